@@ -1,0 +1,24 @@
+module github.com/mcps/mcps
+
+go 1.26.0
+
+require (
+	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/modelcontextprotocol/go-sdk v1.9.1
+	github.com/rogpeppe/go-internal v1.16.0
+	golang.org/x/sys v0.51.0
+	pgregory.net/rapid v1.3.0
+)
+
+require (
+	github.com/google/jsonschema-go v0.4.3 // indirect
+	github.com/segmentio/asm v1.1.3 // indirect
+	github.com/segmentio/encoding v0.5.4 // indirect
+	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
+	golang.org/x/oauth2 v0.35.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/time v0.15.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+)
+
+ignore node_modules

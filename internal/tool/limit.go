@@ -1,0 +1,78 @@
+package tool
+
+import "unicode/utf8"
+
+// A Limit is the most characters that the text of a result may have.
+type Limit int
+
+// Room is how many characters of JSON a result's main field may take, leaving
+// some for the small fields around it.
+func (l Limit) Room() int { return int(l) - min(1000, int(l)*2/5) }
+
+// Size is the number of characters that v takes in a result.
+func Size(v any) int { return utf8.RuneCount(encode(v)) }
+
+// Head returns the longest start of s that takes at most room characters inside a JSON string.
+func Head(s string, room int) string {
+	for i := 0; i < len(s); {
+		r, width := utf8.DecodeRuneInString(s[i:])
+		if room -= escapedSize(r, width); room < 0 {
+			return s[:i]
+		}
+		i += width
+	}
+	return s
+}
+
+// Tail returns the longest end of s that takes at most room characters inside a JSON string.
+func Tail(s string, room int) string {
+	for i := len(s); i > 0; {
+		r, width := utf8.DecodeLastRuneInString(s[:i])
+		if room -= escapedSize(r, width); room < 0 {
+			return s[i:]
+		}
+		i -= width
+	}
+	return s
+}
+
+// TextSize is the number of characters that s takes inside a JSON string.
+func TextSize(s string) int {
+	size := 0
+	for i := 0; i < len(s); {
+		r, width := utf8.DecodeRuneInString(s[i:])
+		size += escapedSize(r, width)
+		i += width
+	}
+	return size
+}
+
+func escapedSize(r rune, width int) int {
+	switch r {
+	case '"', '\\', '\n', '\r', '\t', '\b', '\f':
+		return len(`\n`)
+	}
+	if r < ' ' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError && width == 1 {
+		return len(`\u0000`)
+	}
+	return 1
+}
+
+// Abbreviate returns s, or its first n characters and an ellipsis.
+func Abbreviate(s string, n int) string {
+	if end := runeOffset(s, n); end < len(s) {
+		return s[:end] + "…"
+	}
+	return s
+}
+
+// runeOffset returns the index in s of its nth character, or len(s).
+func runeOffset(s string, n int) int {
+	for i := range s {
+		if n == 0 {
+			return i
+		}
+		n--
+	}
+	return len(s)
+}

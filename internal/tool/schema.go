@@ -1,0 +1,139 @@
+package tool
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Schema describes a value in the part of JSON Schema that every client
+// takes: one type per node and no unions, references or patterns. Defaults and
+// bounds are enforced here and advertised only in the description, because
+// clients drop or refuse those keywords.
+type Schema struct {
+	Type       string // string, integer, number, boolean, array or object; empty for any value
+	Help       string
+	Enum       []string
+	Default    string // as a person would type it
+	Min, Max   *float64
+	Literal    bool      // an empty or zero value is meant, not filler
+	FreeForm   bool      // an object with any keys, advertised as a JSON string
+	Items      *Schema   // of an array, or the values of a free-form object
+	Properties []*Schema // of an object, in order
+
+	// These describe the node as a property of its parent.
+	Name     string
+	Aliases  []string
+	Required bool
+	Secret   bool
+}
+
+// Property returns the named property, or nil. A server changes it to
+// advertise a default that comes from its settings.
+func (s *Schema) Property(name string) *Schema {
+	if s == nil {
+		return nil
+	}
+	for _, p := range s.Properties {
+		if p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// Remove takes a property out, for an argument that the settings have fixed.
+func (s *Schema) Remove(name string) {
+	s.Properties = slices.DeleteFunc(s.Properties, func(p *Schema) bool { return p.Name == name })
+}
+
+// AdvertisedType is the type that clients are told.
+func (s *Schema) AdvertisedType() string {
+	if s.FreeForm {
+		return "string"
+	}
+	return s.Type
+}
+
+// Description is the help text followed by the default and the bounds.
+func (s *Schema) Description() string {
+	var notes []string
+	if s.FreeForm {
+		notes = append(notes, "a JSON object")
+	}
+	if s.Default != "" {
+		notes = append(notes, "default "+s.Default)
+	}
+	// That a count cannot be negative is not worth the words.
+	if s.Min != nil && *s.Min != 0 {
+		notes = append(notes, "at least "+formatNumber(*s.Min))
+	}
+	if s.Max != nil {
+		notes = append(notes, "at most "+formatNumber(*s.Max))
+	}
+	if len(notes) == 0 {
+		return s.Help
+	}
+	return strings.TrimSpace(s.Help + " (" + strings.Join(notes, ", ") + ")")
+}
+
+// MarshalJSON writes the schema as clients see it, with properties in order.
+func (s *Schema) MarshalJSON() ([]byte, error) {
+	return s.advertised().appendJSON(nil), nil
+}
+
+func (s *Schema) advertised() *node {
+	n := &node{kind: objectNode}
+	if s.Type != "" {
+		n.set("type", text(s.AdvertisedType()))
+	}
+	if description := s.Description(); description != "" {
+		n.set("description", text(description))
+	}
+	if len(s.Enum) > 0 {
+		n.set("enum", literal(s.Enum))
+	}
+	switch s.AdvertisedType() {
+	case "array":
+		n.set("items", s.Items.advertised())
+	case "object":
+		properties := &node{kind: objectNode}
+		var required []string
+		for _, p := range s.Properties {
+			properties.set(p.Name, p.advertised())
+			if p.Required {
+				required = append(required, p.Name)
+			}
+		}
+		n.set("properties", properties)
+		if len(required) > 0 {
+			n.set("required", literal(required))
+		}
+	}
+	return n
+}
+
+func (s *Schema) names() []string {
+	names := make([]string, len(s.Properties))
+	for i, p := range s.Properties {
+		names[i] = p.Name
+	}
+	return names
+}
+
+func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+// Signature tells a person the type of a property, as in "list of string, required".
+func (s *Schema) Signature() string {
+	signature := s.Type
+	switch {
+	case len(s.Enum) > 0:
+		signature = strings.Join(s.Enum, " / ")
+	case s.Type == "array":
+		signature = "list of " + s.Items.Signature()
+	}
+	if s.Required {
+		signature += ", required"
+	}
+	return signature
+}
