@@ -1,0 +1,94 @@
+package servetest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Missing skips a test for lack of a component, and notes that in the file
+// that make test prints. With TEST_REQUIRE_ALL set it fails the test instead.
+func Missing(tb testing.TB, component string) {
+	tb.Helper()
+	if os.Getenv("TEST_REQUIRE_ALL") != "" {
+		tb.Fatalf("this test needs %s", component)
+	}
+	if log, err := os.OpenFile(os.Getenv("TEST_SKIP_LOG"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		fmt.Fprintf(log, "skipped %s: needs %s\n", tb.Name(), component)
+		log.Close()
+	}
+	tb.Skipf("needs %s", component)
+}
+
+// Program returns the path of a program that a test needs, looking on PATH and
+// then in the folders that match the given patterns.
+func Program(tb testing.TB, name string, folders ...string) string {
+	tb.Helper()
+	if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	for _, folder := range folders {
+		if found, _ := filepath.Glob(filepath.Join(folder, name)); len(found) > 0 {
+			return found[len(found)-1]
+		}
+	}
+	Missing(tb, name)
+	return ""
+}
+
+// NodeModule returns the path of a file among the npm packages that make
+// test-deps installs for the named set, a folder of internal/servetest/npm.
+func NodeModule(tb testing.TB, set, file string) string {
+	tb.Helper()
+	Program(tb, "node")
+	path := filepath.Join(Root(tb), "internal", "servetest", "npm", set, "node_modules", file)
+	if _, err := os.Stat(path); err != nil {
+		Missing(tb, "npm's "+file+" (make test-deps)")
+	}
+	return path
+}
+
+// Root returns the top folder of the repository.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	return filepath.Dir(GoEnv(tb, "GOMOD"))
+}
+
+// GoEnv returns a variable of go env.
+func GoEnv(tb testing.TB, name string) string {
+	tb.Helper()
+	out, err := exec.CommandContext(tb.Context(), "go", "env", name).Output()
+	Must(tb, err)
+	return strings.TrimSpace(string(out))
+}
+
+// Build compiles a server as a release is compiled, and returns the binary's path.
+func Build(tb testing.TB, server string) string {
+	tb.Helper()
+	binary := filepath.Join(tb.TempDir(), "mcp-"+server+GoEnv(tb, "GOEXE"))
+	cmd := exec.CommandContext(tb.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, "./"+server)
+	cmd.Dir = Root(tb)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		tb.Fatalf("building %s: %v\n%s", server, err, out)
+	}
+	return binary
+}
+
+// PeakMiB returns the most memory that a spawned server has had resident.
+func (c *Client) PeakMiB() float64 {
+	c.tb.Helper()
+	if runtime.GOOS != "linux" {
+		Missing(c.tb, "Linux's /proc")
+	}
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.Process.Pid))
+	Must(c.tb, err)
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kib float64
+	_, err = fmt.Sscan(peak, &kib)
+	Must(c.tb, err)
+	return kib / 1024
+}
