@@ -1,0 +1,64 @@
+name: image
+
+on:
+  push:
+    branches: [main, master]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  servers:
+    runs-on: ubuntu-latest
+    outputs:
+      list: ${{ steps.find.outputs.list }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: find
+        run: echo "list=$(make -s servers | jq -Rc 'split(" ")')" >> "$GITHUB_OUTPUT"
+
+  image:
+    needs: servers
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      packages: write
+    strategy:
+      fail-fast: false
+      matrix:
+        server: ${{ fromJSON(needs.servers.outputs.list) }}
+    env:
+      # Images are pushed only where the repository's REGISTRY variable names a registry.
+      PUSH: ${{ github.event_name == 'push' && vars.REGISTRY != '' }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: docker/setup-qemu-action@v3
+      - uses: docker/setup-buildx-action@v3
+      - if: env.PUSH == 'true'
+        uses: docker/login-action@v3
+        with:
+          registry: ${{ vars.REGISTRY }}
+          username: ${{ github.actor }}
+          password: ${{ secrets.REGISTRY_TOKEN || secrets.GITHUB_TOKEN }}
+      - id: meta
+        uses: docker/metadata-action@v5
+        with:
+          images: ${{ vars.REGISTRY || 'localhost' }}/${{ github.repository }}/${{ matrix.server }}
+          # A version tag also moves "latest".
+          tags: |
+            type=raw,value=master,enable={{is_default_branch}}
+            type=ref,event=tag
+            type=ref,event=pr
+      - uses: docker/build-push-action@v6
+        with:
+          context: .
+          file: ${{ hashFiles(format('{0}/Dockerfile', matrix.server)) != '' && format('{0}/Dockerfile', matrix.server) || 'Dockerfile' }}
+          platforms: linux/amd64,linux/arm64
+          build-args: |
+            MCP_SERVER=${{ matrix.server }}
+            VERSION=${{ steps.meta.outputs.version }}
+          tags: ${{ steps.meta.outputs.tags }}
+          labels: ${{ steps.meta.outputs.labels }}
+          push: ${{ env.PUSH == 'true' }}

@@ -1,0 +1,49 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - containedctx
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+      # Close on something that was only read, and prints.
+      - std-error-handling
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/mcps/mcps

@@ -1,0 +1,96 @@
+# A server is a top-level folder with a main.go.
+SERVERS := $(patsubst %/main.go,%,$(wildcard */main.go))
+
+MCP_SERVER ?= filesystem
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= $(HOME)/.local
+ENGINE ?= $(shell for e in docker podman; do $$e info >/dev/null 2>&1 && echo $$e && break; done)
+IMAGE ?= mcps/$(MCP_SERVER)
+TAG ?= latest
+PLATFORMS ?= linux/amd64,linux/arm64
+PACKAGES ?= ./...
+FUZZTIME ?= 3s
+BENCH ?= .
+
+LDFLAGS = -s -w -X github.com/mcps/mcps/internal/serve.version=$(VERSION)
+DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
+IMAGE_ARGS = -f $(DOCKERFILE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
+NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/servetest/npm/*/package.json))
+
+.PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
+	generate fuzz bench lint vet cross fmt dev ci-local clean servers FORCE
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+	@echo; echo "Choose a server with MCP_SERVER=: $(SERVERS)"
+
+build: go-build ## Build one server's binary, and its image if a container engine answers.
+	@engine='$(ENGINE)'; if [ -n "$$engine" ]; then $(MAKE) --no-print-directory image ENGINE="$$engine"; \
+	else echo "Built bin/$(MCP_SERVER); no container engine answers, so no image was built."; fi
+
+go-build: bin/$(MCP_SERVER) ## Build one server's binary in bin/.
+
+all: $(SERVERS:%=bin/%) ## Build every binary in bin/.
+
+# A server is built with cgo only if its folder has a file named cgo.
+bin/%: FORCE
+	@test -f $*/main.go || { echo "There is no server named $*. Choose from: $(SERVERS)" >&2; exit 1; }
+	$(if $(wildcard $*/cgo),,CGO_ENABLED=0) go build -trimpath -ldflags '$(LDFLAGS)' -o $@ ./$*
+
+install: all ## Install every binary as mcp-<server> in PREFIX/bin (~/.local/bin).
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	for s in $(SERVERS); do install -m 755 bin/$$s '$(DESTDIR)$(PREFIX)/bin/mcp-'$$s || exit; done
+
+image: ## Build one server's image, as IMAGE:TAG.
+	$(or $(ENGINE),docker) build $(IMAGE_ARGS) .
+
+build-multiarch: ## Build one server's image for PLATFORMS.
+	docker buildx build --platform $(PLATFORMS) $(IMAGE_ARGS) .
+
+push: ## Push IMAGE:TAG.
+	$(or $(ENGINE),docker) push $(IMAGE):$(TAG)
+
+test: ## Run the tests, and name those that lack a component.
+	@log=$$(mktemp); TEST_SKIP_LOG=$$log go test -count=1 -timeout 30m $(GOTESTFLAGS) $(PACKAGES); status=$$?; \
+	sort -u $$log; rm -f $$log; exit $$status
+
+go-test: test ## The same as test.
+
+test-deps: $(NPM_SETS) ## Install the npm packages that some tests and benchmarks use.
+
+%/node_modules: %/package.json %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund && touch node_modules
+
+generate: ## Rewrite the snapshots and the generated parts of the docs.
+	TEST_UPDATE=1 go test -p 1 -count=1 -run 'Catalogue' $(PACKAGES)
+
+fuzz: ## Run each fuzz target for FUZZTIME.
+	@grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z0-9_]*' . | sed 's/:func / /' | \
+	while read -r file target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x "$$(dirname $$file)" </dev/null || exit; \
+	done
+
+bench: test-deps ## Measure the servers beside their peers.
+	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 2h $(PACKAGES)
+
+lint: ## Run golangci-lint.
+	golangci-lint run $(PACKAGES)
+
+vet: ## Run go vet.
+	go vet $(PACKAGES)
+
+cross: ## Check that the code compiles for macOS and Windows.
+	for os in darwin windows; do CGO_ENABLED=0 GOOS=$$os go build $(patsubst %,./%,$(filter-out cua,$(SERVERS))) || exit; done
+
+fmt: ## Format the code.
+	gofmt -w $(SERVERS) internal
+
+dev: fmt vet test go-build ## Format, vet, test and build.
+
+ci-local: lint vet all test ## Lint, vet, build and test with what is installed.
+
+clean: ## Remove what was built.
+	rm -rf bin dist
+
+servers:
+	@echo $(SERVERS)

@@ -1,0 +1,2 @@
+// Package repotest holds the tests that span all servers.
+package repotest
