@@ -3,6 +3,7 @@ module github.com/mcps/mcps
 go 1.26.0
 
 require (
+	code.dny.dev/ssrf v0.3.0
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/rogpeppe/go-internal v1.16.0
