@@ -1,0 +1,81 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A tree is a session and whatever can be traced to it.
+type tree struct {
+	leader int    // also the id of the session and of its first process group; 0 for none
+	marker string // the start of an entry in the environment of its members
+	// known holds the start time of each member seen, which stays one after its parent has gone.
+	known map[int]string
+}
+
+func startTree(cmd *exec.Cmd, user *User, marker string) (*tree, error) {
+	// A new session also has no terminal, so a password prompt fails rather than hangs.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: user.credential()}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &tree{leader: cmd.Process.Pid, marker: marker + "\x00"}, nil
+}
+
+// strays returns the processes that carry a Runner's marker and lead no Process.
+func strays(marker string) *tree { return &tree{marker: marker + "="} }
+
+func (t *tree) terminate() bool {
+	found := t.signal(syscall.SIGTERM)
+	if found {
+		t.signal(syscall.SIGCONT) // a suspended process would not see it
+	}
+	return found
+}
+
+func (t *tree) kill() bool  { return t.signal(syscall.SIGKILL) }
+func (t *tree) alive() bool { return t.signal(0) }
+
+// lingers reports cheaply whether anything is left in the group of a leader that has been waited for.
+func (t *tree) lingers() bool {
+	t.release()
+	return t.signalGroup(0)
+}
+
+// release collects the group's dead orphans, which fall to the server when it is a container's first process.
+func (t *tree) release() {
+	for {
+		if pid, _ := syscall.Wait4(-t.leader, nil, syscall.WNOHANG, nil); pid <= 0 {
+			return
+		}
+	}
+}
+
+func (t *tree) signalGroup(sig syscall.Signal) bool {
+	return t.leader > 0 && syscall.Kill(-t.leader, sig) == nil
+}
+
+func exitStatus(state *os.ProcessState) (code int, signal string) {
+	if state == nil {
+		return -1, ""
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), unix.SignalName(status.Signal())
+	}
+	return state.ExitCode(), ""
+}
+
+// readWaiting returns what a pipe holds, without waiting for more.
+func readWaiting(pipe *os.File) []byte {
+	const largestPipe = 1 << 20
+	data, n := make([]byte, largestPipe), 0
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) }) // an empty pipe gives an error
+	}
+	return data[:max(n, 0)]
+}
