@@ -168,9 +168,7 @@ func (c *Client) Translate(err error) error {
 // Unexpected returns the error for a 2xx reply that is not what the service
 // sends. what completes "the reply ...", as in "has no temperature".
 func (c *Client) Unexpected(what string) *Error {
-	e := c.newError(BadReply)
-	e.Detail = "it " + what
-	return e
+	return c.Failure(BadReply, "it "+what)
 }
 
 func (c *Client) undecodable(err error) *Error {
@@ -178,4 +176,11 @@ func (c *Client) undecodable(err error) *Error {
 		return c.Unexpected(fmt.Sprintf("has a JSON %s as %s", shape.Value, cmp.Or(shape.Field, "its top level")))
 	}
 	return c.Unexpected("is not JSON")
+}
+
+// Failure returns an error for a failure that the service reported other than by its status.
+func (c *Client) Failure(kind Kind, detail string) *Error {
+	e := c.newError(kind)
+	e.Detail = detail
+	return e
 }
