@@ -1,0 +1,56 @@
+package main
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/web"
+)
+
+const maxReply = 2 << 20
+
+type openMeteo struct{ geocoding, forecast *web.Client }
+
+func newOpenMeteo(c config) openMeteo {
+	client := func(address settings.URL, setting string) *web.Client {
+		service := web.Service{
+			Name: "Open-Meteo", URL: address, Key: c.Key, Timeout: c.Timeout, MaxReply: maxReply, Explain: explain,
+			URLSetting: setting, KeySetting: "WEATHER_API_KEY", TimeoutSetting: "WEATHER_TIMEOUT",
+		}
+		if c.Key != "" {
+			service.URL, service.Query = forCustomers(address), url.Values{"apikey": {string(c.Key)}}
+		}
+		return web.New(service)
+	}
+	return openMeteo{client(c.GeocodingURL, "WEATHER_GEOCODING_URL"), client(c.ForecastURL, "WEATHER_API_URL")}
+}
+
+// forCustomers returns the paid counterpart of a free address, or any other address as it is.
+func forCustomers(address settings.URL) settings.URL {
+	if host, _ := strings.CutPrefix(string(address), "https://"); host == "api.open-meteo.com" || host == "geocoding-api.open-meteo.com" {
+		return settings.URL("https://customer-" + host)
+	}
+	return address
+}
+
+// explain reads the reason that Open-Meteo gives, which alone tells its limits apart.
+func explain(e *web.Error) {
+	reason := strings.ToLower(e.Detail)
+	switch {
+	case e.Kind == web.NotFound:
+		e.Kind = web.BadReply // an unknown place is a 200, so the address is wrong
+	case e.Kind == web.Rejected && strings.Contains(reason, "api key"):
+		e.Kind = web.Unauthorized
+	case e.Kind != web.RateLimited || !e.Reset.IsZero():
+	case strings.Contains(reason, "concurrent"):
+		e.Transient = true
+	default:
+		for word, period := range map[string]time.Duration{"minutely": time.Minute, "hourly": time.Hour, "daily": 24 * time.Hour} {
+			if strings.Contains(reason, word) {
+				e.Reset = time.Now().Truncate(period).Add(period)
+			}
+		}
+	}
+}
