@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+const (
+	userAgent     = "Mozilla/5.0 (compatible; mcps)"
+	blockedAdvice = "Do not retry now, as that prolongs the block; it usually ends within an hour. The user can set SEARXNG_URL to search elsewhere"
+	challenged    = "it is blocking this address with a bot challenge (CAPTCHA)"
+)
+
+type duckDuckGo struct{ client *web.Client }
+
+func newDuckDuckGo(c config) duckDuckGo {
+	return duckDuckGo{web.New(web.Service{
+		Name: "DuckDuckGo", URL: c.URL, Header: http.Header{"User-Agent": {userAgent}, "Accept": {"text/html"}},
+		Timeout: c.Timeout, MaxReply: maxResultsPage, Attempts: 2, Explain: explainDuckDuckGo,
+		URLSetting: "DUCKDUCKGO_URL", TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
+	})}
+}
+
+func (duckDuckGo) firstRequest(q query) url.Values {
+	words := strings.Fields(q.text)
+	for i, word := range words {
+		// Unquoted, a !bang redirects to another site.
+		if len(word) > 1 && word[0] == '!' {
+			words[i] = "'" + word + "'"
+		}
+	}
+	form := url.Values{"q": {strings.Join(words, " ")}, "b": {""}}
+	if q.region != "" {
+		form.Set("kl", string(q.region))
+	}
+	if q.period != anyTime {
+		form.Set("df", q.period[:1])
+	}
+	return form
+}
+
+func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, error) {
+	reply, err := d.client.Do(ctx, web.Request{Method: http.MethodPost, Path: web.At("/html/"), Body: web.FormBody(form), Harmless: true})
+	if err != nil {
+		return resultsPage{}, err
+	}
+	page, kind := parseResults(reply.Body)
+	switch {
+	case kind == results:
+		return page, nil
+	case kind == unrecognised && reply.Status != http.StatusAccepted:
+		return page, d.client.Unexpected("is not a page of results; the site's layout may have changed")
+	}
+	blocked := d.client.Failure(web.RateLimited, "")
+	if blocked.Advice = blockedAdvice; kind == challenge {
+		blocked.Detail = challenged
+	}
+	return page, blocked
+}
+
+func explainDuckDuckGo(e *web.Error) {
+	_, kind := parseResults(e.Body)
+	switch {
+	case kind == challenge:
+		e.Detail = challenged
+	case e.Status == http.StatusForbidden, e.Status == http.StatusTeapot, e.Status == http.StatusTooManyRequests:
+	default:
+		return
+	}
+	e.Kind, e.Transient = web.RateLimited, false
+	if e.Reset.IsZero() {
+		e.Advice = blockedAdvice
+	}
+}
