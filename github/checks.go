@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// A check is a check run, or a commit status from an older integration.
+type check struct {
+	Name    string `json:"name"`
+	Result  string `json:"result"`
+	Summary string `json:"summary,omitempty"`
+	URL     string `json:"url,omitempty"`
+}
+
+func newCheck(name, result, summary, address string) check {
+	if c := (check{Name: name, Result: result}); c.urgency() == 0 {
+		return c // there is nothing to look into
+	}
+	return check{name, result, tool.Abbreviate(summary, 200), address}
+}
+
+func (c check) urgency() int {
+	switch c.Result {
+	case "success", "neutral", "skipped":
+		return 0
+	case "pending", "queued", "in_progress", "waiting", "requested":
+		return 1
+	}
+	return 2
+}
+
+// checks returns those of a commit, failures first.
+func (h *hub) checks(ctx context.Context, r repository, sha string) ([]check, error) {
+	if sha = url.PathEscape(sha); sha == "" {
+		return nil, nil
+	}
+	runs, err := lister[check](func(page github.ListOptions) ([]check, *github.Response, error) {
+		found, resp, err := h.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, sha, &github.ListCheckRunsOptions{ListOptions: page})
+		return convert(cmp.Or(found, new(github.ListCheckRunsResults)).CheckRuns, func(f *github.CheckRun) check {
+			return newCheck(f.GetName(), cmp.Or(f.GetConclusion(), f.GetStatus()), f.GetOutput().GetTitle(), f.GetHTMLURL())
+		}), resp, err
+	}).all()
+	if err != nil {
+		return nil, err
+	}
+	statuses, err := lister[check](func(page github.ListOptions) ([]check, *github.Response, error) {
+		found, resp, err := h.api.Repositories.GetCombinedStatus(ctx, r.owner, r.name, sha, &page)
+		return convert(cmp.Or(found, new(github.CombinedStatus)).Statuses, func(f *github.RepoStatus) check {
+			return newCheck(f.GetContext(), f.GetState(), f.GetDescription(), f.GetTargetURL())
+		}), resp, err
+	}).all()
+	all := slices.Concat(runs, statuses)
+	slices.SortStableFunc(all, func(a, b check) int { return cmp.Or(b.urgency()-a.urgency(), strings.Compare(a.Result, b.Result)) })
+	return all, err
+}
+
+// tally counts sorted checks, as in "1 failure, 12 success".
+func tally(checks []check) string {
+	var counts []string
+	start := 0
+	for i, c := range checks {
+		if i == len(checks)-1 || checks[i+1].Result != c.Result {
+			counts, start = append(counts, fmt.Sprintf("%d %s", i+1-start, c.Result)), i+1
+		}
+	}
+	return cmp.Or(strings.Join(counts, ", "), "none")
+}

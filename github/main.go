@@ -1,0 +1,41 @@
+// Github is an MCP server that reads issues, pull requests and files on GitHub.
+package main
+
+import (
+	"time"
+
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+type config struct {
+	Token   settings.Secret `env:"GITHUB_TOKEN" help:"A token, for private repositories and more than 60 requests an hour."`
+	URL     settings.URL    `env:"GITHUB_API_URL" default:"https://api.github.com" help:"For Enterprise, https://HOST/api/v3 or https://api.NAME.ghe.com."`
+	MaxText int             `env:"GITHUB_MAX_COMMENT_LENGTH" default:"4000" min:"1" help:"Characters of a body or comment to return, unless a call asks for full_text."`
+	Tools   []string        `env:"GITHUB_TOOLS" is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	Timeout time.Duration   `env:"GITHUB_TIMEOUT" default:"30" min:"0.1" help:"Seconds to wait for each request."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{Name: "github", Summary: "Reads and searches issues, pull requests and files on GitHub.", Setup: setup}
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	h, err := newHub(c, env.Limit.Room())
+	if err != nil {
+		return serve.App{}, err
+	}
+	spec := func(name, description string) tool.Spec {
+		return tool.Spec{Name: name, Description: description, Effect: tool.Reads, OpenWorld: true}
+	}
+	tools, err := tool.Select([]tool.Tool{
+		tool.New(spec("get_issue", "Read a GitHub issue and its comments. Give url, or owner, repo and number."), h.getIssue),
+		tool.New(spec("get_pull_request", "Read a GitHub pull request with its comments, reviews, changed files and checks. Give url, or owner, repo and number."), h.getPullRequest),
+		tool.New(spec("search_issues", "Search GitHub issues and pull requests."), h.searchIssues),
+		tool.New(spec("get_file", "Read a file or list a folder in a GitHub repository. Give url, or owner, repo and path."), h.getFile),
+	}, "GITHUB_TOOLS", c.Tools)
+	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "GitHub", Run: h.check}}}, err
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+)
+
+// A section is a part of a pull request that has been read, and awaits its share of the result.
+type section struct {
+	name string
+	size int
+	// place puts what room holds into the result. If alone, it puts in at least
+	// one item, so that paging moves on.
+	place func(room int, alone bool) (used int, rest *remainder)
+}
+
+// A remainder says where a section was cut.
+type remainder struct {
+	Section    string `json:"section"`
+	Total      int    `json:"total"`
+	NextOffset int    `json:"next_offset"`
+}
+
+// share divides room evenly. What a small section leaves goes to the larger ones.
+func share(sections []section, room int) (more []remainder) {
+	slices.SortStableFunc(sections, func(a, b section) int { return a.size - b.size })
+	for i, s := range sections {
+		used, rest := s.place(room/(len(sections)-i), len(sections) == 1)
+		if room -= used; rest != nil {
+			rest.Section = s.name
+			more = append(more, *rest)
+		}
+	}
+	return more
+}
+
+func listSection[T any](l listing[T], into *[]T) section {
+	return section{size: tool.Size(l.items), place: func(room int, alone bool) (int, *remainder) {
+		items, page := l.fit(room)
+		if !alone && len(items) == 1 && tool.Size(items) > room {
+			items, page.Truncated, page.NextOffset = nil, true, l.offset
+		}
+		if *into = append([]T{}, items...); !page.Truncated {
+			return tool.Size(items), nil
+		}
+		return tool.Size(items), &remainder{Total: page.Total, NextOffset: page.NextOffset}
+	}}
+}
+
+// A pullReader builds the result of one call.
+type pullReader struct {
+	hub    *hub
+	target target
+	found  *github.PullRequest
+	cutter cutter
+	page   tool.PageArgs
+	result pullResult
+}
+
+func (r *pullReader) note(sentence string) {
+	r.result.Note = strings.TrimSpace(r.result.Note + " " + sentence)
+}
+
+func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections []section, err error) {
+	for _, part := range []struct {
+		name string
+		read func(context.Context) (section, error)
+	}{
+		{"comments", r.comments}, {"reviews", r.reviews}, {"review_comments", r.inlineComments}, {"files", r.files}, {"checks", r.checks}, {"diff", r.diff},
+	} {
+		if args.Section != part.name && (args.Section != allSections || part.name == "diff" && !args.IncludeDiff) {
+			continue
+		}
+		s, err := part.read(ctx)
+		if err == nil {
+			s.name = part.name
+			sections = append(sections, s)
+			continue
+		}
+		err = r.hub.failure(fmt.Sprintf("%s of %s", part.name, r.target), err)
+		// Checks need a permission of their own, which many tokens lack.
+		if part.name != "checks" || args.Section != allSections || !web.Is(err, web.Forbidden) && !web.Is(err, web.NotFound) {
+			return nil, err
+		}
+		r.note("Could not read the " + err.Error() + ".")
+	}
+	return sections, nil
+}
+
+func (r *pullReader) comments(ctx context.Context) (section, error) {
+	l, err := r.hub.comments(ctx, r.target, r.cutter).read(r.page, r.found.Comments, r.hub.room)
+	r.result.PullRequest.CommentsTotal = l.total
+	return listSection(l, &r.result.PullRequest.Comments), err
+}
+
+func (r *pullReader) reviews(ctx context.Context) (section, error) {
+	all, err := r.hub.reviews(ctx, r.target, r.cutter)
+	return listSection(partOf(all, r.page), &r.result.PullRequest.Reviews), err
+}
+
+func (r *pullReader) inlineComments(ctx context.Context) (section, error) {
+	l, err := r.hub.inlineComments(ctx, r.target, r.cutter).read(r.page, r.found.ReviewComments, r.hub.room)
+	r.result.PullRequest.ReviewCommentsTotal = l.total
+	return listSection(l, &r.result.PullRequest.ReviewComments), err
+}
+
+func (r *pullReader) files(ctx context.Context) (section, error) {
+	l, err := r.hub.files(ctx, r.target).read(r.page, r.found.ChangedFiles, r.hub.room)
+	if r.result.PullRequest.FilesTotal = l.total; l.total > maxPages*perPage {
+		r.note("GitHub lists only the first 3000 files.")
+	}
+	return listSection(l, &r.result.PullRequest.Files), err
+}
+
+func (r *pullReader) checks(ctx context.Context) (section, error) {
+	all, err := r.hub.checks(ctx, r.target.repository, r.found.GetHead().GetSHA())
+	if err == nil {
+		r.result.PullRequest.ChecksSummary = tally(all)
+	}
+	return listSection(partOf(all, r.page), &r.result.PullRequest.Checks), err
+}
+
+func (r *pullReader) diff(ctx context.Context) (section, error) {
+	d, err := r.hub.diff(ctx, r.target, r.found)
+	r.note(d.note)
+	return section{size: len(d.text), place: func(room int, _ bool) (int, *remainder) {
+		part, page := tool.PaginateText(d.text, r.page.Offset, max(room, 100))
+		if r.result.PullRequest.Diff = part; !page.Truncated {
+			return tool.TextSize(part), nil
+		}
+		return tool.TextSize(part), &remainder{Total: page.Total, NextOffset: page.NextOffset}
+	}}, err
+}
