@@ -1,0 +1,92 @@
+package x
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+// A problem is an error in either of X's two shapes.
+type problem struct {
+	Type, Title, Detail, Message string
+	Code                         int
+}
+
+func describe(problems []problem) string {
+	const most = 5
+	var texts []string
+	for _, p := range problems {
+		if text := cmp.Or(p.Detail, p.Message, p.Title); text != "" && len(texts) < most && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "; ")
+}
+
+func (c *Client) explain(e *web.Error) {
+	var body struct {
+		problem
+		Errors []problem
+	}
+	_ = json.Unmarshal(e.Body, &body) // a proxy's refusal has neither shape
+	e.Detail = cmp.Or(describe(append([]problem{body.problem}, body.Errors...)), e.Detail)
+	if body.Type == "" && len(body.Errors) > 0 {
+		body.problem = body.Errors[0]
+	}
+	if e.Kind == web.RateLimited {
+		e.Transient, e.Reset = false, cmp.Or(resetOf(e.Header), e.Reset)
+	}
+	c.classify(e, body.problem)
+}
+
+// resetOf returns when the last of the limits that are used up ends.
+func resetOf(header http.Header) (reset time.Time) {
+	for _, limit := range []string{"X-Rate-Limit", "X-User-Limit-24hour", "X-App-Limit-24hour"} {
+		seconds, err := strconv.ParseInt(header.Get(limit+"-Reset"), 10, 64)
+		if left := header.Get(limit + "-Remaining"); err == nil && (left == "0" || left == "") && time.Unix(seconds, 0).After(reset) {
+			reset = time.Unix(seconds, 0)
+		}
+	}
+	return reset
+}
+
+// classify goes by the end of a problem's type, whose host varies.
+func (c *Client) classify(e *web.Error, p problem) {
+	const badAppKey = 99
+	switch kind := path.Base(p.Type); {
+	case e.Status == http.StatusPaymentRequired, strings.HasPrefix(kind, "credits"):
+		e.Kind, e.Advice = web.Rejected, "The developer account is out of credits. Do not retry: the user must buy more in X's developer console"
+	case kind == "usage-capped":
+		e.Kind, e.Advice = web.RateLimited, "The plan's usage cap is reached. Do not retry: it lasts until the billing period ends or the user raises it"
+	case kind == "resource-not-found":
+		e.Kind = web.NotFound
+	case kind == "not-authorized-for-resource", kind == "resource-unavailable":
+		e.Kind, e.Advice = web.Forbidden, "It is protected, suspended or withheld"
+	case kind == "unsupported-authentication" && c.signed == nil:
+		e.Advice = c.needsUser()
+	case kind == "oauth1-permissions":
+		e.Advice = "Give the app read and write permission in X's developer console, then make a new access token"
+	case kind == "client-forbidden":
+		e.Kind, e.Advice = web.Forbidden, "The app's plan does not include this, or the app belongs to no project; see X's developer console"
+	case p.Code == badAppKey:
+		e.Kind = web.Unauthorized
+	case strings.Contains(e.Detail, "duplicate content"):
+		e.Advice = "The same text has already been posted"
+	}
+}
+
+// underPlan adds a rule of X's plans to a refusal that it may account for.
+func underPlan(err error, rule string) error {
+	if e, ok := errors.AsType[*web.Error](err); ok && rule != "" && e.Kind == web.Forbidden && (e.Advice == "" || strings.Contains(e.Advice, "plan")) {
+		e.Advice = rule
+	}
+	return err
+}
