@@ -47,7 +47,7 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 		return nil, err
 	}
 	in := &instance[Config]{Server: s, config: all.Config, common: all.Common, report: report, redactor: redact.New(report.Secrets...)}
-	in.env = Env{Limit: tool.Limit(in.common.MaxOutput), Log: in.logger(p.Stderr), Environ: p.Environ, Version: currentVersion()}
+	in.env = Env{Limit: tool.Limit(in.common.MaxOutput), Log: in.logger(p.Stderr), Environ: p.Environ, Version: currentVersion(), ReadOnly: in.common.ReadOnly}
 	return in, nil
 }
 

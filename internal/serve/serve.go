@@ -35,6 +35,8 @@ type Env struct {
 	Log     *slog.Logger
 	Environ settings.Environ
 	Version string
+	// ReadOnly is MCP_READ_ONLY, for a tool that has a form which changes nothing.
+	ReadOnly bool
 }
 
 // An App is a server that has been set up. Only Tools is needed.
