@@ -1,0 +1,90 @@
+// Package filelock makes goroutines and processes take turns, through an
+// advisory lock on a file. The system releases the lock of a process that dies.
+package filelock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Patience is how long a turn is waited for.
+const Patience = 30 * time.Second
+
+// A Lock admits one goroutine of this process at a time, even to read.
+type Lock struct {
+	path string
+	turn chan struct{}
+}
+
+// New returns the lock on a file, which is made when it is first needed.
+func New(path string) *Lock { return &Lock{path: path, turn: make(chan struct{}, 1)} }
+
+// Write waits until no other process reads or writes.
+func (l *Lock) Write(ctx context.Context) (release func(), err error) {
+	return l.acquire(ctx, (*flock.Flock).Lock)
+}
+
+// Read waits until no other process writes. Where the lock file cannot be made,
+// as on a read-only volume, it goes ahead without it.
+func (l *Lock) Read(ctx context.Context) (release func(), err error) {
+	return l.acquire(ctx, func(file *flock.Flock) error {
+		err := file.RLock()
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.ENOSPC) {
+			return nil
+		}
+		return err
+	})
+}
+
+// ErrBusy is how Try says that somebody else has the lock.
+var ErrBusy = errors.New("another process has the lock")
+
+// Try is Write, except that it does not wait for another process.
+func (l *Lock) Try(ctx context.Context) (release func(), err error) {
+	return l.acquire(ctx, func(file *flock.Flock) error {
+		if locked, err := file.TryLock(); locked || err != nil {
+			return err
+		}
+		return ErrBusy
+	})
+}
+
+func (l *Lock) acquire(ctx context.Context, lock func(*flock.Flock) error) (func(), error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, Patience,
+		fmt.Errorf("another process has held %s for %v; try again, or end that process if it is stuck", l.path, Patience))
+	defer cancel()
+	select {
+	case l.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	// Readable by all, because the processes that share a store may be different users'.
+	file := flock.New(l.path, flock.SetPermissions(0o666))
+	release := func() {
+		file.Close()
+		<-l.turn
+	}
+	// Blocking in the kernel wakes at once. Polling would let busier processes starve this one.
+	locked := make(chan error, 1)
+	go func() { locked <- lock(file) }()
+	select {
+	case err := <-locked:
+		if err != nil {
+			release()
+			return nil, fmt.Errorf("locking %s: %w", l.path, err)
+		}
+		return release, nil
+	case <-ctx.Done():
+		go func() {
+			<-locked
+			release()
+		}()
+		return nil, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,45 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// migrate brings the tables up to date. An up-to-date database needs no right to create anything.
+func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
+	latest := len(db.schema.Migrations)
+	if version, err := db.version(ctx, tx); err != nil || version == latest {
+		return err
+	}
+	// Processes that start together queue here, and all but the first find the work done.
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('mcps_migrations'));
+		CREATE TABLE IF NOT EXISTS mcps_migrations (store text PRIMARY KEY, version integer NOT NULL)`); err != nil {
+		return err
+	}
+	version, err := db.version(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, script := range db.schema.Migrations[version:] {
+		if _, err := tx.Exec(ctx, script); err != nil {
+			return err
+		}
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO mcps_migrations VALUES ($1, $2) ON CONFLICT (store) DO UPDATE SET version = $2`, db.schema.Name, latest)
+	return err
+}
+
+func (db *DB) version(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	var exists bool
+	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'mcps_migrations' AND schemaname = current_schema())`).Scan(&exists)
+	if err != nil || !exists {
+		return 0, err
+	}
+	err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM mcps_migrations WHERE store = $1`, db.schema.Name).Scan(&version)
+	if latest := len(db.schema.Migrations); version > latest {
+		return 0, fmt.Errorf("the database of %s has schema version %d, and this release knows only %d; use a newer release", db.setting, version, latest)
+	}
+	return version, err
+}
