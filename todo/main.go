@@ -1,0 +1,56 @@
+// Todo is an MCP server for a list of work that several agents share.
+package main
+
+import (
+	"strings"
+
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/todo/internal/plan"
+)
+
+type config struct {
+	File     settings.Path   `env:"TODO_FILE_PATH" is:"store" help:"The list. By default todos.json in /data if that is usable, or else in ~/.local/share/mcps."`
+	Database settings.Secret `env:"TODO_DATABASE_URL" help:"Keep the list in PostgreSQL instead, as in postgres://user:password@host/database."`
+	Admin    bool            `env:"TODO_ADMIN_MODE" is:"strict" help:"Offer the tools that add, remove, edit and assign items."`
+	Agent    string          `env:"TODO_AGENT_NAME" help:"The only agent that this process may act as."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{
+		Name:    "todo",
+		Summary: "A list of work with dependencies, which a team of agents shares and claims from.",
+		Setup:   setup,
+		Commands: []serve.Command[config]{
+			{Name: "board", Args: "[--mermaid]", Help: "Print the list, or its graph as Mermaid.", Run: board},
+			{Name: "import", Args: "FILE", Help: "Copy the items of a todos.json into the store.", Run: importFile},
+		},
+	}
+}
+
+func (c config) open(env serve.Env) *plan.Plan {
+	if c.Database != "" {
+		return plan.InPostgres("TODO_DATABASE_URL", c.Database)
+	}
+	return plan.InFile(datadir.Path(c.File, "todos.json", env.Environ))
+}
+
+type handlers struct {
+	plan  *plan.Plan
+	admin bool
+	agent string
+	limit tool.Limit
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	h := handlers{plan: c.open(env), admin: c.Admin, agent: strings.TrimSpace(c.Agent), limit: env.Limit}
+	tools := append(h.readTools(), h.workTools()...)
+	if c.Admin {
+		tools = append(tools, h.adminTools()...)
+	}
+	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "store", Run: h.plan.Describe}}, Close: h.plan.Close}, nil
+}
