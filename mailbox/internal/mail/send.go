@@ -1,0 +1,125 @@
+package mail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mcps/mcps/internal/field"
+	"github.com/mcps/mcps/internal/jsonfile"
+)
+
+const (
+	maxContent    = 1_000_000
+	maxRecipients = 100
+)
+
+// A Draft is a message to send. A reply with no recipients goes to the other party.
+type Draft struct {
+	Recipients       []string
+	Content, ReplyTo string
+}
+
+func (d Draft) check() error {
+	if len(d.Recipients) == 0 && d.ReplyTo == "" {
+		return errors.New(`"recipient" is required; list_agents shows the names`)
+	}
+	if len(d.Recipients) > maxRecipients {
+		return fmt.Errorf("a message can have at most %d recipients", maxRecipients)
+	}
+	for _, name := range d.Recipients {
+		if err := field.Required("recipient", name, field.MaxName); err != nil {
+			return err
+		}
+	}
+	return field.Required("content", d.Content, maxContent)
+}
+
+// Send stores a copy for every recipient, or for none. It also returns the recipients whose names are new.
+func (b *Box) Send(ctx context.Context, d Draft) (sent []Message, strangers []string, err error) {
+	d.Recipients = field.Distinct(d.Recipients)
+	if err := d.check(); err != nil {
+		return nil, nil, err
+	}
+	err = b.update(ctx, b.agent, func(ctx context.Context, t tx) error {
+		sent, strangers = nil, nil
+		recipients, err := b.address(ctx, t, d)
+		if err != nil {
+			return err
+		}
+		now := time.Now().UTC()
+		m := Message{Sender: b.agent, Content: d.Content, Timestamp: now.Format(time.RFC3339Nano), ReplyTo: d.ReplyTo}
+		if len(recipients) > 1 {
+			m.Recipients = recipients
+		}
+		id := now.UnixNano()
+		for _, m.Recipient = range recipients {
+			known, err := t.mentions(ctx, m.Recipient)
+			// The store refuses an id that is taken, so clocks need not be fine or agree.
+			for added := false; err == nil && !added; id++ {
+				m.ID = strconv.FormatInt(id, 10)
+				added, err = t.add(ctx, m)
+			}
+			if err != nil {
+				return err
+			}
+			if sent = append(sent, m); !known {
+				strangers = append(strangers, m.Recipient)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	b.noteVisit(ctx)
+	return sent, b.neverSeen(ctx, strangers), nil
+}
+
+func (b *Box) address(ctx context.Context, t tx, d Draft) ([]string, error) {
+	if d.ReplyTo == "" {
+		return d.Recipients, nil
+	}
+	original, err := b.one(ctx, t, d.ReplyTo, true)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf(`"reply_to": %w`, err)
+	case len(d.Recipients) > 0:
+		return d.Recipients, nil
+	case original.Sender == b.agent:
+		return []string{original.Recipient}, nil
+	}
+	return []string{original.Sender}, nil
+}
+
+// Import adds the messages of a file as they are, all or none, except those whose id is taken.
+func (b *Box) Import(ctx context.Context, path string) (added, skipped int, err error) {
+	all, err := jsonfile.Read[Message](ctx, path, listName)
+	if err != nil {
+		return 0, 0, err
+	}
+	// A repeated id gets a suffix, the same one on every run.
+	uses, ids := map[string]int{}, make([]string, len(all))
+	for i, m := range all {
+		if uses[m.ID]++; uses[m.ID] > 1 {
+			all[i].ID += "-" + strconv.Itoa(uses[m.ID])
+		}
+		ids[i] = all[i].ID
+	}
+	err = b.update(ctx, b.agent, func(ctx context.Context, t tx) error {
+		stored, err := t.get(ctx, ids...)
+		if err != nil {
+			return err
+		}
+		taken := map[string]bool{}
+		for _, m := range stored {
+			taken[m.ID] = true
+		}
+		skipped = len(taken)
+		return t.addAll(ctx, slices.DeleteFunc(slices.Clone(all), func(m Message) bool { return taken[m.ID] }))
+	})
+	return len(all) - skipped, skipped, err
+}

@@ -1,0 +1,59 @@
+// Mailbox is an MCP server that carries messages between agents.
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/mailbox/internal/mail"
+)
+
+type config struct {
+	Agent    string          `env:"MAILBOX_AGENT_NAME" help:"This agent's name. Without one, the server reads everyone's mail and changes nothing."`
+	File     settings.Path   `env:"MAILBOX_FILE_PATH" is:"store" help:"The mail. By default mailbox.json in /data if that is usable, or else in ~/.local/share/mcps."`
+	Database settings.Secret `env:"MAILBOX_DATABASE_URL" help:"Keep the mail in PostgreSQL instead, as in postgres://user:password@host/database."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{
+		Name:     "mailbox",
+		Summary:  "Carries messages between the agents of a team.",
+		Setup:    setup,
+		Commands: []serve.Command[config]{{Name: "import", Args: "FILE", Help: "Copy the messages of a mailbox.json into the store.", Run: importFile}},
+	}
+}
+
+func (c config) open(env serve.Env) *mail.Box {
+	if c.Database != "" {
+		return mail.InPostgres("MAILBOX_DATABASE_URL", c.Database, c.Agent)
+	}
+	return mail.InFile(datadir.Path(c.File, "mailbox.json", env.Environ), c.Agent)
+}
+
+type handlers struct {
+	box   *mail.Box
+	agent string
+	limit tool.Limit
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	c.Agent = strings.TrimSpace(c.Agent)
+	h := handlers{box: c.open(env), agent: c.Agent, limit: env.Limit}
+	if env.ReadOnly {
+		h.box.Unrecorded()
+	}
+	changing := append(h.changeTools(), h.sendTool())
+	if c.Agent == "" {
+		for i, t := range changing {
+			changing[i] = t.Disabled(errors.New("this server only observes, because MAILBOX_AGENT_NAME is not set; set it to send or change mail"))
+		}
+	}
+	tools := append(h.readTools(c.Agent != "" && !env.ReadOnly), changing...)
+	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "store", Run: h.box.Describe}}, Close: h.box.Close}, nil
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/near"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/mailbox/internal/mail"
+)
+
+func (h handlers) sendTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "send_message", Description: "Send a message to one or more agents.", Effect: tool.Adds}, h.send)
+}
+
+type sendArgs struct {
+	Recipient  string   `json:"recipient,omitempty" alias:"to" help:"The agent's name; needed unless you give recipients or reply_to"`
+	Content    string   `json:"content" alias:"message" help:"The text"`
+	Recipients []string `json:"recipients,omitempty" help:"Several agents, who each get a copy"`
+	ReplyTo    string   `json:"reply_to,omitempty" help:"The id of the message that this answers"`
+}
+
+type sendResult struct {
+	mail.Message
+	// IDs has the id of each copy, in the order of Recipients.
+	IDs  []string `json:"ids,omitempty"`
+	Note string   `json:"note,omitempty"`
+}
+
+func (h handlers) send(ctx context.Context, args sendArgs) (sendResult, error) {
+	draft := mail.Draft{Content: args.Content, ReplyTo: args.ReplyTo}
+	for _, name := range append([]string{args.Recipient}, args.Recipients...) {
+		draft.Recipients = append(draft.Recipients, strings.TrimSpace(name))
+	}
+	sent, strangers, err := h.box.Send(ctx, draft)
+	if err != nil {
+		return sendResult{}, err
+	}
+	result := sendResult{Message: sent[0], Note: h.warn(ctx, strangers)}
+	for _, m := range sent[:len(result.Recipients)] {
+		result.IDs = append(result.IDs, m.ID)
+	}
+	if cut(&result.Message, 0, h.limit.Room()/2).Truncated {
+		result.Note = strings.TrimSpace("The whole content was sent; only its start is repeated here. " + result.Note)
+	}
+	return result, nil
+}
+
+func (h handlers) warn(ctx context.Context, strangers []string) string {
+	if len(strangers) == 0 {
+		return ""
+	}
+	agents, _ := h.box.Agents(ctx) // only for suggestions
+	var known, warnings []string
+	for _, a := range agents {
+		if !slices.Contains(strangers, a.Name) {
+			known = append(known, a.Name)
+		}
+	}
+	for _, name := range strangers {
+		warning := fmt.Sprintf("Stored, but no agent named %q has been seen yet", name)
+		if like := near.Names(name, known, 1); len(like) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s; did you mean %q?", warning, like[0]))
+		} else {
+			warnings = append(warnings, warning+"; list_agents shows the names.")
+		}
+	}
+	return strings.Join(warnings, " ")
+}
