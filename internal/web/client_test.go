@@ -22,6 +22,7 @@ import (
 
 	"github.com/mcps/mcps/internal/servetest"
 	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/web/webtest"
 )
 
 const key = "s3cret-key-0123"
@@ -42,18 +43,6 @@ func start(t *testing.T, handler http.HandlerFunc) (Service, *atomic.Int32) {
 	}, calls
 }
 
-func answer(status int, body string, header ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		for i := 0; i < len(header); i += 2 {
-			w.Header().Set(header[i], header[i+1])
-		}
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
-	}
-}
-
-func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
-
 func wantError(t *testing.T, err error, kind Kind, wants ...string) {
 	t.Helper()
 	if !Is(err, kind) {
@@ -70,20 +59,20 @@ func TestFailuresAreToldApart(t *testing.T) {
 		calls   int32
 		want    string
 	}{
-		"refused key":   {answer(401, `{"message":"bad key `+key+`"}`), Unauthorized, 1, "Acme refused the credentials (HTTP 401): bad key [redacted]. Check ACME_KEY"},
-		"key at a cut":  {answer(400, strings.Repeat("x", 392)+key), Rejected, 1, "xx"},
-		"forbidden":     {answer(403, `{"error":{"message":["a","b"]}}`), Forbidden, 1, "a; b. Check the permissions of ACME_KEY"},
-		"unknown":       {answer(404, "<html>nothing</html>"), NotFound, 1, "not found at Acme (HTTP 404)"},
-		"long limit":    {answer(429, "", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), RateLimited, 1, "Try again at 2100-01-01T00:00:00Z"},
-		"short limit":   {answer(429, "", "Retry-After", "0"), RateLimited, 3, "rate limit"},
-		"bare limit":    {answer(429, ""), RateLimited, 1, "Try again later"},
-		"outage":        {answer(503, "loading"), Outage, 3, "Acme is unavailable (HTTP 503): loading"},
-		"unimplemented": {answer(501, ""), Outage, 1, "501"},
-		"hang-up":       {hangUp, Outage, 3, "Acme is unreachable"},
-		"cut short":     {answer(200, "{", "Content-Length", "9"), Outage, 3, "unexpected EOF"},
-		"web page":      {answer(200, "<html>"), BadReply, 1, "it is not JSON. Check ACME_URL"},
-		"wrong shape":   {answer(200, `{"N":"x"}`), BadReply, 1, "has a JSON string as N"},
-		"loop":          {answer(302, "", "Location", "/again?key="+key), BadReply, maxRedirects, "/again. Check ACME_URL"},
+		"refused key":   {webtest.Reply(401, `{"message":"bad key `+key+`"}`), Unauthorized, 1, "Acme refused the credentials (HTTP 401): bad key [redacted]. Check ACME_KEY"},
+		"key at a cut":  {webtest.Reply(400, strings.Repeat("x", 392)+key), Rejected, 1, "xx"},
+		"forbidden":     {webtest.Reply(403, `{"error":{"message":["a","b"]}}`), Forbidden, 1, "a; b. Check the permissions of ACME_KEY"},
+		"unknown":       {webtest.Reply(404, "<html>nothing</html>"), NotFound, 1, "not found at Acme (HTTP 404)"},
+		"long limit":    {webtest.Reply(429, "", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), RateLimited, 1, "Try again at 2100-01-01T00:00:00Z"},
+		"short limit":   {webtest.Reply(429, "", "Retry-After", "0"), RateLimited, 3, "rate limit"},
+		"bare limit":    {webtest.Reply(429, ""), RateLimited, 1, "Try again later"},
+		"outage":        {webtest.Reply(503, "loading"), Outage, 3, "Acme is unavailable (HTTP 503): loading"},
+		"unimplemented": {webtest.Reply(501, ""), Outage, 1, "501"},
+		"hang-up":       {webtest.HangUp, Outage, 3, "Acme is unreachable"},
+		"cut short":     {webtest.Reply(200, "{", "Content-Length", "9"), Outage, 3, "unexpected EOF"},
+		"web page":      {webtest.Reply(200, "<html>"), BadReply, 1, "it is not JSON. Check ACME_URL"},
+		"wrong shape":   {webtest.Reply(200, `{"N":"x"}`), BadReply, 1, "has a JSON string as N"},
+		"loop":          {webtest.Reply(302, "", "Location", "/again?key="+key), BadReply, maxRedirects, "/again. Check ACME_URL"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, calls := start(t, c.handler)
@@ -94,7 +83,7 @@ func TestFailuresAreToldApart(t *testing.T) {
 }
 
 func TestOnlyHarmlessRequestsAreRepeated(t *testing.T) {
-	for _, handler := range []http.HandlerFunc{hangUp, answer(502, "")} {
+	for _, handler := range []http.HandlerFunc{webtest.HangUp, webtest.Reply(502, "")} {
 		s, calls := start(t, handler)
 		write := Request{Method: http.MethodPost, Body: JSONBody(1)}
 		wantError(t, New(s).JSON(t.Context(), write, nil), Outage, "may still have been carried out")
@@ -109,7 +98,7 @@ func TestRetryAfterIsWaitedFor(t *testing.T) {
 	var first atomic.Pointer[time.Time]
 	s, _ := start(t, func(w http.ResponseWriter, r *http.Request) {
 		if first.CompareAndSwap(nil, new(time.Now())) || time.Since(*first.Load()) < 400*time.Millisecond {
-			answer(503, "", "Retry-After", "0.4")(w, r)
+			webtest.Reply(503, "", "Retry-After", "0.4")(w, r)
 			return
 		}
 		_, _ = io.Copy(w, r.Body)
@@ -149,7 +138,7 @@ func TestSlowAndHugeReplies(t *testing.T) {
 }
 
 func TestCredentialsStayOnTheirHost(t *testing.T) {
-	other, strayed := start(t, answer(200, "{}"))
+	other, strayed := start(t, webtest.Reply(200, "{}"))
 	s, _ := start(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/away":
@@ -205,7 +194,7 @@ func TestMultipart(t *testing.T) {
 }
 
 func TestPrivateCA(t *testing.T) {
-	server := httptest.NewUnstartedServer(answer(200, "{}"))
+	server := httptest.NewUnstartedServer(webtest.Reply(200, "{}"))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/web/webtest"
 )
 
 func TestGuardChecksURLs(t *testing.T) {
@@ -37,14 +38,14 @@ func TestGuardChecksResolvedAddresses(t *testing.T) {
 }
 
 func TestGuardHoldsAgainstAServerOnLoopback(t *testing.T) {
-	s, calls := start(t, answer(200, "private"))
+	s, calls := start(t, webtest.Reply(200, "private"))
 	_, err := NewFetcher(Guard{Setting: "ALLOW"}, Service{}).Open(t.Context(), string(s.URL)) //nolint:bodyclose // it fails
 	wantError(t, err, Refused, "ALLOW=true")
 	_, err = Guard{}.DialContext(t.Context(), "tcp", strings.TrimPrefix(string(s.URL), "http://"))
 	servetest.Contains(t, err.Error(), "private")
 	servetest.Equal(t, calls.Load(), 0)
 
-	front, _ := start(t, answer(302, "", "Location", string(s.URL)+"/end"))
+	front, _ := start(t, webtest.Reply(302, "", "Location", string(s.URL)+"/end"))
 	resp, err := NewFetcher(Guard{AllowPrivate: true}, Service{}).Open(t.Context(), string(front.URL)+"?q=a b")
 	servetest.Must(t, err)
 	defer resp.Body.Close()
@@ -53,8 +54,8 @@ func TestGuardHoldsAgainstAServerOnLoopback(t *testing.T) {
 }
 
 func TestProxyIsUsedOnlyForAllowedHosts(t *testing.T) {
-	site, direct := start(t, answer(200, "direct"))
-	proxy, proxied := start(t, answer(404, "from the proxy"))
+	site, direct := start(t, webtest.Reply(200, "direct"))
+	proxy, proxied := start(t, webtest.Reply(404, "from the proxy"))
 	open := func(guard Guard) error {
 		f := NewFetcher(guard, Service{})
 		f.http.Transport.(guarded).proxied.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(string(proxy.URL)) }
