@@ -37,6 +37,13 @@ func (q Query) Areas() []Area {
 	return append(regions, countries...)
 }
 
+// namesArea reports whether folded text is a known region or country, or two as in "tx usa".
+func namesArea(text string) bool {
+	known := func(qualifier string) bool { return len(Query{Qualifiers: []string{qualifier}}.Areas()) > 0 }
+	first, second, _ := strings.Cut(text, " ")
+	return known(text) || known(first) && known(second)
+}
+
 // lies says how a folded qualifier describes p. It may name several areas in a
 // row, as "tx usa" does.
 func (p Place) lies(qualifier string) int {

@@ -84,6 +84,10 @@ func (q Query) nameFit(p Place) int {
 
 // fit is the weakest way in which a qualifier describes p.
 func (q Query) fit(p Place) int {
+	// A lenient geocoder answers "Paris TX" with any Paris.
+	if rest, ok := strings.CutPrefix(fold(q.Name), fold(p.Name)+" "); ok && p.lies(rest) == outside && namesArea(rest) {
+		return outside
+	}
 	fit := inRegion
 	for _, qualifier := range q.Qualifiers {
 		fit = min(fit, p.lies(fold(qualifier)))

@@ -62,6 +62,18 @@ func TestAQualifierIsNeverDropped(t *testing.T) {
 	}
 }
 
+func TestALenientGeocoderCannotDropAQualifier(t *testing.T) {
+	byFirstWord := func(ctx context.Context, q Query) ([]Place, error) {
+		places, err := searchAtlas(ctx, Query{Name: strings.Fields(q.Name)[0]})
+		return places[1:], err // without Parisot
+	}
+	for _, text := range []string{"Paris TX", "Paris Texas USA"} {
+		places, err := find(t.Context(), text, byFirstWord)
+		servetest.Must(t, err)
+		servetest.Equal(t, places[0].Region, "Texas")
+	}
+}
+
 func TestAreas(t *testing.T) {
 	for qualifier, want := range map[string][]Area{
 		"CA": {{"US", "CA"}, {"CA", ""}}, "UK": {{"GB", ""}}, "Germany": {{"DE", ""}}, "France": {{"FR", ""}}, "Serbia": {{"RS", ""}},
