@@ -22,8 +22,8 @@ func newDocument(body []byte, contentType string, address *url.URL, whole bool) 
 	if !strings.HasPrefix(kind, "text/") && !strings.HasPrefix(sniffed, "text/") {
 		return document{}, fmt.Errorf("the page is %.60s, and fetch reads only HTML and text", kind)
 	}
-	encoding, _, certain := charset.DetermineEncoding(body, contentType)
-	if !certain && utf8.Valid(body) {
+	encoding, name, certain := charset.DetermineEncoding(body, contentType)
+	if !certain && name == "windows-1252" && utf8.Valid(body) {
 		encoding = unicode.UTF8 // the library judges by the first kilobyte, and takes ASCII there for Latin-1
 	}
 	text, _, err := transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(body))

@@ -78,11 +78,17 @@ func (r reader) fetch(ctx context.Context, args fetchArgs) (fetchResult, error) 
 	return result, nil
 }
 
-func (r reader) read(ctx context.Context, address string, whole bool) (document, error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, ":") {
-		address = "https://" + strings.TrimPrefix(address, "//")
+// withScheme completes an address that starts at its host name.
+func withScheme(address string) string {
+	address = strings.TrimSpace(address)
+	if start, _, _ := strings.Cut(address, ":"); strings.Contains(start, ".") {
+		return "https://" + strings.TrimPrefix(address, "//")
 	}
-	resp, err := r.fetcher.Open(ctx, address)
+	return address
+}
+
+func (r reader) read(ctx context.Context, address string, whole bool) (document, error) {
+	resp, err := r.fetcher.Open(ctx, withScheme(address))
 	if err != nil {
 		return document{}, err
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -35,6 +37,7 @@ func TestFetchDecodesTheDeclaredCharset(t *testing.T) {
 		{"text/html; charset=ISO-8859-1", "<p>caf\xe9", "café"},
 		{"text/html", "<meta charset=shift_jis><p>\x93\xfa\x96\x7b", "日本"},
 		{"text/html", "<!--" + strings.Repeat("-", 2000) + "><p>café", "café"},
+		{"text/html", "<meta charset=iso-2022-jp><p>\x1b$BF|K\\\x1b(B", "日本"},
 		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
 		{"application/json", `{"a":"<é>"}`, `{"a":"<é>"}`},
 	} {
@@ -76,6 +79,11 @@ func TestFetchFailures(t *testing.T) {
 	c.Fail("fetch", object{"url": site.URL}, "timed out")
 }
 
+func TestAnAddressMayLackItsScheme(t *testing.T) {
+	servetest.Equal(t, withScheme(" example.org/wiki/Help:Contents"), "https://example.org/wiki/Help:Contents")
+	servetest.Equal(t, withScheme("mailto:a@example.org"), "mailto:a@example.org")
+}
+
 func TestFetchRefusesAPrivateAddress(t *testing.T) {
 	c, site := start(t)
 	c.Fail("fetch", object{"url": site.URL}, "FETCH_ALLOW_PRIVATE_URLS")
@@ -84,8 +92,33 @@ func TestFetchRefusesAPrivateAddress(t *testing.T) {
 
 func TestMarkdownStaysInProportion(t *testing.T) {
 	c, site := start(t, allowPrivate)
-	site.Override("", page("text/html", `<table><tr><td colspan=99999999>wide</table>`+strings.Repeat("<blockquote>", 400)+"deep"))
-	if got := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}); got.Total > 100 || !strings.Contains(got.Content, "deep") {
+	site.Override("", page("text/html", `<table><tr><td colspan=99999999>wide<td>row</table><table><tr>`+strings.Repeat("<td>", 2000)+strings.Repeat("<tr><td>", 2000)+"</table>"+
+		strings.Repeat("<blockquote>", 400)+"deep"))
+	if got := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}); got.Total > 100 || !strings.Contains(got.Content, "wide row") || !strings.Contains(got.Content, "deep") {
 		t.Errorf("got %d characters: %.200s", got.Total, got.Content)
+	}
+}
+
+// BenchmarkFetch sets a call to fetch beside a bare download of the same page.
+func BenchmarkFetch(b *testing.B) {
+	const section = `<h2>Diet</h2><p>Ducks eat <a href="/seeds">seeds</a>, snails and <em>pondweed</em>, which they find by dabbling
+		in shallow water, and most kinds also graze on land in the early morning.</p><ul><li>Teal<li>Wigeon</ul>`
+	for _, kib := range []int{100, 1000} {
+		site := webtest.Serve(b, page("text/html", "<article>"+strings.Repeat(section, kib<<10/len(section))))
+		b.Run(fmt.Sprintf("%dKiB/fetch", kib), func(b *testing.B) {
+			c := servetest.Start(b, server(), append(env(site.URL), allowPrivate)...)
+			for b.Loop() {
+				c.OK("fetch", object{"url": site.URL})
+			}
+		})
+		b.Run(fmt.Sprintf("%dKiB/download", kib), func(b *testing.B) {
+			for b.Loop() {
+				resp, err := http.Get(site.URL)
+				servetest.Must(b, err)
+				_, err = io.Copy(io.Discard, resp.Body)
+				servetest.Must(b, err)
+				resp.Body.Close()
+			}
+		})
 	}
 }

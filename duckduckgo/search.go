@@ -21,7 +21,7 @@ type searchArgs struct {
 	Region    string `json:"region,omitempty" help:"Country and language, as in us-en or de-de"`
 	TimeRange string `json:"time_range,omitempty" enum:"any,day,week,month,year" default:"any" help:"How recent results must be"`
 	Limit     int    `json:"limit,omitempty" alias:"count,max_results" min:"1" max:"100" help:"Most results to return"`
-	Offset    int    `json:"offset,omitempty" min:"0" max:"200" help:"Results to skip"`
+	Offset    int    `json:"offset,omitempty" min:"0" max:"1000" help:"Results to skip"`
 }
 
 type searchResult struct {
