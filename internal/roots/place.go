@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // An FS is an os.Root, or the whole machine.
 type FS interface {
 	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
 	Lstat(name string) (fs.FileInfo, error)
+	Chtimes(name string, accessed, modified time.Time) error
 	Readlink(name string) (string, error)
 	Symlink(target, name string) error
 	MkdirAll(name string, perm fs.FileMode) error
@@ -94,6 +96,9 @@ type host struct{}
 
 func (host) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, perm)
+}
+func (host) Chtimes(name string, accessed, modified time.Time) error {
+	return os.Chtimes(name, accessed, modified)
 }
 func (host) Lstat(name string) (fs.FileInfo, error)       { return os.Lstat(name) }
 func (host) Readlink(name string) (string, error)         { return os.Readlink(name) }

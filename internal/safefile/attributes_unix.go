@@ -16,8 +16,8 @@ func hasOtherLinks(_ *os.File, info fs.FileInfo) bool {
 	return ok && stat.Nlink > 1
 }
 
-// copyAttributes gives file the owner, extended attributes and mode of old.
-func copyAttributes(file, old *os.File) error {
+// CopyAttributes gives file the owner, extended attributes and mode of old.
+func CopyAttributes(file, old *os.File) error {
 	info, err := old.Stat()
 	if err != nil {
 		return err

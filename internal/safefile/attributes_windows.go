@@ -11,5 +11,5 @@ func hasOtherLinks(file *os.File, _ fs.FileInfo) bool {
 	return syscall.GetFileInformationByHandle(syscall.Handle(file.Fd()), &info) == nil && info.NumberOfLinks > 1
 }
 
-// copyAttributes has nothing to do: the new file inherits its folder's access list.
-func copyAttributes(_, _ *os.File) error { return nil }
+// CopyAttributes has nothing to do: the new file inherits its folder's access list.
+func CopyAttributes(_, _ *os.File) error { return nil }

@@ -71,7 +71,7 @@ func replaceByRename(place roots.Place, content io.Reader, perm fs.FileMode, old
 		return err
 	}
 	if old != nil {
-		if err := copyAttributes(file, old); err != nil {
+		if err := CopyAttributes(file, old); err != nil {
 			return errCannotRename
 		}
 		old.Close() // Windows replaces no open file

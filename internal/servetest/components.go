@@ -70,8 +70,11 @@ func GoEnv(tb testing.TB, name string) string {
 func Build(tb testing.TB, server string) string {
 	tb.Helper()
 	binary := filepath.Join(tb.TempDir(), "mcp-"+server+GoEnv(tb, "GOEXE"))
-	cmd := exec.CommandContext(tb.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, "./"+server)
+	cmd := exec.CommandContext(tb.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./"+server)
 	cmd.Dir = Root(tb)
+	if _, err := os.Stat(filepath.Join(cmd.Dir, server, "cgo")); err != nil {
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		tb.Fatalf("building %s: %v\n%s", server, err, out)
 	}
@@ -81,14 +84,19 @@ func Build(tb testing.TB, server string) string {
 // PeakMiB returns the most memory that a spawned server has had resident.
 func (c *Client) PeakMiB() float64 {
 	c.tb.Helper()
+	return peakMiB(c.tb, c.Process.Pid)
+}
+
+func peakMiB(tb testing.TB, pid int) float64 {
+	tb.Helper()
 	if runtime.GOOS != "linux" {
-		Missing(c.tb, "Linux's /proc")
+		Missing(tb, "Linux's /proc")
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.Process.Pid))
-	Must(c.tb, err)
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	Must(tb, err)
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	var kib float64
 	_, err = fmt.Sscan(peak, &kib)
-	Must(c.tb, err)
+	Must(tb, err)
 	return kib / 1024
 }
