@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func peer(b *testing.B, dir string) *exec.Cmd {
+	b.Helper()
+	return exec.CommandContext(b.Context(), "node", servetest.NodeModule(b, "filesystem", "@modelcontextprotocol/server-filesystem/dist/index.js"), dir)
+}
+
+// BenchmarkGrep takes patterns with few matches, so that neither side can stop early.
+func BenchmarkGrep(b *testing.B) {
+	binary, rg, src := servetest.Build(b, "filesystem"), servetest.Program(b, "rg"), filepath.Join(servetest.GoEnv(b, "GOROOT"), "src")
+	for _, p := range [][2]string{
+		{"literal", "ErrUnexpectedEOF"}, {"caseblind", "(?i)deadlineexceeded"},
+		{"regex", `func \(\w+ \*\w+\) ServeHTTP`}, {"alternation", "ErrShortWrite|SIGWINCH|Mutex profile|teapot"},
+	} {
+		for _, confined := range []string{"", src} {
+			b.Run(fmt.Sprintf("%s/roots=%t", p[0], confined != ""), func(b *testing.B) {
+				cmd := exec.CommandContext(b.Context(), binary)
+				cmd.Env = servetest.Environ(b, "FILESYSTEM_ROOTS="+confined)
+				c := servetest.Spawn(b, cmd)
+				var ours, theirs int
+				servetest.Beside(b, func() {
+					ours = *servetest.Get[grepResult](c, "grep", args{"pat": p[1], "path": src}).Total
+				}, func() {
+					out, err := exec.CommandContext(b.Context(), rg, "--hidden", "-n", p[1], src).Output()
+					servetest.Must(b, err)
+					theirs = bytes.Count(out, []byte("\n"))
+				})
+				b.ReportMetric(float64(ours), "matches")
+				b.ReportMetric(float64(theirs), "peer-matches")
+			})
+		}
+	}
+}
+
+func BenchmarkStartToToolList(b *testing.B) {
+	binary, node := servetest.Build(b, "filesystem"), peer(b, b.TempDir()).Args
+	var ours, theirs float64
+	servetest.Beside(b, func() { ours = servetest.ListOnce(b, binary) }, func() { theirs = servetest.ListOnce(b, node...) })
+	b.ReportMetric(ours, "MiB")
+	b.ReportMetric(theirs, "peer-MiB")
+}
+
+func BenchmarkReadSmallFile(b *testing.B) {
+	dir := servetest.Folder(b, servetest.Files{"a.txt": string(bytes.Repeat([]byte("a line of a small file\n"), 20))})
+	ours, theirs := servetest.Wire(b, servetest.Build(b, "filesystem")), servetest.Wire(b, peer(b, dir).Args...)
+	a := args{"path": filepath.Join(dir, "a.txt")}
+	servetest.Beside(b, func() { ours.Call("read", a) }, func() { theirs.Call("read_text_file", a) })
+}
+
+func BenchmarkMiddleOfALargeLog(b *testing.B) {
+	path, line := filepath.Join(b.TempDir(), "large.log"), fmt.Appendf(nil, "%099d\n", 0)
+	servetest.Must(b, os.WriteFile(path, bytes.Repeat(line, 2_000_000), 0o644))
+	c := servetest.Spawn(b, exec.CommandContext(b.Context(), servetest.Build(b, "filesystem")))
+	for b.Loop() {
+		c.OK("read", args{"path": path, "offset": 1_000_000, "limit": 50})
+	}
+	b.ReportMetric(c.PeakMiB(), "MiB")
+}

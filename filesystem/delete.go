@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+type deleteArgs struct {
+	Path      string `json:"path" alias:"file_path" help:"File, link or folder"`
+	Recursive bool   `json:"recursive,omitempty" help:"Delete a folder with all that it holds"`
+}
+
+func (f *files) deleteTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "delete", Description: "Delete a file or folder for good.", Idempotent: true}, f.delete)
+}
+
+func (f *files) delete(ctx context.Context, args deleteArgs) (status tool.Status, err error) {
+	place, err := f.removable(args.Path)
+	if err != nil {
+		return status, err
+	}
+	unlock, err := f.lock(ctx, place)
+	if err != nil {
+		return status, err
+	}
+	defer unlock()
+	switch err = place.FS.Remove(place.Name); {
+	case !errors.Is(err, fs.ErrExist): // which is how a folder that is not empty refuses
+	case args.Recursive:
+		err = place.FS.RemoveAll(place.Name)
+	default:
+		return status, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
+	}
+	return status, f.explain("delete", args.Path, err)
+}
+
+// removable resolves a path that is about to go. A link means the link, not its target.
+func (f *files) removable(path string) (roots.Place, error) {
+	place, err := f.roots.ResolveLink(path)
+	if err == nil && f.roots.HoldsRoot(place) {
+		err = fmt.Errorf("%s is or holds one of FILESYSTEM_ROOTS, so it stays", path)
+	}
+	return place, err
+}

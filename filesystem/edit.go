@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// diffRoom is how many characters of diff confirm an edit. A dry run may fill the result.
+const diffRoom = 2000
+
+type editArgs struct {
+	Path   string  `json:"path" alias:"file_path" help:"The file"`
+	Old    string  `json:"old,omitempty" alias:"old_string,oldText" help:"Exact text to replace, without line numbers"`
+	New    *string `json:"new,omitempty" alias:"new_string,newText" help:"Text to put in its place"`
+	All    bool    `json:"all,omitempty" alias:"replace_all" help:"Replace every occurrence"`
+	Edits  []edit  `json:"edits,omitempty" max:"1000" help:"Instead of old and new: several edits in order, all or none"`
+	DryRun bool    `json:"dry_run,omitempty" alias:"dryRun" help:"Only show the diff"`
+}
+
+type edit struct {
+	Old string `json:"old" alias:"old_string,oldText" is:"literal" help:"Exact text"`
+	New string `json:"new" alias:"new_string,newText" is:"literal" help:"Its replacement"`
+	All bool   `json:"all,omitempty" alias:"replace_all" help:"Every occurrence"`
+}
+
+type editResult struct {
+	Replacements int    `json:"replacements"`
+	Diff         string `json:"diff,omitempty"`
+	Truncated    bool   `json:"truncated,omitempty"`
+	Note         string `json:"note,omitempty"`
+	tool.Status
+}
+
+func (f *files) editTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "edit", Description: "Replace text in a file. old must occur exactly once unless all is set."}, f.edit)
+}
+
+func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
+	edits, err := args.list()
+	if err != nil {
+		return editResult{}, err
+	}
+	place, err := f.roots.Resolve(args.Path)
+	if err != nil {
+		return editResult{}, err
+	}
+	unlock, err := f.lock(ctx, place)
+	if err != nil {
+		return editResult{}, err
+	}
+	defer unlock()
+	document, err := load(place)
+	if err != nil {
+		return editResult{}, f.explain("edit", args.Path, err)
+	}
+	before := *document
+	var result editResult
+	if result.Replacements, err = apply(ctx, document, edits); err != nil {
+		return editResult{}, fmt.Errorf("%s is unchanged: %w", args.Path, err)
+	}
+
+	var said notes
+	room := min(diffRoom, f.room)
+	switch {
+	case *document == before:
+		said.add("The new text is the same as the old, so nothing changed.")
+	case args.DryRun:
+		said.add("This was a dry run: nothing changed.")
+		room = f.room
+	default:
+		if err := safefile.Replace(place, strings.NewReader(document.Content()), 0o666); err != nil {
+			return editResult{}, f.explain("save", args.Path, err)
+		}
+	}
+	if !document.IsUTF8() {
+		said.add("The file's bytes that are not UTF-8 were kept; new text is stored as UTF-8.")
+	}
+	result.Diff, result.Truncated = text.Diff(before.Shown(), document.Shown(), room)
+	result.Note = said.String()
+	return result, nil
+}
+
+// list returns the edits that were asked for, less the empty ones that a grammar makes a model fill in.
+func (args editArgs) list() ([]edit, error) {
+	edits := slices.DeleteFunc(args.Edits, func(e edit) bool { return e.Old == "" && e.New == "" })
+	if len(edits) > 0 && args.Old == "" && (args.New == nil || *args.New == "") {
+		for i := range edits {
+			edits[i].All = edits[i].All || args.All
+		}
+		return edits, nil
+	}
+	if args.New == nil {
+		return nil, errors.New(`give "old" and "new" (which may be empty, to delete), or "edits"`)
+	}
+	single := edit{Old: args.Old, New: *args.New, All: args.All}
+	switch {
+	case len(edits) == 0:
+		return []edit{single}, nil
+	case slices.Contains(edits, single):
+		return edits, nil
+	}
+	return nil, errors.New(`give either "old" and "new" or "edits", not both`)
+}
+
+func apply(ctx context.Context, document *text.Document, edits []edit) (replacements int, err error) {
+	for i, e := range edits {
+		count, err := document.Edit(e.Old, e.New, e.All)
+		if err != nil && len(edits) > 1 {
+			return 0, fmt.Errorf("edit %d of %d: %w", i+1, len(edits), err)
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return 0, err
+		}
+		replacements += count
+	}
+	return replacements, nil
+}

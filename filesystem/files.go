@@ -1,0 +1,121 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/near"
+	"github.com/mcps/mcps/internal/roots"
+)
+
+// files holds what the tools share.
+type files struct {
+	roots *roots.Roots
+	room  int // characters for a result's main field
+	log   *slog.Logger
+	turn  chan struct{} // held while anything is being changed
+}
+
+// existing resolves a path that must lead to something.
+func (f *files) existing(path string) (roots.Place, fs.FileInfo, error) {
+	place, err := f.roots.Resolve(path)
+	if err != nil {
+		return place, nil, err
+	}
+	info, err := place.Stat()
+	return place, info, f.explain("open", path, err)
+}
+
+// open opens an ordinary file for reading.
+func (f *files) open(path string) (*os.File, fs.FileInfo, error) {
+	place, err := f.roots.Resolve(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, info, err := place.OpenRegular(os.O_RDONLY)
+	return file, info, f.explain("read", path, err)
+}
+
+// explain words an error for the model, with the path as it gave it and what to try next.
+func (f *files) explain(action, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	switch cause := err.(type) { //nolint:errorlint // Only a bare one is reduced to its cause; a wrapped one says more.
+	case *fs.PathError:
+		err = cause.Err
+	case *os.LinkError:
+		err = cause.Err
+	}
+	var hint string
+	irregular, isIrregular := errors.AsType[roots.NotRegularError](err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist%s", path, f.suggest(path))
+	case isIrregular && irregular.Mode.IsDir() && action == "read":
+		hint = "; use list"
+	case errors.Is(err, text.ErrBinary) && action == "read":
+		hint = "; if it is a picture, use read_image"
+	case errors.Is(err, syscall.ENOTDIR):
+		hint = "; a file stands where the path needs a folder"
+	}
+	return fmt.Errorf("cannot %s %s: %w%s", action, path, err, hint)
+}
+
+// suggest names what a missing path may have meant, going by its first part that is missing.
+func (f *files) suggest(path string) string {
+	const examined = 10_000
+	missing, rest := filepath.Clean(path), ""
+	for missing != filepath.Dir(missing) {
+		parent, name := filepath.Dir(missing), filepath.Base(missing)
+		if place, err := f.roots.Resolve(parent); err == nil {
+			if folder, err := place.OpenFile(os.O_RDONLY, 0); err == nil {
+				names, _ := folder.Readdirnames(examined)
+				folder.Close()
+				meant := resembling(name, names)
+				for i, other := range meant {
+					meant[i] = filepath.Join(parent, other, rest)
+				}
+				if len(meant) > 0 {
+					return "; did you mean " + strings.Join(meant, " or ") + "?"
+				}
+				if slices.Contains(names, name) {
+					return "; " + missing + " is a link that leads nowhere"
+				}
+				break
+			}
+		}
+		missing, rest = parent, filepath.Join(name, rest)
+	}
+	if start, err := f.roots.Resolve("."); err == nil && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
+		return "; relative paths start at " + start.Path
+	}
+	return ""
+}
+
+// resembling returns up to three names that are a slip away from name, or differ in their extension.
+func resembling(name string, names []string) []string {
+	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+	names = slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(other string) bool { return other == name })
+	meant := near.Names(name, names, 3)
+	for _, other := range names {
+		if len(meant) < 3 && stem(name) != "" && strings.EqualFold(stem(other), stem(name)) && !slices.Contains(meant, other) {
+			meant = append(meant, other)
+		}
+	}
+	return meant
+}
+
+// notes collects what a model should know about a success.
+type notes []string
+
+func (n *notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(format, args...)) }
+func (n notes) String() string                  { return strings.Join(n, " ") }

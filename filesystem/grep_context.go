@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// showMatches words as many of the matches as fit.
+func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs) []string {
+	var shown []string
+	for room := f.room; len(matches) > 0 && room > 0; {
+		n := 1
+		for n < len(matches) && matches[n].file == matches[0].file {
+			n++
+		}
+		var inFile []string
+		if args.FilesOnly {
+			inFile = []string{matches[0].file}
+		} else {
+			inFile = f.withContext(ctx, matches[:n], args.Context, room)
+		}
+		shown, matches, room = append(shown, inFile...), matches[n:], room-tool.Size(inFile)+len("[]")
+		if len(inFile) < n {
+			break
+		}
+	}
+	return tool.Fit(shown, f.room)
+}
+
+// withContext words the matches of one file, until room is used. The lines around
+// each come as path-line-text, and none comes twice.
+func (f *files) withContext(ctx context.Context, matches []match, around, room int) []string {
+	name := matches[0].file
+	neighbours := func(int, int) []string { return nil }
+	if around > 0 {
+		if file, _, err := f.open(name); err == nil { // a file that has just gone has no neighbours to show
+			defer file.Close()
+			if lines, err := text.NewLines(file); err == nil {
+				neighbours = func(first, last int) []string { return contextLines(ctx, lines, name, first, last) }
+			}
+		}
+	}
+	var shown []string
+	for i, m := range matches {
+		if room <= 0 {
+			break
+		}
+		last := m.line + around
+		if i+1 < len(matches) {
+			last = min(last, matches[i+1].line-1)
+		}
+		first := m.line - around
+		if i > 0 {
+			first = max(first, matches[i-1].line+1)
+		}
+		block := append(neighbours(first, m.line-1), fmt.Sprintf("%s:%d:%s", name, m.line, m.text))
+		shown = append(shown, strings.Join(append(block, neighbours(m.line+1, last)...), "\n"))
+		room -= tool.Size(shown[i])
+	}
+	return shown
+}
+
+// contextLines returns those of the lines from first to last that have not been passed yet.
+func contextLines(ctx context.Context, lines *text.Lines, name string, first, last int) []string {
+	var shown []string
+	for err := lines.SkipTo(ctx, first-1); err == nil && lines.Passed < last; {
+		var line []byte
+		if line, _, err = lines.Next(ctx, 0, 2*matchWidth); err == nil {
+			shown = append(shown, fmt.Sprintf("%s-%d-%s", name, lines.Passed, excerpt(line, 0)))
+		}
+	}
+	return shown
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+
+	"github.com/mcps/mcps/filesystem/internal/search"
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/walk"
+)
+
+// matchWidth is how many bytes of a long line are shown.
+const matchWidth = 300
+
+var errLinkNotFollowed = errors.New("a link to a folder, or to nothing that may be read")
+
+// A searcher is one run of grep.
+type searcher struct {
+	*tree
+	files     *files
+	pattern   *search.Pattern
+	filesOnly bool
+	// Matches after pageEnd are only counted, and the search stops at enough.
+	pageEnd, enough int
+
+	binary, links, failed walk.Tally
+}
+
+type match struct {
+	file string
+	line int
+	text string
+}
+
+// findings are what a few files held.
+type findings struct {
+	matches []match
+	count   int
+	skipped []skip
+	err     error
+}
+
+type skip struct {
+	path string
+	why  error
+}
+
+// run returns the matches from offset to pageEnd, and how many it saw in all.
+func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if _, info, err := s.files.existing(s.from); err != nil || !info.IsDir() {
+		found, err := s.oneFile(ctx)
+		return found.matches[min(offset, len(found.matches)):], found.count, err
+	}
+	entries, err := s.files.walk(ctx, s.tree, ".")
+	if err != nil {
+		return nil, 0, err
+	}
+	newWorker := func() func([]walk.Entry) findings {
+		scanner := search.NewScanner(s.pattern)
+		return func(batch []walk.Entry) findings { return s.batch(ctx, scanner, batch) }
+	}
+	for found := range walk.InParallel(entries, newWorker) {
+		for i, m := range found.matches {
+			if offset <= seen+i && seen+i < s.pageEnd {
+				page = append(page, m)
+			}
+		}
+		s.tally(found.skipped)
+		if seen, err = seen+found.count, found.err; seen >= s.enough || err != nil {
+			cancel()
+			break
+		}
+	}
+	return page, seen, err
+}
+
+func (s *searcher) oneFile(ctx context.Context) (found findings, err error) {
+	file, _, err := s.files.open(s.from)
+	if err != nil {
+		return found, err
+	}
+	defer file.Close()
+	err = s.scan(ctx, search.NewScanner(s.pattern), withoutWaiting(file), func() string { return s.from }, &found)
+	return found, s.files.explain("search", s.from, err)
+}
+
+func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []walk.Entry) (found findings) {
+	defer tool.Recover(s.files.log, &found.err)
+	for _, entry := range batch {
+		if found.count >= s.enough || ctx.Err() != nil {
+			break
+		}
+		var file io.ReadCloser
+		var err error
+		switch {
+		case entry.Type()&fs.ModeSymlink != 0:
+			file, err = s.follow(entry)
+		case !entry.Type().IsRegular():
+			err = text.ErrBinary // a pipe or a device
+		default:
+			file, err = entry.Open()
+		}
+		if err == nil {
+			err = s.scan(ctx, scanner, file, func() string { return s.name(entry.Path) }, &found)
+			file.Close()
+		}
+		if err != nil {
+			found.skipped = append(found.skipped, skip{entry.Path, err})
+		}
+	}
+	return found
+}
+
+func (s *searcher) follow(link walk.Entry) (io.ReadCloser, error) {
+	if place, err := s.files.roots.Resolve(link.Place().Path); err == nil {
+		if file, _, err := place.OpenRegular(os.O_RDONLY); err == nil {
+			return withoutWaiting(file), nil
+		}
+	}
+	return nil, errLinkNotFollowed
+}
+
+// withoutWaiting reads by position, because a plain read of some files in /proc waits for ever.
+func withoutWaiting(file *os.File) io.ReadCloser {
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(file, 0, math.MaxInt64), file}
+}
+
+func (s *searcher) scan(ctx context.Context, scanner *search.Scanner, file io.Reader, name func() string, found *findings) error {
+	return scanner.Scan(ctx, file, func(number int, line []byte) bool {
+		if found.count++; found.count <= s.pageEnd {
+			at := 0
+			if len(line) > matchWidth {
+				at = s.pattern.Index(line)
+			}
+			found.matches = append(found.matches, match{name(), number, excerpt(line, at)})
+		}
+		return !s.filesOnly && found.count < s.enough
+	})
+}
+
+// excerpt returns a line trimmed or, if it is long, the part around a position.
+func excerpt(line []byte, at int) string {
+	indent := len(line) - len(bytes.TrimLeft(line, " \t"))
+	return text.Printable(text.Window(bytes.TrimSpace(line), at-indent, matchWidth))
+}
+
+func (s *searcher) tally(skipped []skip) {
+	for _, file := range skipped {
+		switch {
+		case errors.Is(file.why, text.ErrBinary):
+			s.binary.Add(file.path)
+		case errors.Is(file.why, errLinkNotFollowed):
+			s.links.Add(file.path)
+		default:
+			s.failed.Add(file.path)
+		}
+	}
+}
+
+func (s *searcher) leftOut() notes {
+	said := s.tree.leftOut()
+	s.tell(&said, s.failed, "Files that could not be read")
+	s.tell(&said, s.links, "Links not followed")
+	if s.binary.Count > 0 {
+		said.add("Binary or special files skipped: %d.", s.binary.Count)
+	}
+	return said
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/mcps/mcps/internal/picture"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+const maxImageFile = 64 << 20
+
+type imageArgs struct {
+	Path string `json:"path" alias:"file_path" help:"The picture's file"`
+}
+
+func (f *files) imageTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "read_image", Description: "Look at a picture: PNG, JPEG, GIF, WebP, BMP or TIFF.", Effect: tool.Reads}, f.readImage)
+}
+
+func (f *files) readImage(_ context.Context, args imageArgs) (tool.Content, error) {
+	file, info, err := f.open(args.Path)
+	if err != nil {
+		return tool.Content{}, err
+	}
+	defer file.Close()
+	if info.Size() > maxImageFile {
+		return tool.Content{}, fmt.Errorf("%s has %d MiB, and the limit for a picture is %d MiB", args.Path, info.Size()>>20, maxImageFile>>20)
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, 0, maxImageFile))
+	if err != nil {
+		return tool.Content{}, f.explain("read", args.Path, err)
+	}
+	content, err := picture.Fit(data)
+	return content, f.explain("show", args.Path, err)
+}

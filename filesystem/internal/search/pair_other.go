@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package search
+
+func skip(text []byte, p *pair) int { return skipWords(text, p) }

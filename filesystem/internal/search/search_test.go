@@ -1,0 +1,131 @@
+package search
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func scan(t *testing.T, s *Scanner, content string) (found []string) {
+	t.Helper()
+	servetest.Must(t, s.Scan(t.Context(), strings.NewReader(content), func(number int, line []byte) bool {
+		found = append(found, fmt.Sprintf("%d:%s", number, line))
+		return true
+	}))
+	return found
+}
+
+// disagreement compares the scanner with running package regexp on every line.
+func disagreement(t *testing.T, expression string, ignoreCase bool, content string) string {
+	t.Helper()
+	prefix := map[bool]string{true: "(?i)"}[ignoreCase]
+	plain, err := regexp.Compile(prefix + expression)
+	if err != nil || strings.ContainsRune(content, 0) || text.Detect([]byte(content)) != text.UTF8 {
+		return ""
+	}
+	var got, want []string
+	for i, line := range slices.Collect(strings.Lines(content)) {
+		if line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); plain.MatchString(line) {
+			want = append(want, fmt.Sprintf("%d:%s", i+1, line))
+		}
+	}
+	if pattern, err := Compile(expression, ignoreCase); err == nil {
+		s := NewScanner(pattern)
+		s.buf = s.buf[:64:64] // so that lines cross its end
+		got = scan(t, s, content)
+	}
+	if !slices.Equal(got, want) {
+		return fmt.Sprintf("%q in %q:\ngot  %q\nwant %q", prefix+expression, content, got, want)
+	}
+	return ""
+}
+
+func expressions(depth int) *rapid.Generator[string] {
+	atom := rapid.SampledFrom([]string{
+		"a", "b", "ab", "Ab", "k", "S", "ask", "é", "É", "ſ", "\u212a", "\ufffd", "@", ".", `\b`, "^", "$", "[ab]", "[^a]", "[kS]", `\w`, `\r`, "",
+	})
+	if depth == 0 {
+		return atom
+	}
+	return rapid.Custom(func(t *rapid.T) string {
+		inner := expressions(depth - 1)
+		form := rapid.SampledFrom([]string{"%s%s", "%s%s", "%s%s", "(%s|%s)", "(?:%s)?%s", "(%s)+%s", "%s(%s)*", "(%s){2,3}%s", "(?i:%s)%s", "%s(?-i:%s)"})
+		return fmt.Sprintf(form.Draw(t, "form"), inner.Draw(t, "left"), inner.Draw(t, "right"))
+	})
+}
+
+func TestAgreesWithRegexp(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"a", "b", "ab", "A", "B", "k", "K", "s", "S", "ask", "aſ\u212a", "é", "É", "\xff", "@", "`", " ", "\n", "\n", "\r\n", strings.Repeat("-", 37)})
+	servetest.Property(t, func(r *rapid.T) {
+		for range 30 {
+			expression := expressions(rapid.IntRange(0, 3).Draw(r, "depth")).Draw(r, "expression")
+			content := strings.Join(rapid.SliceOfN(piece, 20, 200).Draw(r, "content"), "")
+			if problem := disagreement(t, expression, rapid.Bool().Draw(r, "ignoreCase"), content); problem != "" {
+				r.Fatal(problem)
+			}
+		}
+	})
+}
+
+func FuzzAgreesWithRegexp(f *testing.F) {
+	f.Add(`(foo|ba[rz])+\d?$`, true, "x FOO1\r\nbaz\nbarſ")
+	f.Fuzz(func(t *testing.T, expression string, ignoreCase bool, content string) {
+		if problem := disagreement(t, expression, ignoreCase, content); problem != "" {
+			t.Error(problem)
+		}
+	})
+}
+
+func TestSkippingPassesNoPair(t *testing.T) {
+	servetest.Property(t, func(r *rapid.T) {
+		letters := rapid.StringOfN(rapid.RuneFrom([]rune("abAB......")), 1, 200, -1)
+		n := newNeedle(literal{letters.Draw(r, "needle"), rapid.Bool().Draw(r, "fold")})
+		p, content := n.pair, []byte(letters.Draw(r, "text"))
+		for _, stop := range []int{skip(content, &p), skipWords(content, &p)} {
+			for i := range stop {
+				if content[i]|p.firstMask == p.first && content[i+p.gap]|p.secondMask == p.second {
+					r.Fatalf("skipped to %d, past %d", stop, i)
+				}
+			}
+		}
+	})
+}
+
+func TestChoosesTheLiteralsThatNarrowMost(t *testing.T) {
+	for expression, want := range map[string][]string{
+		`func \w+Handler\(`: {"Handler("}, `(?i)Timeout`: {"timeout"}, `TODO|FIXME`: {"TODO", "FIXME"},
+		`colou?r`: {"color", "colour"}, `\w+`: nil, `a|b*`: nil,
+	} {
+		pattern, err := Compile(expression, false)
+		servetest.Must(t, err)
+		var got []string
+		for _, n := range pattern.needles {
+			got = append(got, string(n.text))
+		}
+		servetest.Equal(t, got, want)
+	}
+	if _, err := Compile(`a\nb`, false); !errors.Is(err, ErrSpansLines) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALineLongerThanTheBufferIsFoundOnceWhereverTheMatchIs(t *testing.T) {
+	pattern, err := Compile("needle", false)
+	servetest.Must(t, err)
+	for at := range 600 {
+		s := NewScanner(pattern)
+		s.buf, s.longest = s.buf[:64:64], 256
+		found := scan(t, s, "first\n"+strings.Repeat("x", at)+"needle"+strings.Repeat("x", 600-at)+"\nneedle\n")
+		if len(found) != 2 || !strings.HasPrefix(found[0], "2:") || found[1] != "3:needle" {
+			t.Fatalf("at %d: %q", at, found)
+		}
+	}
+}

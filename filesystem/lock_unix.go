@@ -1,0 +1,14 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// isLockedElsewhere takes the folder's advisory lock if it can. A file system without locks has no other holder.
+func isLockedElsewhere(folder *os.File) bool {
+	return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/walk"
+)
+
+// maxAlternatives bounds the ways to read a glob's braces, each of which is tried on every path.
+const maxAlternatives = 1000
+
+// treeArgs are shared by the tools that walk a tree.
+type treeArgs struct {
+	IncludeIgnored bool `json:"include_ignored,omitempty" help:"Include what .gitignore leaves out"`
+	Offset         int  `json:"offset,omitempty" min:"0" max:"1000000" help:"Results to skip"`
+}
+
+// A tree is one walk, from a folder as the caller named it.
+type tree struct {
+	walk.Walker
+	from string
+}
+
+// walk starts the walk. project is a folder whose ignore files count even outside a repository, as the working folder's do.
+func (f *files) walk(ctx context.Context, t *tree, project string) (iter.Seq[walk.Entry], error) {
+	start, info, err := f.existing(t.from)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf(`%s is not a folder; "path" must be one`, t.from)
+	}
+	for _, folder := range []string{".", project} {
+		if place, err := f.roots.Resolve(folder); err == nil {
+			t.Projects = append(t.Projects, place.Path)
+		}
+	}
+	entries, err := t.Entries(ctx, start)
+	return entries, f.explain("list", t.from, err)
+}
+
+// name returns a path of the walk as the caller can use it again.
+func (t *tree) name(entry string) string {
+	if strings.Contains(t.from, "..") {
+		return strings.TrimSuffix(t.from, "/") + "/" + entry // "link/.." must not be cleaned away
+	}
+	if strings.HasSuffix(entry, "/") {
+		return path.Join(filepath.ToSlash(t.from), entry) + "/"
+	}
+	return path.Join(filepath.ToSlash(t.from), entry)
+}
+
+// leftOut says what the finished walk did not show.
+func (t *tree) leftOut() notes {
+	var said notes
+	t.tell(&said, t.Ignored, "Left out by .gitignore (set include_ignored to see them)")
+	t.tell(&said, t.Unreadable, "Could not be read")
+	return said
+}
+
+func (t *tree) tell(said *notes, tally walk.Tally, what string) {
+	if tally.Count == 0 {
+		return
+	}
+	var names []string
+	for _, entry := range tally.First {
+		names = append(names, tool.Abbreviate(entry, 60))
+	}
+	if more := tally.Count - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	said.add("%s: %s.", what, strings.Join(names, ", "))
+}
+
+func checkGlob(argument, pattern string) error {
+	if len(pattern) > 4096 || !doublestar.ValidatePattern(pattern) {
+		return fmt.Errorf(`%q is not a valid glob of at most 4096 bytes; close each [ and {, or put \ before it`, argument)
+	}
+	ways := 1
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		if ways *= 1 + strings.Count(group, ","); ways > maxAlternatives {
+			return fmt.Errorf("the braces in %q make more than %d alternatives", argument, maxAlternatives)
+		}
+	}
+	return nil
+}

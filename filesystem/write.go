@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+type writeArgs struct {
+	Path    string `json:"path" alias:"file_path" help:"The file"`
+	Content string `json:"content" is:"literal" help:"The text"`
+	Append  bool   `json:"append,omitempty" help:"Add to the end instead"`
+	Raw     bool   `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
+}
+
+type writeResult struct {
+	Bytes   int    `json:"bytes,omitempty"`
+	Created bool   `json:"created,omitempty"`
+	Note    string `json:"note,omitempty"`
+	tool.Status
+}
+
+func (f *files) writeTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "write", Description: "Create or overwrite a file, making its folders."}, f.write)
+}
+
+func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) {
+	if os.IsPathSeparator(args.Path[len(args.Path)-1]) {
+		return writeResult{}, fmt.Errorf("%s names a folder; add the file's name", args.Path)
+	}
+	place, err := f.roots.Resolve(args.Path)
+	if err != nil {
+		return writeResult{}, err
+	}
+	if err := makeFolderFor(place); err != nil {
+		return writeResult{}, f.explain("write", args.Path, err)
+	}
+	unlock, err := f.lock(ctx, place)
+	if err != nil {
+		return writeResult{}, err
+	}
+	defer unlock()
+
+	var result writeResult
+	stored := args.Content
+	switch _, err = place.Stat(); {
+	case errors.Is(err, fs.ErrNotExist):
+		result.Created = true
+		err = safefile.Replace(place, strings.NewReader(stored), 0o666)
+	case args.Append:
+		stored, err = appendTo(place, args)
+	default:
+		stored, err = overwrite(place, args)
+	}
+	if err != nil {
+		return writeResult{}, f.explain("write", args.Path, err)
+	}
+	if result.Bytes = len(stored); stored != args.Content {
+		result.Note = `The file's line ends and encoding were kept; "raw" drops them.`
+	}
+	return result, nil
+}
+
+// overwrite returns the bytes that it stored.
+func overwrite(place roots.Place, args writeArgs) (string, error) {
+	stored := args.Content
+	// What cannot be loaded as text has no form to keep.
+	if document, err := load(place); err == nil && !args.Raw {
+		if err := document.Rewrite(args.Content); err != nil {
+			return "", fmt.Errorf(`%w, or set "raw"`, err)
+		}
+		stored = document.Content()
+	}
+	return stored, safefile.Replace(place, strings.NewReader(stored), 0o666)
+}
+
+// appendTo returns the bytes that it added. It writes in place, so that a log's other writers carry on.
+func appendTo(place roots.Place, args writeArgs) (string, error) {
+	file, info, err := place.OpenRegular(os.O_RDWR | os.O_APPEND)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	stored := args.Content
+	if !args.Raw {
+		if stored, err = text.Continuation(io.NewSectionReader(file, 0, info.Size()), stored); err != nil {
+			return "", err
+		}
+	}
+	written, err := file.WriteString(stored)
+	if err != nil {
+		if now, statErr := file.Stat(); statErr != nil || now.Size() != info.Size()+int64(written) || file.Truncate(info.Size()) != nil {
+			return "", fmt.Errorf("%w; only the first %d bytes were added", err, written)
+		}
+		return "", err
+	}
+	return stored, file.Sync()
+}
