@@ -82,7 +82,7 @@ func (l *Lock) acquire(ctx context.Context, lock func(*flock.Flock) error) (func
 		return release, nil
 	case <-ctx.Done():
 		go func() {
-			<-locked
+			<-locked //nolint:errcheck // granted or not, it is given up
 			release()
 		}()
 		return nil, context.Cause(ctx)
