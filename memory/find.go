@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/memory/internal/store"
+	"github.com/mcps/mcps/memory/internal/words"
+)
+
+type listArgs struct {
+	Tags []string `json:"tags,omitempty" help:"Only notes with all these tags"`
+	tool.PageArgs
+}
+
+type listResult struct {
+	Names []string `json:"names"`
+	IDs   []string `json:"ids"`
+	tool.Page
+	FilteredOut int `json:"filtered_out,omitempty"`
+}
+
+func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
+	room := h.limit.Room()
+	sel := store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: room / len(`"a","b",`)}
+	if args.Limit > 0 {
+		sel.Limit = args.Limit
+	}
+	found, err := h.store.List(ctx, sel)
+	result := listResult{FilteredOut: found.FilteredOut}
+	for i, e := range found.Entries {
+		if room -= tool.TextSize(e.Name) + tool.TextSize(e.ID) + len(`"","",`); room < 0 && i > 0 {
+			break
+		}
+		result.Names, result.IDs = append(result.Names, e.Name), append(result.IDs, e.ID)
+	}
+	result.Page = tool.NewPage(args.Offset, len(result.IDs), found.Total)
+	return result, err
+}
+
+type searchArgs struct {
+	Query  string   `json:"query" help:"Words or a question"`
+	Tags   []string `json:"tags,omitempty" help:"Only notes with all these tags"`
+	Limit  int      `json:"limit,omitempty" default:"10" min:"1" help:"Most notes to return"`
+	Offset int      `json:"offset,omitempty" min:"0" help:"Notes to skip"`
+}
+
+type hit struct {
+	store.Entry
+	// Excerpt means that Content is a part, from character Offset on.
+	Excerpt bool `json:"excerpt,omitempty"`
+	Offset  int  `json:"offset,omitempty"`
+}
+
+type searchResult struct {
+	Query   string `json:"query"`
+	Results []hit  `json:"results"`
+	tool.Page
+	FilteredOut int    `json:"filtered_out,omitempty"`
+	Note        string `json:"note,omitempty"`
+}
+
+const (
+	maxHits = 200
+	// excerptRoom is for the fields that mark an excerpt, and noteRoom for the note about them.
+	excerptRoom, noteRoom = 40, 70
+	// lead is the characters of an excerpt that come before the match.
+	lead = 80
+)
+
+func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, error) {
+	found, err := h.store.Search(ctx, args.Query, store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: min(args.Limit, maxHits)})
+	if err != nil {
+		return searchResult{}, err
+	}
+	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: strings.Join(found.Notes, " ")}
+	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - noteRoom
+	for _, e := range found.Entries {
+		result.Results = append(result.Results, hit{Entry: e})
+	}
+	if len(tool.Fit(result.Results, room)) < len(result.Results) || len(result.Results) > 0 && tool.Size(result.Results[0]) > room {
+		// One long note must not crowd out the other matches.
+		if shorten(result.Results, args.Query, room/min(len(result.Results), 10)-excerptRoom) {
+			result.Note = strings.TrimSpace(result.Note + " Long notes are excerpts; get one by its id to read it all.")
+		}
+		result.Results = tool.Fit(result.Results, room)
+	}
+	result.Page = tool.NewPage(args.Offset, len(result.Results), found.Total)
+	return result, nil
+}
+
+// shorten cuts each hit that is larger than share to the part round its first match.
+func shorten(hits []hit, query string, share int) (cutAny bool) {
+	for i := range hits {
+		h := &hits[i]
+		if whole := h.Content; tool.Size(h) > share {
+			h.Offset = max(0, firstMatch(whole, query)-lead)
+			cut(&h.Entry, h.Offset, share)
+			h.Excerpt = h.Content != whole
+			cutAny = cutAny || h.Excerpt
+		}
+	}
+	return cutAny
+}
+
+// firstMatch returns the place in characters of the first word of the query that content has as written, or 0.
+func firstMatch(content, query string) int {
+	content = strings.ToLower(content)
+	for _, w := range words.Query(query) {
+		if before, _, found := strings.Cut(content, strings.ToLower(w.Text)); found && w.Kind != words.Character {
+			return utf8.RuneCountInString(before)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,109 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/roots"
+)
+
+const (
+	format  = "mcps-memory"
+	version = 1
+)
+
+// A header is the first line.
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	// Rev is the latest change when the file was made or compacted.
+	Rev int64 `json:"rev"`
+	// Edition differs each time that the file is rewritten.
+	Edition string `json:"edition"`
+}
+
+// open brings the catalogue up to date. The caller holds the lock, and closes the file.
+func (j *Journal) open(flag int) (*Catalogue, error) {
+	place, err := roots.Anywhere(j.path)
+	if err != nil {
+		return nil, err
+	}
+	file, info, err := place.OpenRegular(flag)
+	if err != nil {
+		return nil, err
+	}
+	if !j.catalogue.continuesIn(file, info.Size()) {
+		j.catalogue = newCatalogue()
+	}
+	c := j.catalogue
+	c.file, c.path = file, j.path
+	if err := c.readUpTo(info.Size()); err != nil {
+		file.Close()
+		j.catalogue = newCatalogue()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Catalogue) continuesIn(file *os.File, size int64) bool {
+	first := make([]byte, len(c.first))
+	_, err := file.ReadAt(first, 0)
+	return err == nil && c.first != "" && string(first) == c.first && size >= c.end
+}
+
+func (c *Catalogue) readUpTo(size int64) error {
+	if size == c.end && size > 0 {
+		return nil
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(c.file, c.end, size-c.end), int(min(size-c.end, 1<<16)))
+	for {
+		line, err := lines.ReadBytes('\n')
+		unended := errors.Is(err, io.EOF)
+		if err != nil && !unended {
+			return err
+		}
+		// A writer that was killed leaves the start of a line, which nobody was told is stored.
+		if unended && c.first != "" && !json.Valid(line) {
+			return nil
+		}
+		if !c.unended {
+			c.lines++
+		}
+		if err := c.take(line); err != nil {
+			return fmt.Errorf("%s is damaged and was left as it is: line %d: %w; mend or delete that line, or restore a backup", c.path, c.lines, err)
+		}
+		c.end, c.unended = c.end+int64(len(line)), unended
+	}
+}
+
+func (c *Catalogue) take(line []byte) error {
+	if c.first == "" {
+		if json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &c.header) != nil || c.header.Format != format {
+			return errors.New("it does not begin as a memory journal in UTF-8 does")
+		}
+		if c.header.Version != version {
+			return fmt.Errorf("its format is version %d, and this release reads version %d", c.header.Version, version)
+		}
+		c.first, c.Rev = string(line), c.header.Rev
+		return nil
+	}
+	if len(bytes.TrimSpace(line)) == 0 {
+		return nil
+	}
+	var r Record
+	if err := json.Unmarshal(line, &r); err != nil {
+		return err
+	}
+	if r.ID == "" || r.Rev <= 0 || !utf8.Valid(line) {
+		return errors.New("a record needs an id and a rev, in UTF-8")
+	}
+	c.apply(r, len(line))
+	return nil
+}

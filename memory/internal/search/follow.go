@@ -1,0 +1,190 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/document"
+	"github.com/blevesearch/bleve/v2/index/scorch"
+	index "github.com/blevesearch/bleve_index_api"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/memory/internal/journal"
+	"github.com/mcps/mcps/memory/internal/words"
+)
+
+// The fields of a document.
+const (
+	nameField = "name" // stems
+	textField = "text" // stems of the content and tags
+	formField = "form" // plain words unstemmed, among which a typo is looked up
+)
+
+const (
+	// layout changes whenever the same text would be indexed differently.
+	layout     = 1
+	markKey    = "mark"
+	batchBytes = 1 << 20
+)
+
+// A mark says how far the index has followed which journal. It is saved with each batch.
+type mark struct {
+	Layout  int
+	Journal string
+	Rev     int64
+}
+
+// catchUp indexes what has changed since the mark.
+func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
+	if s.catalogue != c {
+		s.catalogue, s.slots = c, nil
+	}
+	at := mark{Layout: layout, Journal: c.Identity()}
+	err := s.read(func(snapshot *scorch.IndexSnapshot) error {
+		stored, err := snapshot.GetInternal([]byte(markKey))
+		if stored == nil {
+			return err
+		}
+		return json.Unmarshal(stored, &at)
+	})
+	if err != nil {
+		return err
+	}
+	if at.Layout != layout || at.Journal != c.Identity() || !c.Passed(at.Rev) {
+		return errors.New("it was made from another journal, or by another release")
+	}
+	if at.Rev == c.Rev {
+		return nil
+	}
+	var changed []*journal.Slot
+	for _, slot := range c.Slots {
+		if slot.Rev > at.Rev {
+			changed = append(changed, slot)
+		}
+	}
+	slices.SortFunc(changed, func(a, b *journal.Slot) int { return cmp.Compare(a.Rev, b.Rev) })
+	return s.follow(ctx, c, changed, at)
+}
+
+func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*journal.Slot, at mark) error {
+	var stemmer words.Stemmer
+	batch, size := index.NewBatch(), 0
+	for i, slot := range changed {
+		if slot.Removed {
+			batch.Delete(documentID(slot.Key))
+		} else {
+			entry, err := c.Read(slot)
+			if err != nil {
+				return err
+			}
+			batch.Update(newDocument(slot.Key, entry, &stemmer))
+		}
+		if size += slot.Length + len(slot.Name); size < batchBytes && i < len(changed)-1 {
+			continue
+		}
+		at.Rev = slot.Rev
+		encoded, _ := json.Marshal(at)
+		saved := make(chan struct{})
+		announce := sync.OnceFunc(func() { close(saved) })
+		batch.SetInternal([]byte(markKey), encoded)
+		batch.SetPersistedCallback(func(error) { announce() })
+		if err := s.Batch(batch); err != nil {
+			return err
+		}
+		s.saved, batch, size = saved, index.NewBatch(), 0
+		if len(changed) > 1000 {
+			tool.Progress(ctx, float64(i+1), float64(len(changed)), "indexing")
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// No environment variable, and so no namespace, can hold a NUL.
+func documentID(key journal.Key) string { return key.Namespace + "\x00" + key.ID }
+
+func keyOf(documentID []byte) journal.Key {
+	namespace, id, _ := strings.Cut(string(documentID), "\x00")
+	return journal.Key{Namespace: namespace, ID: id}
+}
+
+// terms is an analyzer whose work has been done already.
+type terms analysis.TokenStream
+
+func (t terms) Analyze([]byte) analysis.TokenStream { return analysis.TokenStream(t) }
+
+func newDocument(key journal.Key, entry journal.Entry, stemmer *words.Stemmer) index.Document {
+	var forms terms
+	stems := func(text string) (all terms) {
+		for _, w := range words.Split(text) {
+			all = append(all, &analysis.Token{Term: []byte(stemmer.Stem(w))})
+			if w.Kind == words.Plain {
+				forms = append(forms, &analysis.Token{Term: []byte(w.Form)})
+			}
+		}
+		return all
+	}
+	name, text := stems(entry.Name), stems(entry.Content+" "+strings.Join(entry.Tags, " "))
+	doc := document.NewDocument(documentID(key))
+	doc.AddField(document.NewTextFieldCustom(nameField, nil, nil, index.IndexField, name))
+	doc.AddField(document.NewTextFieldCustom(textField, nil, nil, index.IndexField, text))
+	doc.AddField(document.NewTextFieldCustom(formField, nil, nil, index.IndexField, forms))
+	return doc
+}
+
+// postings calls visit for each entry that has a term in a field, with how often, while that returns true.
+// It reads the segments itself because their document numbers, unlike a snapshot's,
+// never change, so each is looked up in the catalogue only once.
+func (s *session) postings(snapshot *scorch.IndexSnapshot, field, term string, visit func(*journal.Slot, int) bool) error {
+	for _, part := range snapshot.Segments() {
+		dictionary, err := part.Segment().Dictionary(field)
+		if err != nil {
+			return err
+		}
+		list, err := dictionary.PostingsList([]byte(term), part.Deleted(), nil)
+		if err != nil {
+			return err
+		}
+		slots, all := s.slots[part.Id()], list.Iterator(true, false, false, nil)
+		for {
+			posting, err := all.Next()
+			if err != nil {
+				return err
+			}
+			if posting == nil {
+				break
+			}
+			slot := &slots[posting.Number()]
+			if *slot == nil {
+				id, err := part.DocID(posting.Number())
+				if err != nil {
+					return err
+				}
+				*slot = s.catalogue.Find(keyOf(id))
+			}
+			if *slot != nil && !visit(*slot, int(posting.Frequency())) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// track makes room for the slots of new segments, and forgets those that were merged away.
+func (s *session) track(snapshot *scorch.IndexSnapshot) {
+	current := map[uint64][]*journal.Slot{}
+	for _, part := range snapshot.Segments() {
+		if current[part.Id()] = s.slots[part.Id()]; current[part.Id()] == nil {
+			current[part.Id()] = make([]*journal.Slot, part.FullSize())
+		}
+	}
+	s.slots = current
+}

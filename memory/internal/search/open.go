@@ -1,0 +1,97 @@
+package search
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+	index "github.com/blevesearch/bleve_index_api"
+	segment "github.com/blevesearch/scorch_segment_api/v2"
+)
+
+// An engine is an open bleve index.
+type engine struct {
+	*scorch.Scorch
+	queue *index.AnalysisQueue
+}
+
+// open opens the index in a folder, or makes one in memory if that is "". It checks
+// the segments' checksums, which bleve does not.
+func open(folder string, readOnly bool) (*engine, error) {
+	queue := index.NewAnalysisQueue(2)
+	made, err := scorch.NewScorch(scorch.Name, map[string]any{"path": folder, "read_only": readOnly, "unsafe_batch": true, "bolt_timeout": "1s"}, queue)
+	if err == nil {
+		err = guarded(made.Open)
+	}
+	if err != nil {
+		queue.Close()
+		return nil, err
+	}
+	e := &engine{made.(*scorch.Scorch), queue}
+	if err := e.read(verify); err != nil {
+		e.close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *engine) close() {
+	e.Close()
+	e.queue.Close()
+}
+
+func (e *engine) read(work func(*scorch.IndexSnapshot) error) error {
+	reader, err := e.Reader()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return guarded(func() error { return work(reader.(*scorch.IndexSnapshot)) })
+}
+
+// guarded turns into an error the panic or memory fault that a damaged file causes.
+func guarded(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("its files cannot be read: %v", fault)
+		}
+	}()
+	return work()
+}
+
+func verify(snapshot *scorch.IndexSnapshot) error {
+	for _, s := range snapshot.Segments() {
+		if onDisk, ok := s.Segment().(segment.PersistedSegment); ok {
+			if err := verifyChecksum(onDisk.Path()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// verifyChecksum checks the CRC that ends a segment.
+func verifyChecksum(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	sum, want := crc32.NewIEEE(), uint32(0)
+	if _, err := io.CopyN(sum, file, info.Size()-crc32.Size); err != nil {
+		return err
+	}
+	if binary.Read(file, binary.BigEndian, &want) != nil || want != sum.Sum32() {
+		return fmt.Errorf("%s does not match its checksum", path)
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+
+	"github.com/mcps/mcps/memory/internal/journal"
+	"github.com/mcps/mcps/memory/internal/words"
+)
+
+const (
+	// saturation and lengthEffect are BM25's k1 and b. A note is long because it says
+	// more, not because it is wordy, so length counts for little against it.
+	saturation   = 0.8
+	lengthEffect = 0.3
+	// nameWeight is how many mentions in the text one in the name is worth.
+	nameWeight = 2
+	// namedBonus raises an entry by the share of its name that the query contains: a name says what a note is about.
+	namedBonus = 0.75
+	// relativeWeight is that of a longer or shorter word with the same start.
+	relativeWeight = 0.5
+	typoWeight     = 0.7
+	// characterWeight is that of one character, beside a pair.
+	characterWeight = 0.3
+)
+
+// A Ranking is the answer to a query.
+type Ranking struct {
+	Best        []*journal.Slot
+	Total       int // of matches, of which Best are the first
+	FilteredOut int // matches that lack the tags
+	// Guesses are the words that stood in for those that no entry has.
+	Guesses []string
+}
+
+// Search finds the best entries in scope for a query, up to limit, and calls use with
+// them. The slots are valid until it returns.
+func (x *Index) Search(ctx context.Context, query string, scope journal.Scope, limit int, use func(*journal.Catalogue, Ranking) error) error {
+	return x.use(ctx, false, func(s *session, c *journal.Catalogue) error {
+		r := ranker{session: s, namespace: scope.Namespace, totals: c.Totals(scope.Namespace), tallies: make([]tally, len(c.Slots))}
+		err := s.read(func(snapshot *scorch.IndexSnapshot) error {
+			s.track(snapshot)
+			r.snapshot = snapshot
+			return r.scoreAll(words.Query(query))
+		})
+		if err != nil {
+			return err
+		}
+		return use(c, r.ranking(scope, limit))
+	})
+}
+
+// A ranker scores one query. Its statistics are those of one namespace.
+type ranker struct {
+	*session
+	snapshot  *scorch.IndexSnapshot
+	namespace string
+	totals    journal.Totals
+	stemmer   words.Stemmer
+
+	tallies []tally // by slot number
+	matched []*journal.Slot
+	guesses []string
+}
+
+type tally struct {
+	score    float32
+	named    float32 // words of the name that matched
+	mentions float32 // of the word being scored
+}
+
+// A variant is a term that can stand for a word of the query.
+type variant struct {
+	term   string
+	weight float64
+}
+
+func (r *ranker) scoreAll(query []words.Word) error {
+	var characters []words.Word
+	pairs, done := 0, map[string]bool{}
+	for _, w := range query {
+		stem := r.stemmer.Stem(w)
+		if w.Kind == words.Character {
+			characters = append(characters, w)
+		}
+		if w.Kind == words.Character || done[stem] {
+			continue
+		}
+		done[stem] = true
+		variants, err := r.variants(w, stem)
+		if err != nil {
+			return err
+		}
+		found, err := r.score(variants, 1, true)
+		if err != nil {
+			return err
+		}
+		if w.Kind == words.Pair {
+			pairs += found
+		}
+	}
+	// Once a pair has matched, single characters only order the matches: Tokyo shares one with Kyoto.
+	for _, w := range characters {
+		if _, err := r.score([]variant{{w.Form, 1}}, characterWeight, pairs == 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// score adds one word's BM25 score to the entries that have any variant of it, and counts them.
+func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, error) {
+	var having []*journal.Slot
+	for _, v := range variants {
+		for _, field := range []string{nameField, textField} {
+			err := r.postings(r.snapshot, field, v.term, func(slot *journal.Slot, times int) bool {
+				if slot.Removed || slot.Namespace != r.namespace {
+					return true
+				}
+				t := &r.tallies[slot.Number]
+				if t.mentions == 0 {
+					having = append(having, slot)
+				}
+				if field == nameField {
+					t.mentions += float32(v.weight * nameWeight)
+					t.named += float32(v.weight * weight)
+				} else {
+					t.mentions += float32(v.weight * float64(times) / r.relativeLength(slot))
+				}
+				return true
+			})
+			if err != nil {
+				return 0, err
+			}
+		}
+	}
+	n := float64(len(having))
+	rarity := math.Log(1 + (float64(r.totals.Entries)-n+0.5)/(n+0.5))
+	for _, slot := range having {
+		t := &r.tallies[slot.Number]
+		if t.score == 0 && mayMatch {
+			r.matched = append(r.matched, slot)
+		}
+		t.score += float32(weight * rarity * float64(t.mentions) / (float64(t.mentions) + saturation))
+		t.mentions = 0
+	}
+	return len(having), nil
+}
+
+func (r *ranker) relativeLength(slot *journal.Slot) float64 {
+	return 1 - lengthEffect + lengthEffect*float64(slot.Length)*float64(r.totals.Entries)/float64(r.totals.Length+1)
+}
+
+func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
+	// The newer of two equal entries comes first.
+	better := func(a, b *journal.Slot) int {
+		return cmp.Or(cmp.Compare(r.tallies[b.Number].score, r.tallies[a.Number].score), cmp.Compare(b.Number, a.Number))
+	}
+	out := Ranking{Guesses: r.guesses}
+	var worst *journal.Slot
+	trim := func() {
+		if slices.SortFunc(out.Best, better); len(out.Best) > limit {
+			out.Best, worst = out.Best[:limit], out.Best[limit]
+		}
+	}
+	for _, slot := range slices.Backward(r.matched) {
+		if !scope.Holds(slot) {
+			out.FilteredOut++
+			continue
+		}
+		if t := &r.tallies[slot.Number]; t.named > 0 {
+			t.score *= 1 + namedBonus*min(1, t.named/float32(1+strings.Count(slot.Name, " ")))
+		}
+		if out.Total++; worst == nil || better(slot, worst) < 0 {
+			if out.Best = append(out.Best, slot); len(out.Best)/4 > limit {
+				trim()
+			}
+		}
+	}
+	trim()
+	return out
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/memory/internal/journal"
+	"github.com/mcps/mcps/memory/internal/meaning"
+	"github.com/mcps/mcps/memory/internal/search"
+)
+
+// The two parts of an older index, which kept the entries in bleve itself.
+const (
+	olderStore = "store"
+	olderMeta  = "index_meta.json"
+)
+
+func (s *Store) hasOlder() bool {
+	_, noStore := os.Lstat(filepath.Join(s.folder, olderStore, "root.bolt"))
+	_, noMeta := os.Lstat(filepath.Join(s.folder, olderMeta))
+	return noStore == nil || noMeta == nil
+}
+
+func (s *Store) readOlder() ([]journal.Record, error) {
+	records, err := search.ReadOlder(filepath.Join(s.folder, olderStore))
+	switch {
+	case errors.Is(err, search.ErrInUse):
+		return nil, fmt.Errorf("an older memory server has %s open; stop it, and try again", s.folder)
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("this user cannot read the index %s: %w", s.folder, err)
+	case err != nil:
+		return nil, fmt.Errorf("the index %s is damaged and was left as it is: %w; restore a backup, or move it away to start afresh", s.folder, err)
+	}
+	return records, nil
+}
+
+// upgrade turns an older index into a journal. The journal appears whole, in one
+// rename: before that a crash has changed nothing, and after it only the move to
+// the backup folder is left, which the next process finishes.
+func (s *Store) upgrade(ctx context.Context) error {
+	if s.upgraded.Load() || !s.hasOlder() {
+		return nil
+	}
+	perm := fs.FileMode(0o600)
+	if info, err := os.Stat(filepath.Join(s.folder, olderStore, "root.bolt")); err == nil {
+		perm |= info.Mode().Perm()
+	}
+	backup := filepath.Join(s.folder, "backup")
+	var err error
+	if s.journal.Exists() {
+		err = s.merge(ctx, backup)
+	} else {
+		err = s.journal.Seed(ctx, perm, s.readOlder)
+	}
+	if err != nil {
+		return err
+	}
+	// The lock keeps the index from moving while another process reads it.
+	return s.journal.Update(ctx, func(*journal.Catalogue) ([]journal.Record, error) {
+		if err := safefile.MakeFolder(backup, 0o700); err != nil {
+			return nil, err
+		}
+		for _, name := range []string{olderMeta, olderStore} {
+			// What cannot be moved is as good a backup where it is.
+			_ = os.Rename(filepath.Join(s.folder, name), filepath.Join(backup, name))
+		}
+		s.upgraded.Store(true)
+		return nil, nil
+	})
+}
+
+// merge takes in an older index that was copied into a store already in use. The backup folder marks that as done.
+func (s *Store) merge(ctx context.Context, backup string) error {
+	return s.journal.Update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
+		if _, err := os.Stat(backup); err == nil {
+			return nil, nil
+		}
+		records, err := s.readOlder()
+		return slices.DeleteFunc(records, func(r journal.Record) bool { return c.Find(r.Key()) != nil }), err
+	})
+}
+
+// Describe checks the store without changing it, for doctor.
+func (s *Store) Describe(ctx context.Context) (found string, err error) {
+	if s.hasOlder() && !s.journal.Exists() {
+		var records []journal.Record
+		records, err = s.readOlder()
+		found = fmt.Sprintf("%s, memories: %d, in an older index that the first call upgrades", s.folder, len(records))
+	} else {
+		err = s.journal.View(ctx, func(c *journal.Catalogue) error {
+			found = fmt.Sprintf("%s, memories: %d", s.folder, c.Totals(s.namespace).Entries)
+			return nil
+		})
+	}
+	if err != nil {
+		return "", err
+	}
+	return found, datadir.CheckWritable(s.folder)
+}
+
+// Compact erases what was removed or replaced from the journal and all that is derived from it.
+func (s *Store) Compact(ctx context.Context) error {
+	if err := s.upgrade(ctx); err != nil {
+		return err
+	}
+	if err := s.journal.Compact(ctx); err != nil {
+		return err
+	}
+	vectors, err := fs.Glob(os.DirFS(s.folder), meaning.Files)
+	for _, name := range vectors {
+		err = errors.Join(err, os.Remove(filepath.Join(s.folder, name)))
+	}
+	return errors.Join(err, s.index.Rebuild(ctx))
+}

@@ -1,0 +1,65 @@
+// Memory is an MCP server that keeps notes between conversations, and finds them again.
+package main
+
+import (
+	"strings"
+
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/embed"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/memory/internal/store"
+)
+
+type config struct {
+	Folder     settings.Path  `env:"MEMORY_INDEX_PATH" is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
+	Namespace  string         `env:"MEMORY_NAMESPACE" help:"Keep to the memories of this project, apart from all others in the store."`
+	Embeddings embed.Settings `prefix:"MEMORY_"`
+	AddName    string         `env:"MEMORY_ADD_TOOL_NAME" help:"Another name for add_memory."`
+	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME" help:"Another name for search_memory."`
+	ListName   string         `env:"MEMORY_LIST_TOOL_NAME" help:"Another name for list_memory."`
+	GetName    string         `env:"MEMORY_GET_TOOL_NAME" help:"Another name for get_memory."`
+	UpdateName string         `env:"MEMORY_UPDATE_TOOL_NAME" help:"Another name for update_memory."`
+	RemoveName string         `env:"MEMORY_REMOVE_TOOL_NAME" help:"Another name for remove_memory."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{
+		Name:    "memory",
+		Summary: "Keeps notes between conversations, and finds them by their words or their meaning.",
+		Setup:   setup,
+		Commands: []serve.Command[config]{
+			{Name: "export", Args: "[--all] [FILE]", Help: "Write the memories as JSON Lines; with --all, those of every namespace.", Run: export},
+			{Name: "import", Args: "[FILE]", Help: "Add the memories of an export, or of server-memory's file.", Run: importFile},
+			{Name: "compact", Help: "Erase the text of removed and replaced memories from the store.", Run: compact},
+		},
+	}
+}
+
+func (c config) open(env serve.Env) *store.Store {
+	return store.New(datadir.Path(c.Folder, "memory.bleve", env.Environ), strings.TrimSpace(c.Namespace), embed.New(c.Embeddings, "MEMORY_"), env.Log)
+}
+
+type handlers struct {
+	store *store.Store
+	limit tool.Limit
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	h := handlers{c.open(env), env.Limit}
+	app := serve.App{Close: h.store.Close, Checks: []serve.Check{{Name: "store", Run: h.store.Describe}}, Tools: []tool.Tool{
+		tool.New(tool.Spec{Name: "add_memory", Description: "Save a note to remember in later conversations.", Effect: tool.Adds}, h.add).Renamed(c.AddName),
+		tool.New(tool.Spec{Name: "search_memory", Description: "Find saved notes, best match first.", Effect: tool.Reads}, h.search).Renamed(c.SearchName),
+		tool.New(tool.Spec{Name: "list_memory", Description: "List the names and ids of saved notes, oldest first.", Effect: tool.Reads}, h.list).Renamed(c.ListName),
+		tool.New(tool.Spec{Name: "get_memory", Description: "Read one saved note.", Effect: tool.Reads}, h.get).Renamed(c.GetName),
+		tool.New(tool.Spec{Name: "update_memory", Description: "Change a saved note. What you leave out stays as it is.", Idempotent: true}, h.update).Renamed(c.UpdateName),
+		tool.New(tool.Spec{Name: "remove_memory", Description: "Delete a saved note."}, h.remove).Renamed(c.RemoveName),
+	}}
+	if h.store.Meaning != nil {
+		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: h.store.Meaning.Describe})
+	}
+	return app, nil
+}
