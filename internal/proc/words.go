@@ -48,22 +48,6 @@ func Split(line string) ([]string, error) {
 // Quote returns text as one literal word of a POSIX shell.
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// MaxArgument is the longest text that is safe to pass as one argument. Linux takes 128 KiB.
-const MaxArgument = 100_000
-
-// EndsInScriptFlag reports whether a shell's command line is ready to be
-// followed by a script, as "sh -c", "bash -lc" and "pwsh -Command" are.
-func EndsInScriptFlag(words []string) bool {
-	if len(words) < 2 {
-		return false
-	}
-	last := words[len(words)-1]
-	if strings.EqualFold(last, "-command") || strings.EqualFold(last, "--command") || strings.EqualFold(last, "/c") {
-		return true
-	}
-	return strings.HasPrefix(last, "-") && !strings.HasPrefix(last, "--") && strings.Contains(last, "c")
-}
-
 // WriteScript saves a script in a private temporary file, which the caller removes.
 func WriteScript(script, extension string, owner *User) (path string, err error) {
 	file, err := os.CreateTemp("", "mcps-script-*"+extension)

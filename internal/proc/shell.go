@@ -1,0 +1,67 @@
+package proc
+
+import (
+	"errors"
+	"strings"
+)
+
+// MaxArgument is the longest text that is safe to pass as one argument. Linux takes 128 KiB.
+const MaxArgument = 100_000
+
+// A Shell is a command line that runs scripts, such as "sh -c" or "bash -x".
+type Shell struct {
+	Inline string // to be followed by the text of a script
+	File   string // to be followed by the path of one
+}
+
+// UnmarshalText reads a command line, with or without the flag that introduces a script.
+func (s *Shell) UnmarshalText(text []byte) error {
+	line := strings.TrimSpace(string(text))
+	words, err := Split(line)
+	if err != nil {
+		return err
+	}
+	if len(words) == 0 {
+		return errors.New("it names no program")
+	}
+	last := words[len(words)-1]
+	rest := strings.TrimSpace(strings.TrimSuffix(line, last))
+	switch flag := strings.ToLower(last); {
+	case len(words) == 1:
+		*s = Shell{line + " -c", line}
+	case flag == "-c", flag == "-command", flag == "--command":
+		*s = Shell{line, rest}
+	case flag == "/c":
+		*s = Shell{line, line}
+	case strings.HasPrefix(last, "-") && !strings.HasPrefix(last, "--") && strings.Contains(last, "c"):
+		*s = Shell{line, rest + " " + strings.Replace(last, "c", "", 1)}
+	default:
+		*s = Shell{line + " -c", line}
+	}
+	return nil
+}
+
+// Program returns the first word of the command line.
+func (s Shell) Program() string { return s.InlineArgs("")[0] }
+
+// InlineArgs returns the arguments that run the text of a script.
+func (s Shell) InlineArgs(script string) []string {
+	words, _ := Split(s.Inline) // UnmarshalText has checked it
+	return append(words, script)
+}
+
+// FileArgs returns the arguments that run the script at path.
+func (s Shell) FileArgs(path string) []string { return Shell{Inline: s.File}.InlineArgs(path) }
+
+// NeedsFile reports whether a script is too long for an argument, or would be taken for a flag.
+func NeedsFile(script string) bool {
+	return len(script) > MaxArgument || strings.HasPrefix(script, "-") || strings.HasPrefix(script, "+")
+}
+
+// CheckScript refuses a script that a shell would silently change.
+func CheckScript(script string) error {
+	if strings.ContainsRune(script, 0) {
+		return errors.New(`"script" holds a NUL character, which a shell cannot read; write it as printf '\0'`)
+	}
+	return nil
+}
