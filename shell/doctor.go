@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/serve"
+)
+
+func (s *shell) checks() []serve.Check {
+	return []serve.Check{
+		{Name: "shell", Run: s.checkShell},
+		{Name: "policy", Run: func(context.Context) (string, error) { return s.policy.Review() }},
+		{Name: "sandbox", Run: func(context.Context) (string, error) { return s.sandbox.String(), nil }},
+	}
+}
+
+func (s *shell) checkShell(ctx context.Context) (string, error) {
+	var stderr strings.Builder
+	command, err := s.confine(proc.Command{Args: s.Shell.InlineArgs("exit 0"), Dir: s.dir, Env: s.environ(s.policy), Stderr: &stderr})
+	if err != nil {
+		return "", fmt.Errorf("%w; check SHELL_CMD", err)
+	}
+	exit, err := s.runner.Run(ctx, command)
+	if err != nil {
+		return "", fmt.Errorf("%w; check SHELL_CMD and SHELL_WORKING_DIR", err)
+	}
+	if problem := exit.Problem(); problem != "" {
+		return "", fmt.Errorf("%s: %s; check SHELL_CMD: %s", s.Shell.Inline, problem, strings.TrimSpace(stderr.String()))
+	}
+	return fmt.Sprintf("%s runs in %s", s.Shell.Inline, s.dir), nil
+}

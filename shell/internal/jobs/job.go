@@ -1,0 +1,140 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// Running is the status of a job that has not ended.
+const Running = "running"
+
+// gatherTime lets the rest of a burst of output, or the exit that follows it, into the same reply.
+const gatherTime = 100 * time.Millisecond
+
+// A Job is a command and its output.
+type Job struct {
+	ID             string
+	Script         string
+	Started        time.Time
+	Stdout, Stderr *Spool
+
+	process    *proc.Process
+	background bool
+
+	mu       sync.Mutex
+	readTo   [2]int64 // of stdout and stderr
+	arrivals chan struct{}
+}
+
+// State is how a job stands, as results show it.
+type State struct {
+	JobID      string `json:"job_id"`
+	Status     string `json:"status"`
+	ExitCode   *int   `json:"exit_code,omitempty"`
+	Error      string `json:"error,omitempty"`
+	DurationMS int64  `json:"duration_ms"`
+}
+
+// State returns how the job stands now.
+func (j *Job) State() State {
+	if !j.ended() {
+		return State{JobID: j.ID, Status: Running, DurationMS: time.Since(j.Started).Milliseconds()}
+	}
+	exit := j.process.Wait()
+	state := State{JobID: j.ID, Status: "completed", ExitCode: &exit.Code, Error: exit.Problem(), DurationMS: exit.Duration.Milliseconds()}
+	switch {
+	case errors.Is(exit.Stopped, proc.ErrStopped):
+		state.Status, state.Error = "stopped", ""
+	case state.Error != "":
+		state.Status = "failed"
+	}
+	return state
+}
+
+func (j *Job) ended() bool {
+	select {
+	case <-j.process.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// Stop ends the job's processes.
+func (j *Job) Stop() { j.process.Stop() }
+
+// Close discards the job's output.
+func (j *Job) Close() {
+	j.Stdout.close()
+	j.Stderr.close()
+}
+
+func (j *Job) announce() {
+	select {
+	case j.arrivals <- struct{}{}:
+	default:
+	}
+}
+
+// Wait returns when the job has ended, the time is up or, unless untilDone is set, there is unread output.
+func (j *Job) Wait(ctx context.Context, timeout time.Duration, untilDone bool) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var gathered <-chan time.Time
+	for {
+		if !untilDone && gathered == nil && j.hasUnread() {
+			gathered = time.After(gatherTime)
+		}
+		select {
+		case <-j.arrivals:
+		case <-gathered:
+			return
+		case <-j.process.Done():
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (j *Job) hasUnread() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.readTo != [2]int64{j.Stdout.length(), j.Stderr.length()}
+}
+
+// Unread returns the output that has come since the last call. lost is set if a part of it was not kept.
+// Unless final is set, half a character is left for the next call.
+func (j *Job) Unread(limit tool.Limit, asBase64, final bool) (o proc.Output, lost bool, err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var captures [2]*proc.Capture
+	var starts [2]int64
+	readTo := j.readTo
+	for i, spool := range []*Spool{j.Stdout, j.Stderr} {
+		captures[i], starts[i] = proc.NewCapture(proc.CaptureSize(limit)), readTo[i]
+		for end, more := spool.length(), true; more; {
+			page, err := spool.Page(readTo[i], 1<<20)
+			if err != nil {
+				return o, false, err
+			}
+			if page.Offset > readTo[i] {
+				captures[i], starts[i], lost = proc.NewCapture(proc.CaptureSize(limit)), page.Offset, true
+			}
+			if more = page.Offset+int64(len(page.Data)) < end; !more && !final && !asBase64 {
+				page.Data = proc.Whole(page.Data)
+			}
+			_, _ = captures[i].Write(page.Data) // it cannot fail
+			readTo[i], lost = page.Offset+int64(len(page.Data)), lost || page.Capped
+		}
+	}
+	j.readTo = readTo
+	o = proc.Render(captures[0], captures[1], limit.Room(), asBase64)
+	o.StdoutOffset, o.StderrOffset = o.StdoutOffset+starts[0], o.StderrOffset+starts[1]
+	return o, lost, nil
+}

@@ -1,0 +1,194 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/settings"
+)
+
+// security holds the keys of both generations of mcp-shell's file.
+type security struct {
+	Enabled            bool                `yaml:"enabled"`
+	UseShell           *bool               `yaml:"use_shell_execution"`
+	AllowedExecutables []string            `yaml:"allowed_executables"`
+	AllowedCommands    []string            `yaml:"allowed_commands"`
+	BlockedCommands    []string            `yaml:"blocked_commands"`
+	BlockedPatterns    []string            `yaml:"blocked_patterns"`
+	Scripts            map[string][]string `yaml:"scripts"`
+	MaxExecutionTime   string              `yaml:"max_execution_time"`
+	MaxOutputSize      int                 `yaml:"max_output_size"`
+	WorkingDirectory   string              `yaml:"working_directory"`
+	RunAsUser          string              `yaml:"run_as_user"`
+	AuditLog           bool                `yaml:"audit_log"`
+	WritesEnabled      bool                `yaml:"writes_enabled"`
+	Sandbox            *bool               `yaml:"sandbox"`
+}
+
+type policyFile struct {
+	Security security `yaml:"security"`
+}
+
+// Load reads the policy at path, for scripts that the given shell will run. No path gives one that allows everything.
+func Load(path, shell string, environ settings.Environ) (*Policy, error) {
+	if path == "" {
+		return &Policy{}, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	p, err := parse(data, shell, environ)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+func decode(data []byte) (security, error) {
+	file := policyFile{security{Enabled: true, MaxExecutionTime: "30s", MaxOutputSize: 1 << 20, AuditLog: true}}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	err := decoder.Decode(&file)
+	if errors.Is(err, io.EOF) {
+		return security{}, errors.New(`it is empty; a policy starts with "security:"`)
+	}
+	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
+		unknownKey := regexp.MustCompile(`field (.*) not found in type \S+`)
+		return security{}, errors.New(unknownKey.ReplaceAllString(strings.Join(mistyped.Errors, "; "), `unknown key "$1"`))
+	}
+	if next := any(nil); err == nil && (!errors.Is(decoder.Decode(&next), io.EOF) && next != nil) {
+		err = errors.New("it holds a second YAML document, whose rules would be ignored")
+	}
+	return file.Security, err
+}
+
+func parse(data []byte, shell string, environ settings.Environ) (*Policy, error) {
+	file, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{Scripts: file.Scripts, MaxOutput: file.MaxOutputSize, Audit: file.AuditLog, enabled: file.Enabled}
+	switch p.MaxTime, err = parseDuration(file.MaxExecutionTime); {
+	case err != nil || p.MaxTime < 0:
+		return nil, fmt.Errorf("max_execution_time must be a duration such as 30s, not %q", file.MaxExecutionTime)
+	case p.MaxOutput < 0:
+		return nil, errors.New("max_output_size must not be negative")
+	case file.WritesEnabled:
+		return nil, errors.New("writes_enabled cannot be honoured, as this server has no file tools; remove it and use the filesystem server")
+	}
+	for name, args := range file.Scripts {
+		if !regexp.MustCompile(`^[a-z0-9_-]+$`).MatchString(name) || len(args) == 0 || args[0] == "" {
+			return nil, fmt.Errorf("scripts: %q needs a name of a-z, 0-9, _ and -, and a list of a program and its arguments", name)
+		}
+	}
+	if file.RunAsUser != "" {
+		if p.User, err = proc.LookupUser(file.RunAsUser); err != nil {
+			return nil, fmt.Errorf("run_as_user: %w", err)
+		}
+	}
+	if file.WorkingDirectory != "" {
+		if p.Dir, err = makeFolder(environ.ExpandHome(file.WorkingDirectory)); err != nil {
+			return nil, fmt.Errorf("working_directory: %w", err)
+		}
+	}
+	if file.Enabled {
+		if err := p.readRules(file, shell); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case file.Sandbox == nil && p.scriptsOnly:
+		p.Sandbox = SandboxPreferred
+	case file.Sandbox != nil && *file.Sandbox:
+		p.Sandbox = SandboxRequired
+	}
+	p.environ = p.Environ(environ)
+	return p, nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil || text == "" {
+		text = "0" + text + "s"
+	}
+	return time.ParseDuration(text)
+}
+
+func makeFolder(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err == nil {
+		err = os.MkdirAll(path, 0o755)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func (p *Policy) readRules(file security, shell string) error {
+	for _, text := range file.BlockedCommands {
+		if strings.TrimSpace(text) == "" {
+			return errors.New("blocked_commands has an empty entry")
+		}
+		p.blocked = append(p.blocked, block{"blocked_commands", text, regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(text, "")))})
+	}
+	for _, text := range file.BlockedPatterns {
+		pattern, err := regexp.Compile(text)
+		if err != nil {
+			return fmt.Errorf("blocked_patterns: %w", err)
+		}
+		p.blocked = append(p.blocked, block{"blocked_patterns", text, pattern})
+	}
+	for _, entry := range file.allowList() {
+		words, err := proc.Split(entry)
+		if err != nil || len(words) == 0 || filepath.Base(words[0]) != words[0] && !filepath.IsAbs(words[0]) {
+			return fmt.Errorf("the allowed command %q must start with a program's name or absolute path", entry)
+		}
+		p.allowed = append(p.allowed, words)
+	}
+	p.withoutShell = file.UseShell != nil && !*file.UseShell
+	// To mcp-shell an empty allowed_executables allows nothing, wherever that list applies.
+	allowsNothing := file.AllowedExecutables != nil && (file.UseShell == nil || p.withoutShell)
+	p.scriptsOnly = len(p.allowed) == 0 && (len(p.blocked) == 0 || allowsNothing)
+
+	switch name := strings.TrimSuffix(filepath.Base(shell), ".exe"); {
+	case name == "bash" || p.withoutShell || len(p.allowed) == 0:
+		p.dialects = []syntax.LangVariant{syntax.LangBash}
+	case name == "sh" || name == "dash" || name == "ash":
+		// On some systems sh is bash, so a script has to pass when read either way.
+		p.dialects = []syntax.LangVariant{syntax.LangBash, syntax.LangPOSIX}
+	default:
+		return fmt.Errorf("an allow list can judge the scripts of sh, dash, ash and bash, but SHELL_CMD is %s", name)
+	}
+	return nil
+}
+
+// allowList returns the list that use_shell_execution selects, or else both.
+func (s security) allowList() []string {
+	both := slices.Concat(s.AllowedExecutables, s.AllowedCommands)
+	switch {
+	case s.UseShell == nil:
+		return both
+	case *s.UseShell && len(s.AllowedCommands) > 0:
+		return s.AllowedCommands
+	case !*s.UseShell && s.AllowedExecutables != nil:
+		return s.AllowedExecutables
+	case !*s.UseShell && len(both) == 0 && len(s.BlockedCommands)+len(s.BlockedPatterns) > 0:
+		// Such a file relies on mcp-shell's own list, and must not become looser here.
+		return strings.Fields("ls pwd whoami date echo cat grep find wc head tail sort uniq")
+	}
+	return both
+}

@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func with(tb testing.TB, shell, keys string) *Policy {
+	p, err := parse([]byte("security: {"+keys+"}"), shell, os.Environ())
+	servetest.Must(tb, err)
+	return p
+}
+
+func expect(t *testing.T, p *Policy, allowed bool, scripts ...string) {
+	t.Helper()
+	for _, script := range scripts {
+		if _, err := p.Judge(Call{Script: script}); (err == nil) != allowed {
+			t.Errorf("%q: %v", script, err)
+		}
+	}
+}
+
+func TestTheAllowListCoversEveryCommand(t *testing.T) {
+	p := with(t, "bash", "allowed_commands: [echo, wc, cat, printf, find, sort, tar, env, xargs, timeout, sh, git status, python3 /opt/report.py]")
+	expect(t, p, true,
+		"echo a | wc -w", `echo "$(echo a)" && 'ec'ho b 2>&1 >/dev/null`, "for f in *.go; do wc -l < go.mod; cat $f; done", "n=1; echo ${n:-2} $((1+2))",
+		"cat <<END\n$(echo a)\nEND", "git status -s", "find . -name '*.go' | xargs wc", "LC_ALL=C sort -r x", "timeout 5 cat x", "env",
+		"python3 /opt/report.py 3", servetest.Program(t, "cat")+" x", "echo a \\\n b # touch", "tar tf x.tar")
+	expect(t, p, false,
+		"touch x", "echo; touch x", "echo | touch x", "echo $(touch x)", "echo `touch x`", "cat <(touch x)", "cat <<END\n$(touch x)\nEND",
+		"t=touch; $t x", "{touch,x}", "./echo", "ech? a", "echo() { touch x; }", "PATH=. cat", "PATH=.; cat", "for PATH in .; do cat; done",
+		"echo a > x", "echo a >& x", "cat </dev/tcp/127.0.0.1/1", "echo $(<x)", "echo $((n))", "echo ${a[n]}", "echo ${!n}", "echo ${n@P}", "echo ${PATH:=.}",
+		"[[ n -eq 1 ]]", "printf -v PATH .", "find . -exec touch x +", "find . $opt", "sort --compress-p=sh x", "tar xIf sh x", "env touch x", "env A=1 cat",
+		"xargs find", "timeout 5 touch x", "sh -c 'touch x'", "git statusx", "git push", "python3 -c 1", "echo a\r# ; touch x", "echo # \\\ntouch x",
+		"echo 'open", strings.Repeat("(", 30_000), strings.Repeat("echo;", 20_000))
+	expect(t, with(t, "sh", "allowed_commands: [echo]"), false, `echo $'a\'; touch x #'`, "echo &>/dev/null touch x")
+}
+
+func TestABlockListSeesThroughQuotes(t *testing.T) {
+	p := with(t, "zsh", `blocked_commands: [shutdown], blocked_patterns: ['rm\s+-rf']`)
+	expect(t, p, true, "rm x > log", "echo ${(U)x}")
+	expect(t, p, false, "echo; shutdown", `shut""down`, `r\m '-rf' x`)
+}
+
+func TestWithoutAShellOnlyOnePlainCommandRuns(t *testing.T) {
+	p := with(t, "sh", "use_shell_execution: false, allowed_executables: [echo, wc], allowed_commands: [id]")
+	args, err := p.Judge(Call{Script: `echo 'a b' "c\"" d\ e`})
+	servetest.Must(t, err)
+	servetest.Equal(t, args, []string{"echo", "a b", `c"`, "d e"})
+	expect(t, p, false, "echo | wc", "echo; echo", "echo *", "echo $HOME", "echo &", "id", "# nothing")
+	expect(t, with(t, "sh", "allowed_executables: [], blocked_commands: [rm]"), false, "echo")
+	expect(t, with(t, "sh", "use_shell_execution: false, blocked_commands: [rm]"), false, "id")
+	expect(t, with(t, "sh", "enabled: false, allowed_commands: [echo]"), true, "id")
+}
+
+func TestWhatCannotBeHonouredIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                    "empty",
+		"allowed_commands: [ls]":              `line 1: unknown key "allowed_commands"`,
+		"security: {allow_commands: [ls]}":    `unknown key "allow_commands"`,
+		"security: {blocked_patterns: ['(']}": "blocked_patterns",
+		"security: {max_execution_time: x}":   "max_execution_time",
+		"security: {max_output_size: -1}":     "max_output_size",
+		"security: {writes_enabled: true}":    "writes_enabled",
+		"security: {scripts: {a: []}}":        "scripts",
+		"security: {run_as_user: no-one}":     "run_as_user",
+		"security: {allowed_commands: [./x]}": "absolute path",
+		"security: {allowed_commands: [ls]}":  "SHELL_CMD is fish",
+		"security: {}\n---\nsecurity: {}":     "second",
+	} {
+		if _, err := parse([]byte(text), "fish", nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestRealShellsRunNothingUnlistedInAScriptThatPassed(t *testing.T) {
+	pieces := []string{
+		"echo ", "echo ", " ", "touch made", ";touch made;", "\ntouch made\n", "$(touch made)", "'", "'", `"`, `"`, `\`, "\n", "#", "$", "`",
+		"$(", ")", "${x:-", "}", "<<E\n", "\nE\n", "|", "&", "x",
+	}
+	for _, shell := range []string{"sh", "bash"} {
+		p, program, dir := with(t, shell, "allowed_commands: [echo]"), servetest.Program(t, shell), t.TempDir()
+		servetest.Property(t, func(t *rapid.T) {
+			for range 20 {
+				script := "echo " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 2, 8).Draw(t, "pieces"), "")
+				if _, err := p.Judge(Call{Script: script}); err != nil || !strings.Contains(script, "touch") {
+					continue
+				}
+				cmd := exec.Command(program, "-c", script)
+				cmd.Dir = dir
+				_, _ = cmd.CombinedOutput() // only its effect counts
+				if os.Remove(dir+"/made") == nil {
+					t.Fatalf("%s ran touch in %q", shell, script)
+				}
+			}
+		})
+	}
+}
+
+func FuzzAQuotedWordIsText(f *testing.F) {
+	f.Add("$(touch x); `a` ${b[0]} <<E\n'")
+	plain, full := with(f, "sh", "use_shell_execution: false, allowed_commands: [echo]"), with(f, "sh", "allowed_commands: [echo]")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = full.Judge(Call{Script: text}) // it must not panic
+		args, err := plain.Judge(Call{Script: "echo " + proc.Quote(text)})
+		if err == nil && proc.CheckScript(text) == nil && (len(args) != 2 || args[1] != text) {
+			t.Fatalf("got %q", args)
+		}
+	})
+}

@@ -1,0 +1,36 @@
+package sandbox
+
+import (
+	"syscall"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+)
+
+func kernelVersion() int {
+	version, _ := ll.LandlockGetABIVersion()
+	return max(version, 0)
+}
+
+func (s *Sandbox) exec(program string, args, env []string) error {
+	const (
+		overwrite = ll.AccessFSWriteFile | ll.AccessFSTruncate
+		write     = overwrite | ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir | ll.AccessFSMakeReg |
+			ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym | ll.AccessFSRefer
+		// These are allowed nowhere: a device node in the workspace would lead to the whole disk.
+		makeDevice = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
+	)
+	config := landlock.Config{HandledAccessFS: write | makeDevice}
+	if !s.TCP {
+		config.HandledAccessNet = ll.AccessNetBindTCP | ll.AccessNetConnectTCP
+	}
+	err := config.Restrict(
+		landlock.PathAccess(write, s.Writable...),
+		landlock.PathAccess(write, "/dev/shm").IgnoreIfMissing(),
+		landlock.PathAccess(overwrite, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),
+	)
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(program, args, env)
+}

@@ -1,0 +1,89 @@
+// Shell is an MCP server that runs shell scripts on the local machine.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/shell/internal/jobs"
+	"github.com/mcps/mcps/shell/internal/policy"
+	"github.com/mcps/mcps/shell/internal/sandbox"
+)
+
+type config struct {
+	Shell      proc.Shell    `env:"SHELL_CMD" default:"sh -c" is:"strict" help:"The shell and its flags; -c is added if it is missing."`
+	Timeout    time.Duration `env:"SHELL_TIMEOUT" default:"30" min:"0.001" help:"How long a command may run when the call does not say."`
+	NoTimeout  bool          `env:"SHELL_TIMEOUT_DISABLED" help:"Let commands run without a timeout, whatever the call says."`
+	Dir        settings.Path `env:"SHELL_WORKING_DIR" help:"Where commands run; the current folder if unset."`
+	InitScript string        `env:"SHELL_INIT_SCRIPT" help:"A script to run once at start. If it fails, the server ends."`
+	PolicyFile settings.Path `env:"SHELL_POLICY_FILE,MCP_SHELL_SEC_CONFIG_FILE" is:"strict" help:"A YAML file that limits what may run."`
+	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"strict" help:"workspace lets commands write only in the working and temp folders (Linux)."`
+	SandboxTCP bool          `env:"SHELL_SANDBOX_TCP" is:"strict" help:"Let sandboxed commands use TCP."`
+	SpoolMiB   int           `env:"SHELL_SPOOL_MIB" default:"64" min:"1" max:"65536" help:"How much of each output stream is kept on disk for paging."`
+	ToolName   string        `env:"TOOL_NAME" help:"Another name for execute_command."`
+}
+
+func main() {
+	sandbox.EnterIfAsked()
+	serve.Main(server())
+}
+
+func server() serve.Server[config] {
+	return serve.Server[config]{
+		Name: "shell", Summary: "Runs shell commands and background jobs, under an optional policy and sandbox.", Setup: setup,
+	}
+}
+
+type shell struct {
+	config
+	env     serve.Env
+	dir     string
+	policy  *policy.Policy
+	sandbox *sandbox.Sandbox // nil for none
+	runner  proc.Runner
+	jobs    *jobs.Table
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	rules, err := policy.Load(string(c.PolicyFile), c.Shell.Program(), env.Environ)
+	if err != nil {
+		return serve.App{}, fmt.Errorf("SHELL_POLICY_FILE: %w", err)
+	}
+	s := &shell{config: c, env: env, policy: rules, jobs: jobs.NewTable(int64(c.SpoolMiB)<<20, rules.MaxOutput)}
+	if s.dir, err = filepath.Abs(cmp.Or(rules.Dir, string(c.Dir))); err != nil {
+		return serve.App{}, err
+	}
+	if err := s.chooseSandbox(); err != nil {
+		return serve.App{}, err
+	}
+	tools := append([]tool.Tool{s.executeTool().Renamed(c.ToolName)}, s.jobTools()...)
+	if len(rules.Scripts) > 0 {
+		tools = append(tools, s.runScriptTool())
+	}
+	return serve.App{
+		Tools: tools, Checks: s.checks(),
+		Start: func(ctx context.Context, _ *serve.Host) error { return s.runInitScript(ctx) },
+		Close: func() error { return errors.Join(s.runner.Close(), s.jobs.Close()) },
+	}, nil
+}
+
+func (s *shell) chooseSandbox() error {
+	required := s.Sandbox == "workspace" || s.policy.Sandbox == policy.SandboxRequired
+	if !required && s.policy.Sandbox != policy.SandboxPreferred {
+		return nil
+	}
+	box, err := sandbox.New([]string{s.dir, cmp.Or(s.env.Environ.Get("TMPDIR"), "/tmp")}, s.SandboxTCP)
+	if err != nil && required {
+		return fmt.Errorf("nothing can be run in the sandbox that SHELL_SANDBOX or the policy asks for: %w", err)
+	}
+	s.sandbox = box
+	return nil
+}
