@@ -1,0 +1,232 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// definition is a parameter as it is written, in mcpd's spellings and in JSON Schema's.
+type definition struct {
+	Name         string               `yaml:"name"`
+	Description  string               `yaml:"description"`
+	Required     bool                 `yaml:"required"`
+	Type         yaml.Node            `yaml:"type"`
+	ValueType    yaml.Node            `yaml:"value_type"`
+	Default      yaml.Node            `yaml:"default"`
+	DefaultValue yaml.Node            `yaml:"default_value"`
+	Enum         []string             `yaml:"enum"`
+	Size         bounds               `yaml:"size"`
+	Bounds       bounds               `yaml:",inline"`
+	Minimum      *float64             `yaml:"minimum"`
+	Maximum      *float64             `yaml:"maximum"`
+	Unknown      map[string]yaml.Node `yaml:",inline"`
+}
+
+type bounds struct {
+	Min *float64 `yaml:"min"`
+	Max *float64 `yaml:"max"`
+}
+
+func (b bounds) hold(n float64) bool {
+	return (b.Min == nil || n >= *b.Min) && (b.Max == nil || n <= *b.Max)
+}
+
+func (b bounds) String() string {
+	var parts []string
+	if b.Min != nil {
+		parts = append(parts, fmt.Sprintf("at least %g", *b.Min))
+	}
+	if b.Max != nil {
+		parts = append(parts, fmt.Sprintf("at most %g", *b.Max))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// A Parameter is a named, typed argument of a script.
+type Parameter struct {
+	*tool.Schema
+	length   bounds // of a string
+	fallback any    // the default
+	unknown  []string
+}
+
+// Parameters are written as an object from name to definition, or as a list of definitions with names.
+type Parameters []Parameter
+
+// UnmarshalYAML keeps the order in which they are written.
+func (ps *Parameters) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return errors.New("the parameters must be an object from name to definition")
+	}
+	for rest := node.Content; len(rest) > 0; rest = rest[1:] {
+		var d definition
+		if node.Kind == yaml.MappingNode {
+			d.Name, rest = rest[0].Value, rest[1:]
+		}
+		name := d.Name
+		var p Parameter
+		err := decode(rest[0], &d)
+		if d.Name = cmp.Or(name, d.Name); err == nil {
+			p, err = d.build()
+		}
+		if err == nil && slices.ContainsFunc(*ps, func(other Parameter) bool { return other.Name == p.Name }) {
+			err = errors.New("it is declared twice")
+		}
+		if err != nil {
+			return fmt.Errorf("parameter %q: %w", d.Name, err)
+		}
+		*ps = append(*ps, p)
+	}
+	return nil
+}
+
+func either(a, b yaml.Node) *yaml.Node {
+	if a.IsZero() {
+		return &b
+	}
+	return &a
+}
+
+func (d definition) build() (Parameter, error) {
+	s := &tool.Schema{Name: d.Name, Help: cmp.Or(d.Description, d.Name), Required: d.Required, Enum: d.Enum}
+	p := Parameter{Schema: s, unknown: slices.Sorted(maps.Keys(d.Unknown))}
+	if d.Name == "" || strings.ContainsAny(d.Name, "=\x00") {
+		return p, errors.New("it needs a name that a variable can have")
+	}
+	if err := p.setType(either(d.ValueType, d.Type)); err != nil {
+		return p, err
+	}
+	size := bounds{cmp.Or(d.Size.Min, d.Bounds.Min, d.Minimum), cmp.Or(d.Size.Max, d.Bounds.Max, d.Maximum)}
+	if size.Min != nil && !size.hold(*size.Min) {
+		return p, errors.New("min is more than max")
+	}
+	switch s.Type {
+	case "string":
+		if p.length, s.Literal = size, d.Required; size != (bounds{}) {
+			s.Help += " (" + size.String() + " characters)"
+		}
+	case "integer", "number", "array":
+		// Where 0 cannot be meant, it is a model's filler.
+		s.Min, s.Max, s.Literal = size.Min, size.Max, size.hold(0)
+	default:
+		s.Literal = true
+	}
+	return p, p.setDefault(either(d.DefaultValue, d.Default))
+}
+
+func (p *Parameter) setType(node *yaml.Node) error {
+	name := strings.ToLower(node.Value)
+	if node.Kind == yaml.MappingNode {
+		var choice struct{ Enum []string }
+		if err := decode(node, &choice); err != nil || len(choice.Enum) == 0 {
+			return errors.New("an enum must be a list of strings, and not empty")
+		}
+		p.Enum = choice.Enum
+	}
+	switch {
+	case len(p.Enum) > 0 && (name == "" || name == "string" || name == "enum"):
+		p.Type = "string"
+	case len(p.Enum) > 0:
+		return errors.New("only a string can have an enum")
+	case name == "string", name == "integer", name == "number", name == "boolean":
+		p.Type = name
+	case name == "float":
+		p.Type = "number"
+	case name == "array":
+		p.Type, p.Items = name, &tool.Schema{Type: "string"}
+	case name == "object":
+		p.Type, p.FreeForm = name, true
+	case name != "any" && !node.IsZero():
+		return fmt.Errorf("the type must be string, integer, number, float, boolean, array, object or any, not %q", node.Value)
+	}
+	return nil
+}
+
+func (p *Parameter) setDefault(node *yaml.Node) error {
+	if node.IsZero() || node.ShortTag() == "!!null" {
+		return nil
+	}
+	if err := decode(node, &p.fallback); err != nil {
+		return err
+	}
+	if p.Type == "string" && node.Kind == yaml.ScalarNode {
+		p.fallback = node.Value // as written: 1.10 is not 1.1
+	}
+	if _, err := json.Marshal(p.fallback); err != nil || !p.admits(p.fallback) {
+		return fmt.Errorf("the default %q does not fit its type or bounds", node.Value)
+	}
+	if p.Required = false; p.Type == "" {
+		p.Help += " (default " + asText(p.fallback) + ")" // Default would turn it into a string
+	} else {
+		p.Default = asText(p.fallback)
+	}
+	return nil
+}
+
+func (p Parameter) admits(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return p.Type == "" || p.Type == "string" && (len(p.Enum) == 0 || slices.Contains(p.Enum, value)) &&
+			(value == "" || p.length.hold(float64(utf8.RuneCountInString(value))))
+	case int:
+		return p.Type == "" || (p.Type == "integer" || p.Type == "number") && bounds{p.Min, p.Max}.hold(float64(value))
+	case float64:
+		return p.Type == "" || p.Type == "number" && bounds{p.Min, p.Max}.hold(value)
+	case bool:
+		return p.Type == "" || p.Type == "boolean"
+	case []any:
+		return p.Type == "" || p.Type == "array"
+	}
+	return p.Type == "" || p.Type == "object"
+}
+
+// Schema returns the input of a tool that takes the parameters.
+func (ps Parameters) Schema() *tool.Schema {
+	input := &tool.Schema{Type: "object"}
+	for _, p := range ps {
+		input.Properties = append(input.Properties, p.Schema)
+	}
+	return input
+}
+
+// Bind turns arguments that fit Schema into what a script gets: a variable each, and one JSON object.
+func (ps Parameters) Bind(args map[string]any) (env []string, object []byte, err error) {
+	values := map[string]any{}
+	for _, p := range ps {
+		value, given := args[p.Name]
+		if text, ok := value.(string); ok && text != p.fallback && !p.length.hold(float64(utf8.RuneCountInString(text))) {
+			return nil, nil, fmt.Errorf("%q must have %s characters", p.Name, p.length)
+		}
+		if !given {
+			value = p.fallback
+		}
+		// One that is left out is set too, so that no variable of the server's stands in for it.
+		values[p.Name], env = value, append(env, p.Name+"="+asText(value))
+	}
+	return env, []byte(encode(values) + "\n"), nil
+}
+
+func asText(value any) string {
+	if text, ok := value.(string); ok || value == nil {
+		return text
+	}
+	return encode(value)
+}
+
+func encode(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON, or setDefault has checked it
+	return strings.TrimSuffix(text.String(), "\n")
+}
