@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Hosts and users go into a ProxyCommand's shell line, so they may hold no other punctuation.
+const (
+	hostPunctuation = "._-:+%/"
+	userPunctuation = `._-@+:\`
+)
+
+// A destination is embedded in the arguments of each tool that connects.
+type destination struct {
+	Host     string `json:"host,omitempty" alias:"hostname" help:"Host name, address or alias"`
+	Port     int    `json:"port,omitempty" min:"0" max:"65535" help:"Port, if not the configured one"`
+	User     string `json:"user,omitempty" alias:"username" help:"User, if not the configured one"`
+	Password string `json:"password,omitempty" is:"secret" help:"Password, if not the configured one"`
+	KeyPath  string `json:"key_path,omitempty" help:"Local private key file, if not the configured one"`
+}
+
+// parseDestination reads [ssh://][user@]host[:port].
+func parseDestination(text string) (d destination, err error) {
+	d.Host = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "ssh://"), "/")
+	if at := strings.LastIndexByte(d.Host, '@'); at >= 0 {
+		d.User, d.Host = d.Host[:at], d.Host[at+1:]
+	}
+	if host, port, err := net.SplitHostPort(d.Host); err == nil {
+		d.Host = host
+		if d.Port, err = parsePort(port); err != nil {
+			return d, err
+		}
+	}
+	d.Host = strings.TrimSuffix(strings.TrimPrefix(d.Host, "["), "]")
+	return d, nil
+}
+
+func parsePort(text string) (int, error) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return 0, fmt.Errorf("%.20q is not a port", text)
+	}
+	return int(port), nil
+}
+
+// split moves a user and a port out of Host, and checks the names.
+func (d destination) split() (destination, error) {
+	inHost, err := parseDestination(d.Host)
+	if err != nil {
+		return d, err
+	}
+	d.Host, d.User, d.Port = inHost.Host, cmp.Or(inHost.User, d.User), cmp.Or(inHost.Port, d.Port)
+	if !isSafeName(d.Host, hostPunctuation) {
+		return d, fmt.Errorf("%.80q is not the name or address of a host", d.Host)
+	}
+	if d.User != "" && !isSafeName(d.User, userPunctuation) {
+		return d, fmt.Errorf("%.80q is not the name of a user", d.User)
+	}
+	return d, nil
+}
+
+func isSafeName(name, punctuation string) bool {
+	return name != "" && len(name) <= 255 && name[0] != '-' && !strings.HasSuffix(name, `\`) && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)
+	})
+}

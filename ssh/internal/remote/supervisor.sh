@@ -1,0 +1,37 @@
+# The host's sh reads this from its input, after lines that set $mark and define run.
+# It is one compound command, so that nothing runs unless all of it has arrived.
+
+# strays lists the script's processes that may have left our process group.
+strays() {
+	grep -ls "$mark" /proc/[0-9]*/environ | cut -d/ -f3
+	ps -A -o pid= -o ppid= -o pgid= | awk -v root=$$ '
+		{ parent[$1] = $2; group[$1] = $3 }
+		END { for (p in parent) if (group[p] != root) for (q = parent[p]; q > 1; q = parent[q]) if (q == root) print p }'
+}
+
+# stop ends those and the group, this shell last of all.
+stop() {
+	trap '' TERM HUP PIPE USR1
+	found=$(strays)
+	kill -s TERM -- $found -$$
+	sleep 1
+	[ -z "$file" ] || rm -f "$file"
+	kill -s KILL -- $found $(strays) -$$
+}
+
+supervise() {
+	exec 3<&0 4>&2 </dev/null 2>/dev/null
+	# Our input ends when the client wants the script stopped, or has gone.
+	{ read -r _ <&3 || stop; } >/dev/null 4>&- &
+	watcher=$!
+	trap : TERM INT HUP
+	(exec 2>&4 3<&- 4>&-; export "$mark=1"; run)
+	status=$?
+	kill -s USR1 $watcher
+	wait $watcher
+	[ -z "$file" ] || rm -f "$file"
+	# A child may keep both streams open, so each gets a line that ends the script's part.
+	printf '%s %s\n' "$end" $status
+	printf '%s %s\n' "$end" $status >&4
+	exit $status
+}

@@ -1,0 +1,67 @@
+// Ssh is an MCP server that runs scripts on other machines and copies files to and from them.
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/ssh/internal/hostkeys"
+	"github.com/mcps/mcps/ssh/internal/remote"
+)
+
+type config struct {
+	Host       string                 `env:"SSH_HOST" help:"The host when a call names none: a name, an address or an alias in ~/.ssh/config."`
+	Port       int                    `env:"SSH_PORT" min:"1" max:"65535" help:"The default port; otherwise that in ~/.ssh/config, or 22."`
+	User       string                 `env:"SSH_USER" help:"The default user; otherwise that in ~/.ssh/config, or the local one."`
+	Password   settings.Secret        `env:"SSH_PASSWORD" help:"The default password. With SSH_HOST set, it goes only there and to SSH_ALLOWED_HOSTS."`
+	KeyPath    settings.Path          `env:"SSH_KEY_PATH" help:"A private key to try before the usual ones and the agent's."`
+	Passphrase settings.Secret        `env:"SSH_KEY_PASSPHRASE" help:"Opens encrypted keys."`
+	Shell      proc.Shell             `env:"SSH_SHELL_CMD" default:"sh -c" is:"strict" help:"The remote shell and its flags, or none for a host without sh."`
+	Timeout    time.Duration          `env:"SSH_TIMEOUT" default:"30" min:"0.001" help:"How long connecting and running may take when the call does not say."`
+	Allowed    []hostPattern          `env:"SSH_ALLOWED_HOSTS" is:"strict" help:"The only hosts besides SSH_HOST that may be reached: names, wildcards or CIDR ranges, with an optional :port."`
+	Strict     bool                   `env:"SSH_STRICT_HOST_KEY_CHECKING" is:"strict" help:"Refuse a host whose key is not known yet."`
+	Pins       []hostkeys.Fingerprint `env:"SSH_HOST_KEY" is:"strict" help:"The SHA256 fingerprints or public keys that SSH_HOST (if unset, any host) may have."`
+	KnownHosts settings.Path          `env:"SSH_KNOWN_HOSTS" help:"A file to use in place of ~/.ssh/known_hosts."`
+	ConfigFile settings.Path          `env:"SSH_CONFIG_FILE" help:"A file to use in place of ~/.ssh/config and /etc/ssh/ssh_config."`
+	Roots      []settings.Path        `env:"SSH_ROOTS" is:"strict" help:"The local folders that upload and download may use. Without it they are not offered."`
+	MaxFileMiB int                    `env:"SSH_MAX_FILE_MIB" default:"10240" min:"1" help:"The largest file to upload or download."`
+	ToolName   string                 `env:"TOOL_NAME" help:"Another name for execute_script."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{Name: "ssh", Summary: "Runs scripts on other machines over SSH, and copies files to and from them.", Setup: setup}
+}
+
+type client struct {
+	config
+	env    serve.Env
+	local  *roots.Roots
+	runner proc.Runner
+	pool   remote.Pool
+}
+
+func setup(cfg config, env serve.Env) (serve.App, error) {
+	local, err := roots.Open("SSH_ROOTS", cfg.Roots, env.Environ)
+	if err != nil {
+		return serve.App{}, err
+	}
+	c := &client{config: cfg, env: env, local: local}
+	c.pool.Dialer = remote.Dialer{
+		Environ: env.Environ.ForChild("SSH_PASSWORD", "SSH_KEY_PASSPHRASE"), Passphrase: string(cfg.Passphrase), Runner: &c.runner,
+	}
+	tools := []tool.Tool{c.executeTool().Renamed(cfg.ToolName), c.listHostsTool()}
+	if local.Confined() {
+		tools = append(tools, c.transferTools()...)
+	}
+	return serve.App{
+		Tools: tools, Checks: c.checks(),
+		Close: func() error { return errors.Join(c.pool.Close(), c.runner.Close(), local.Close()) },
+	}, nil
+}
