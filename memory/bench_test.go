@@ -65,8 +65,18 @@ func BenchmarkPeer(b *testing.B) {
 			for b.Loop() {
 				compare("add", func(int) { ours.OK("add_memory", args{"name": text.words(2), "content": text.words(25)}) },
 					func(int) { peer.OK("create_entities", args{"entities": []args{entity(text.words(4), text.words(25))}}) })
-				compare("search", func(int) { ours.OK("search_memory", args{"query": text.words(3)}) },
-					func(int) { peer.OK("search_nodes", args{"query": text.words(3)}) })
+				// The peer looks for the query as one string, so for three words it mostly has no results to send.
+				for _, n := range []int{1, 3} {
+					compare(fmt.Sprint("search", n), func(int) { ours.OK("search_memory", args{"query": text.words(n)}) },
+						func(int) { peer.OK("search_nodes", args{"query": text.words(n)}) })
+				}
+				b.ReportMetric(storetest.Time(100, func(int) {
+					add(ours, text.words(2), text.words(25))
+					found(ours, text.words(3))
+				}), "ms/add-then-search")
+				both := []*servetest.Client{storetest.Spawn(b, program, at(folder)), ours}
+				both[0].OK("list_memory", args{"limit": 1})
+				b.ReportMetric(storetest.Time(40, func(i int) { found(both[i%2], text.words(3)) }), "ms/search-in-turns")
 			}
 			b.ReportMetric(imported, "ms/import")
 			b.ReportMetric(first, "ms/first-search")

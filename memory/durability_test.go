@@ -108,6 +108,17 @@ func TestTheIndexFollowsTheJournal(t *testing.T) {
 	}
 }
 
+func TestSearchWorksWhereNoIndexCanBeStored(t *testing.T) {
+	folder := newFolder(t)
+	c := start(t, folder)
+	add(c, "a", "walrus")
+	servetest.Must(t, os.Symlink(filepath.Join(folder, "no", "where"), filepath.Join(folder, "search.queue")))
+	servetest.Equal(t, found(c, "walrus"), "a")
+	add(c, "b", "walrus")
+	servetest.Equal(t, found(c, "walrus"), "b a")
+	servetest.Contains(t, c.Stderr(), "in memory")
+}
+
 func TestCompactionIsSeenByOthersAndKeepsTheMode(t *testing.T) {
 	folder := newFolder(t)
 	writer, reader := start(t, folder), start(t, folder)

@@ -25,6 +25,8 @@ const (
 	patience = 10 * time.Second
 	// saveTime is how long bleve has to write out what it holds, before a handover.
 	saveTime = 2 * time.Second
+	// maxSegments ends the life of an index in memory.
+	maxSegments = 500
 )
 
 // An Index is the search index of one journal.
@@ -35,8 +37,9 @@ type Index struct {
 	// A process holds queue while it waits for turn, which is how it asks for the index.
 	queue, turn *filelock.Lock
 
-	mu   sync.Mutex
-	held *session
+	mu      sync.Mutex
+	held    *session
+	scratch scratch
 }
 
 // A session is one spell of having an index open.
@@ -77,6 +80,10 @@ func (x *Index) Rebuild(ctx context.Context) error {
 func (x *Index) use(ctx context.Context, afresh bool, work func(*session, *journal.Catalogue) error) error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	// bleve merges nothing in memory, so such an index slows down, and the stored one may be free by now.
+	if s := x.held; s != nil && s.release == nil && len(s.slots) > maxSegments {
+		x.letGo()
+	}
 	if x.held == nil {
 		if err := x.acquire(ctx); err != nil {
 			return err

@@ -42,7 +42,8 @@ type Ranking struct {
 // them. The slots are valid until it returns.
 func (x *Index) Search(ctx context.Context, query string, scope journal.Scope, limit int, use func(*journal.Catalogue, Ranking) error) error {
 	return x.use(ctx, false, func(s *session, c *journal.Catalogue) error {
-		r := ranker{session: s, namespace: scope.Namespace, totals: c.Totals(scope.Namespace), tallies: make([]tally, len(c.Slots))}
+		x.scratch.reset(len(c.Slots))
+		r := ranker{session: s, scratch: &x.scratch, namespace: scope.Namespace, totals: c.Totals(scope.Namespace)}
 		err := s.read(func(snapshot *scorch.IndexSnapshot) error {
 			s.track(snapshot)
 			r.snapshot = snapshot
@@ -58,14 +59,24 @@ func (x *Index) Search(ctx context.Context, query string, scope journal.Scope, l
 // A ranker scores one query. Its statistics are those of one namespace.
 type ranker struct {
 	*session
+	*scratch
 	snapshot  *scorch.IndexSnapshot
 	namespace string
 	totals    journal.Totals
 	stemmer   words.Stemmer
+	guesses   []string
+}
 
+// scratch grows with the store, so one search leaves it to the next.
+type scratch struct {
 	tallies []tally // by slot number
 	matched []*journal.Slot
-	guesses []string
+	having  []*journal.Slot // the word being scored
+}
+
+func (s *scratch) reset(slots int) {
+	s.tallies, s.matched = slices.Grow(s.tallies[:0], slots)[:slots], s.matched[:0]
+	clear(s.tallies)
 }
 
 type tally struct {
@@ -115,7 +126,7 @@ func (r *ranker) scoreAll(query []words.Word) error {
 
 // score adds one word's BM25 score to the entries that have any variant of it, and counts them.
 func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, error) {
-	var having []*journal.Slot
+	r.having = r.having[:0]
 	for _, v := range variants {
 		for _, field := range []string{nameField, textField} {
 			err := r.postings(r.snapshot, field, v.term, func(slot *journal.Slot, times int) bool {
@@ -124,7 +135,7 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 				}
 				t := &r.tallies[slot.Number]
 				if t.mentions == 0 {
-					having = append(having, slot)
+					r.having = append(r.having, slot)
 				}
 				if field == nameField {
 					t.mentions += float32(v.weight * nameWeight)
@@ -139,9 +150,9 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 			}
 		}
 	}
-	n := float64(len(having))
+	n := float64(len(r.having))
 	rarity := math.Log(1 + (float64(r.totals.Entries)-n+0.5)/(n+0.5))
-	for _, slot := range having {
+	for _, slot := range r.having {
 		t := &r.tallies[slot.Number]
 		if t.score == 0 && mayMatch {
 			r.matched = append(r.matched, slot)
@@ -149,7 +160,7 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 		t.score += float32(weight * rarity * float64(t.mentions) / (float64(t.mentions) + saturation))
 		t.mentions = 0
 	}
-	return len(having), nil
+	return len(r.having), nil
 }
 
 func (r *ranker) relativeLength(slot *journal.Slot) float64 {
@@ -159,7 +170,7 @@ func (r *ranker) relativeLength(slot *journal.Slot) float64 {
 func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 	// The newer of two equal entries comes first.
 	better := func(a, b *journal.Slot) int {
-		return cmp.Or(cmp.Compare(r.tallies[b.Number].score, r.tallies[a.Number].score), cmp.Compare(b.Number, a.Number))
+		return cmp.Or(cmp.Compare(r.tallies[b.Number].score, r.tallies[a.Number].score), b.Number-a.Number)
 	}
 	out := Ranking{Guesses: r.guesses}
 	var worst *journal.Slot

@@ -69,17 +69,27 @@ func (l *importLine) settle() error {
 		l.Content, l.Tags = l.Name, []string{"relation"}
 	case l.Removed:
 		return errors.New("this is a store's journal; use the export command on that store")
-	case l.ID == "" && l.Content == "":
+	}
+	// An export may have blank entries, which older releases took.
+	if l.Content == "" && (l.ID == "" || l.CreatedAt == "") {
 		return errors.New(`each line must be an object with "name" and "content"`)
 	}
-	if l.Name == "" && l.Content == "" && l.CreatedAt == "" {
-		return errors.New(`each line must be an object with "name" and "content"`)
-	}
-	for _, at := range []string{l.CreatedAt, l.UpdatedAt} {
-		if _, err := time.Parse(time.RFC3339, at); at != "" && err != nil {
-			return fmt.Errorf("the time %.40q must look like 2025-01-31T09:30:00Z", at)
-		}
+	if err := cmp.Or(settleTime(&l.CreatedAt), settleTime(&l.UpdatedAt)); err != nil {
+		return err
 	}
 	l.Tags = tidy(l.Tags)
 	return cmp.Or(field.Optional("id", l.ID, field.MaxName), field.Optional("namespace", *cmp.Or(l.Namespace, new("")), field.MaxName))
+}
+
+func settleTime(text *string) error {
+	if *text == "" {
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if at, err := time.Parse(layout, strings.Replace(*text, " ", "T", 1)); err == nil {
+			*text = at.Format(time.RFC3339Nano)
+			return nil
+		}
+	}
+	return fmt.Errorf("the time %.40q must have a date, a time and a zone, as in 2025-01-31T09:30:00Z", *text)
 }
