@@ -8,6 +8,7 @@ import (
 	"github.com/mcps/mcps/internal/datadir"
 	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/storecmd"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/mailbox/internal/mail"
 )
@@ -25,7 +26,7 @@ func server() serve.Server[config] {
 		Name:     "mailbox",
 		Summary:  "Carries messages between the agents of a team.",
 		Setup:    setup,
-		Commands: []serve.Command[config]{{Name: "import", Args: "FILE", Help: "Copy the messages of a mailbox.json into the store.", Run: importFile}},
+		Commands: []serve.Command[config]{storecmd.Import("messages", "mailbox.json", config.open)},
 	}
 }
 

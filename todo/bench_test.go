@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/mcps/mcps/internal/postgres/pgtest"
@@ -9,19 +12,33 @@ import (
 	"github.com/mcps/mcps/internal/storetest"
 )
 
-// BenchmarkPostgres shows the cost of each call at two sizes. Every second item depends on the one before.
+// stored writes a file of n items. The first half are done, and every second one depends on the one before.
+func stored(b *testing.B, n int) string {
+	items := numbered(0, n)
+	for i, item := range items {
+		if item["status"] = "pending"; i < n/2 {
+			item["status"], item["assignee"] = "done", fmt.Sprint("a", i%8)
+		}
+		if i%2 == 1 {
+			item["depends_on"] = []any{items[i-1]["id"]}
+		}
+	}
+	path := filepath.Join(b.TempDir(), "todos.json")
+	content, _ := json.Marshal(args{"items": items})
+	servetest.Must(b, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+// BenchmarkPostgres shows the cost of each call at two sizes.
 func BenchmarkPostgres(b *testing.B) {
 	cluster, program := pgtest.Start(b), servetest.Build(b, "todo")
 	for _, rows := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
-			c := storetest.Spawn(b, program, asAdmin, "TODO_DATABASE_URL="+cluster.URL(b))
-			for from := 0; from < rows; from += 5000 {
-				items := numbered(from, from+5000)
-				for i := 1; i < len(items); i += 2 {
-					items[i]["depends_on"] = items[i-1]["id"]
-				}
-				c.OK("add_todos", args{"items": items})
+			env := []string{asAdmin, "TODO_DATABASE_URL=" + cluster.URL(b)}
+			if out, status := servetest.Run(b, server(), env, "import", stored(b, rows)); status != 0 {
+				b.Fatal(out)
 			}
+			c := storetest.Spawn(b, program, env...)
 			const calls = 200
 			measure := func(name string, call func(i int)) { b.ReportMetric(storetest.Time(calls, call), "ms/"+name) }
 			for round := 0; b.Loop(); round++ {
@@ -29,7 +46,8 @@ func BenchmarkPostgres(b *testing.B) {
 				measure("add", func(i int) { c.OK("add_todo", args{"id": fmt.Sprint(round, "-", i), "title": "More"}) })
 				measure("claim", func(i int) { taken[i] = claim(c, args{"agent_name": "a"}) })
 				measure("finish", func(i int) { c.OK("update_todo_status", args{"id": taken[i], "status": "done"}) })
-				measure("list", func(int) { c.OK("list_todos", args{"limit": 20}) })
+				measure("list", func(int) { c.OK("list_todos", args{"status": "pending", "limit": 20}) })
+				measure("unassigned", func(int) { c.OK("list_todos", args{"unassigned": true, "limit": 20}) })
 				measure("ready", func(int) { c.OK("get_ready_todos", args{"limit": 20}) })
 				measure("blocked", func(int) { c.OK("get_blocked_todos", args{"limit": 20}) })
 				measure("status", func(int) { c.OK("get_todo_status", nil) })

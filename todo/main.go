@@ -7,6 +7,7 @@ import (
 	"github.com/mcps/mcps/internal/datadir"
 	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/storecmd"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
@@ -27,7 +28,7 @@ func server() serve.Server[config] {
 		Setup:   setup,
 		Commands: []serve.Command[config]{
 			{Name: "board", Args: "[--mermaid]", Help: "Print the list, or its graph as Mermaid.", Run: board},
-			{Name: "import", Args: "FILE", Help: "Copy the items of a todos.json into the store.", Run: importFile},
+			storecmd.Import("items", "todos.json", config.open),
 		},
 	}
 }

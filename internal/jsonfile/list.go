@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// A Record is one element of a list.
+// A Record is one element of a list. If its pointer has a Tidy method, that is called after it is read.
 type Record interface {
 	// Key is the record's id.
 	Key() string

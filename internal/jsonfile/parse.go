@@ -150,6 +150,9 @@ func (p *parser[T]) record() (*entry[T], error) {
 	if !utf8.Valid(e.text) {
 		return nil, errors.New("the text is not UTF-8")
 	}
+	if record, ok := any(&e.value).(interface{ Tidy() }); ok {
+		record.Tidy()
+	}
 	p.resumeAfter(e.value.Key())
 	return e, e.value.Check()
 }

@@ -3,13 +3,9 @@ package postgres
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 )
-
-// ImportTime is the deadline for an import, which is one transaction.
-const ImportTime = 30 * time.Minute
 
 // Copy adds a row for each record. columns is a list as SELECT takes it.
 func Copy[T any](ctx context.Context, tx pgx.Tx, table, columns string, records []T, row func(T) []any) error {

@@ -71,9 +71,14 @@ func (t pgTx) get(ctx context.Context, ids ...string) ([]Message, error) {
 }
 
 func (t pgTx) find(ctx context.Context, f Filter, offset, limit int, take func(Message) bool) error {
+	// With ANY and this order, the planner cannot choose to walk everyone's old mail by seq.
+	order := "recipient, seq"
+	if f.Recipient == "" {
+		order = "seq"
+	}
 	rows, _ := t.Query(ctx, `SELECT `+columns+` FROM mailbox_messages
-		WHERE ($1 = '' OR recipient = $1) AND ($2 = '' OR sender = $2) AND NOT ($3 AND read)
-		ORDER BY seq OFFSET $4 LIMIT $5`, f.Recipient, f.Sender, f.UnreadOnly, offset, limit)
+		WHERE ($1 = '' OR recipient = ANY(ARRAY[$1])) AND ($2 = '' OR sender = $2) AND NOT ($3 AND read)
+		ORDER BY `+order+` OFFSET $4 LIMIT $5`, f.Recipient, f.Sender, f.UnreadOnly, offset, limit)
 	defer rows.Close()
 	for rows.Next() {
 		if m, err := pgx.RowToStructByPos[Message](rows); err != nil || !take(m) {

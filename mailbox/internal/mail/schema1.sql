@@ -12,7 +12,9 @@ CREATE TABLE mailbox_messages (
 );
 CREATE INDEX ON mailbox_messages (recipient, seq);
 CREATE INDEX ON mailbox_messages (recipient, seq) WHERE NOT read;
-CREATE INDEX ON mailbox_messages (sender, recipient, seq);
+CREATE INDEX ON mailbox_messages (recipient, sender, seq);
+CREATE INDEX ON mailbox_messages (recipient, sender, seq) WHERE NOT read;
+CREATE INDEX ON mailbox_messages (seq) WHERE NOT read;
 
 CREATE TABLE mailbox_agents (name text PRIMARY KEY, last_seen text NOT NULL);
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mcps/mcps/internal/field"
@@ -43,6 +44,11 @@ type Item struct {
 
 // Key implements jsonfile.Record.
 func (i Item) Key() string { return i.ID }
+
+// Tidy takes a status as a person would type it into the file.
+func (i *Item) Tidy() {
+	i.Status = strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(i.Status, "-", " "))), "_")
+}
 
 // Check implements jsonfile.Record.
 func (i Item) Check() error {

@@ -77,7 +77,14 @@ func (t pgTx) find(ctx context.Context, q Query) ([]Item, error) {
 	case Blocked:
 		status, state = Pending, "AND blocked"
 	}
-	return t.items(ctx, `WHERE ($1 = '' OR status = $1) AND ($2::text IS NULL OR assignee = $2) `+state+` ORDER BY `+order+` OFFSET $3 LIMIT $4`,
+	// With ANY and its column first in the order, the planner cannot choose to walk all the finished items by seq.
+	hasStatus := `($1 = '' OR status = $1)`
+	if q.Assignee != nil {
+		order = "assignee, " + order
+	} else if status != "" && state == "" {
+		hasStatus, order = `status = ANY(ARRAY[$1])`, "status, seq"
+	}
+	return t.items(ctx, `WHERE `+hasStatus+` AND ($2::text IS NULL OR assignee = ANY(ARRAY[$2])) `+state+` ORDER BY `+order+` OFFSET $3 LIMIT $4`,
 		status, q.Assignee, q.Offset, q.Limit)
 }
 
