@@ -49,3 +49,11 @@ func (r Redactor) Text(s string) string {
 	}
 	return r.replacer.Replace(s)
 }
+
+// NamesSecret reports whether a key, a variable or a header is named as credentials are.
+func NamesSecret(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc(
+		[]string{"password", "passwd", "passphrase", "secret", "token", "_key", "-key", "apikey", "authorization", "credentials", "cookie"},
+		func(suffix string) bool { return strings.HasSuffix(key, suffix) })
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/remote"
 	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/servetest"
 	"github.com/mcps/mcps/internal/settings"
@@ -105,4 +106,5 @@ func TestCatalogueOfServers(t *testing.T) {
 func TestCatalogueOfCommonSettings(t *testing.T) {
 	table := servetest.SettingsTable(settings.Describe(new(serve.Common)))
 	servetest.Region(t, filepath.Join(root, "docs", "settings.md"), "settings", table)
+	servetest.Region(t, filepath.Join(root, "docs", "http.md"), "settings", servetest.SettingsTable(settings.Describe(new(remote.Config))))
 }

@@ -39,9 +39,13 @@ func opencodeEntry(name string, l launch) string {
 }
 
 func localAIEntry(name string, l launch) string {
+	return localAIBlock("stdio", mcpServersEntry(name, l))
+}
+
+func localAIBlock(key, servers string) string {
 	var entry strings.Builder
-	entry.WriteString("mcp:\n  stdio: |\n")
-	for line := range strings.Lines(mcpServersEntry(name, l)) {
+	entry.WriteString("mcp:\n  " + key + ": |\n")
+	for line := range strings.Lines(servers) {
 		entry.WriteString("    " + line)
 	}
 	return entry.String()

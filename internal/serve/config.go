@@ -26,6 +26,9 @@ func (in *instance[Config]) printConfig(p Process) error {
 	if len(names) != 1 || clients()[names[0]] == nil {
 		return usagef("config needs one of %s", strings.Join(clientNames(), ", "))
 	}
+	if in.http.Addr != "" {
+		return in.printRemoteConfig(p.Stdout, names[0])
+	}
 	l := launch{Command: in.executable(), Args: []string{}, Env: map[string]string{}}
 	var mounts []string
 	for _, s := range append(settings.Describe(&in.config), settings.Describe(&in.common)...) {

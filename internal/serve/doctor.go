@@ -41,7 +41,12 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 		report("start", "", err)
 		return verdict
 	}
-	report("tools", fmt.Sprintf("%d offered", len(h.Tools())), nil)
+	if h.app.Ready == nil {
+		report("tools", fmt.Sprintf("%d offered", len(h.Tools())), nil)
+	}
+	if in.http.Addr != "" {
+		report("http", "would listen on "+in.http.Addr, in.http.Check(h.app.Keys))
+	}
 	// A check that ran without its URL or key would only repeat the news.
 	if h.unusable == nil {
 		for _, check := range h.app.Checks {

@@ -1,6 +1,8 @@
 package serve
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -31,6 +33,7 @@ func (s Server[Config]) printHelp(out io.Writer) {
 
 Commands:
   (none)	Serve MCP on stdin and stdout.
+  --http ADDR	Serve it over HTTP instead.
   tools	List the tools and their arguments.
   call TOOL key=value ...	Run one call. Also takes a JSON object, or - to read one.
   doctor	Check the settings and whatever the server needs.
@@ -59,13 +62,19 @@ func settingNotes(s settings.Setting) string {
 	return notes
 }
 
-func (in *instance[Config]) listTools(p Process) error {
+func (in *instance[Config]) listTools(ctx context.Context, p Process) error {
 	if len(p.Args) > 0 {
 		return usagef("tools takes no arguments")
 	}
 	h, err := in.open()
 	if err != nil {
 		return err
+	}
+	if h.app.Ready != nil {
+		if err := h.start(ctx); err != nil {
+			return errors.Join(err, h.close())
+		}
+		h.app.Ready(ctx)
 	}
 	w := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
 	for _, t := range h.Tools() {

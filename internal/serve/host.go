@@ -2,17 +2,18 @@ package serve
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/tool"
 )
+
+// Family starts the title of each of these servers, by which they know one another.
+const Family = "mcps"
 
 var errShuttingDown = errors.New("the server is shutting down")
 
@@ -34,17 +35,21 @@ type Host struct {
 	tools []tool.Tool
 }
 
-func newHost(name string, app App, common Common, unusable error, runner *tool.Runner) *Host {
+func newHost(name, summary string, app App, common Common, unusable error, runner *tool.Runner) *Host {
 	if app.Capabilities == nil {
 		app.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	}
 	h := &Host{
-		app: app, identity: &mcp.Implementation{Name: name, Version: currentVersion()},
+		app: app, identity: &mcp.Implementation{Name: name, Title: Family + " " + name, Description: summary, Version: currentVersion()},
 		common: common, unusable: unusable, runner: runner,
 	}
 	h.life, h.stop = context.WithCancelCause(context.Background())
 	// LocalAI reads only the first page of a list.
-	h.MCP = mcp.NewServer(h.identity, &mcp.ServerOptions{Capabilities: app.Capabilities, PageSize: 100_000})
+	h.MCP = mcp.NewServer(h.identity, &mcp.ServerOptions{
+		Capabilities: app.Capabilities, PageSize: 100_000, SubscribeHandler: app.Subscribe, UnsubscribeHandler: app.Unsubscribe,
+		// A reply depends on who signed in, so no shared cache may keep it.
+		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+	})
 	h.MCP.AddReceivingMiddleware(h.intercept)
 	return h
 }
@@ -69,11 +74,33 @@ func (h *Host) SetTools(tools []tool.Tool) error {
 	return nil
 }
 
+// Offered returns the tools that the caller may see.
+func (h *Host) Offered(ctx context.Context) []tool.Tool {
+	return slices.DeleteFunc(slices.Clone(h.Tools()), func(t tool.Tool) bool { return h.app.Hides != nil && h.app.Hides(ctx, t) })
+}
+
 // Tools returns the tools on offer.
 func (h *Host) Tools() []tool.Tool {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	return h.tools
+}
+
+// Call runs a tool as a request would: audited, bounded, and cancelled at shutdown.
+func (h *Host) Call(ctx context.Context, t tool.Tool, arguments json.RawMessage) tool.Result {
+	ctx, cancel := h.mortal(ctx)
+	defer cancel()
+	return h.runner.Call(ctx, t, arguments)
+}
+
+// mortal returns a context that also ends when the server does.
+func (h *Host) mortal(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(h.life, func() { cancel(errShuttingDown) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
 }
 
 func (h *Host) handler(t tool.Tool) mcp.ToolHandler {
@@ -88,58 +115,18 @@ func (h *Host) handler(t tool.Tool) mcp.ToolHandler {
 		for _, image := range result.Images {
 			reply.Content = append(reply.Content, &mcp.ImageContent{MIMEType: image.MIMEType, Data: image.Data})
 		}
+		for _, other := range result.Other {
+			if content, ok := other.(mcp.Content); ok {
+				reply.Content = append(reply.Content, content)
+			}
+		}
+		if result.Text == "" && len(reply.Content) > 1 {
+			reply.Content = reply.Content[1:]
+		}
 		if result.Structured != nil {
 			reply.StructuredContent = result.Structured
 		}
 		return reply, nil
-	}
-}
-
-// intercept does for every request what the SDK leaves undone.
-func (h *Host) intercept(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (_ mcp.Result, err error) {
-		defer tool.Recover(h.runner.Log, &err)
-		ctx, cancel := context.WithCancelCause(ctx)
-		defer cancel(nil)
-		defer context.AfterFunc(h.life, func() { cancel(errShuttingDown) })()
-
-		switch params := request.GetParams().(type) {
-		case *mcp.InitializeParams:
-			if session, ok := request.GetSession().(*mcp.ServerSession); ok && params != nil && session.InitializeParams() != nil {
-				return h.initializeAgain(params), nil
-			}
-		case *mcp.CallToolParamsRaw:
-			if params.Name, err = h.resolve(params.Name); err != nil {
-				return nil, err
-			}
-		}
-		return next(ctx, method, request)
-	}
-}
-
-// initializeAgain answers a proxy that shares this process among its clients,
-// or a client whose server/discover timed out. The SDK would refuse both.
-func (h *Host) initializeAgain(params *mcp.InitializeParams) *mcp.InitializeResult {
-	const lastWithHandshake = "2025-11-25"
-	version := params.ProtocolVersion
-	if version > lastWithHandshake || !slices.Contains(mcp.SupportedProtocolVersions(), version) {
-		version = lastWithHandshake
-	}
-	return &mcp.InitializeResult{ProtocolVersion: version, Capabilities: h.app.Capabilities, ServerInfo: h.identity}
-}
-
-// resolve returns the listed name of the tool that was called.
-func (h *Host) resolve(name string) (string, error) {
-	tools := h.Tools()
-	if slices.ContainsFunc(tools, func(t tool.Tool) bool { return t.Name == name }) {
-		return name, nil
-	}
-	if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.AnswersTo(name) }); i >= 0 {
-		return tools[i].Name, nil
-	}
-	return "", &jsonrpc.Error{
-		Code:    jsonrpc.CodeInvalidParams,
-		Message: fmt.Sprintf("unknown tool %.80q; the tools are: %s", name, tool.Abbreviate(strings.Join(tool.Names(tools), ", "), 2000)),
 	}
 }
 

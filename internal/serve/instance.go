@@ -1,12 +1,15 @@
 package serve
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/mcps/mcps/internal/redact"
+	"github.com/mcps/mcps/internal/remote"
 	"github.com/mcps/mcps/internal/settings"
 	"github.com/mcps/mcps/internal/tool"
 )
@@ -26,6 +29,7 @@ type Common struct {
 type instance[Config any] struct {
 	Server[Config]
 	config   Config
+	http     remote.Config
 	common   Common
 	report   settings.Report
 	redactor redact.Redactor
@@ -34,19 +38,20 @@ type instance[Config any] struct {
 
 // Settings lists the server's own settings, then the common ones.
 func (s Server[Config]) Settings() []settings.Setting {
-	return append(settings.Describe(new(Config)), settings.Describe(new(Common))...)
+	return slices.Concat(settings.Describe(new(Config)), settings.Describe(new(Common)), settings.Describe(new(remote.Config)))
 }
 
 func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	var all struct {
 		Config Config
 		Common Common
+		HTTP   remote.Config
 	}
 	report, err := settings.Load(&all, p.Environ)
 	if err != nil {
 		return nil, err
 	}
-	in := &instance[Config]{Server: s, config: all.Config, common: all.Common, report: report, redactor: redact.New(report.Secrets...)}
+	in := &instance[Config]{Server: s, config: all.Config, http: all.HTTP, common: all.Common, report: report, redactor: redact.New(report.Secrets...)}
 	in.env = Env{Limit: tool.Limit(in.common.MaxOutput), Log: in.logger(p.Stderr), Environ: p.Environ, Version: currentVersion(), ReadOnly: in.common.ReadOnly}
 	return in, nil
 }
@@ -81,9 +86,9 @@ func (in *instance[Config]) open() (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := newHost(in.Name, app, in.common, errors.Join(in.report.Unusable...),
+	h := newHost(in.Name, in.Summary, app, in.common, errors.Join(in.report.Unusable...),
 		&tool.Runner{Limit: in.env.Limit, Redactor: in.redactor, Log: in.env.Log})
-	if _, err := tool.Select(app.Tools, "MCP_TOOLS", in.common.unprefixedTools(app.Tools)); err != nil {
+	if _, err := tool.Select(app.Tools, "MCP_TOOLS", in.common.unprefixedTools(app.Tools)); err != nil && app.Ready == nil {
 		return nil, errors.Join(err, h.close())
 	}
 	if err := h.SetTools(app.Tools); err != nil {
@@ -95,6 +100,22 @@ func (in *instance[Config]) open() (*Host, error) {
 		}
 	}
 	return h, nil
+}
+
+// running opens and starts the server, does the work, and closes it.
+func (in *instance[Config]) running(ctx context.Context, work func(*Host) error) (err error) {
+	h, err := in.open()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, h.close()) }()
+	if err := h.start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil // being told to stop is no failure
+		}
+		return err
+	}
+	return work(h)
 }
 
 // Tools returns the tools that the server offers under the given environment.

@@ -67,9 +67,12 @@ func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
 func (in *instance[Config]) run(ctx context.Context, command string, p Process) error {
 	switch command {
 	case "":
+		if in.http.Addr != "" {
+			return in.serveHTTP(ctx, p.Stderr)
+		}
 		return in.serve(ctx, p.Stdin, p.Stdout)
 	case "tools":
-		return in.listTools(p)
+		return in.listTools(ctx, p)
 	case "call":
 		return in.call(ctx, p)
 	case "config":

@@ -6,12 +6,14 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/remote"
 	"github.com/mcps/mcps/internal/settings"
 	"github.com/mcps/mcps/internal/tool"
 )
@@ -50,6 +52,18 @@ type App struct {
 	Close func() error
 	// Capabilities is for a server with resources or a tool list that changes.
 	Capabilities *mcp.ServerCapabilities
+	// Ready is for a server that learns its tools after Start. It returns when
+	// the list is complete, or has been waited for long enough.
+	Ready func(context.Context)
+	// Keys may sign in over HTTP, beside those of the common settings.
+	Keys []remote.Key
+	// Hides keeps a tool out of the list that a caller gets. Its handler must refuse that caller too.
+	Hides func(context.Context, tool.Tool) bool
+	// Pages makes the handler for the HTTP paths that the protocol does not use.
+	Pages func(*Host) http.Handler
+	// Subscribe and Unsubscribe are for a server whose resources can be watched.
+	Subscribe   func(context.Context, *mcp.SubscribeRequest) error
+	Unsubscribe func(context.Context, *mcp.UnsubscribeRequest) error
 }
 
 // A Check is one line of the doctor command. Run returns what it found, or an

@@ -2,7 +2,6 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"io"
 	"time"
 
@@ -17,19 +16,11 @@ const (
 )
 
 // serve speaks the protocol on a pair of streams until the input or ctx ends.
-func (in *instance[Config]) serve(ctx context.Context, input io.Reader, output io.Writer) (err error) {
-	h, err := in.open()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, h.close()) }()
-	if err := h.start(ctx); err != nil {
-		if ctx.Err() != nil {
-			return nil // being told to stop is no failure
-		}
-		return err
-	}
+func (in *instance[Config]) serve(ctx context.Context, input io.Reader, output io.Writer) error {
+	return in.running(ctx, func(h *Host) error { return in.speak(ctx, h, input, output) })
+}
 
+func (in *instance[Config]) speak(ctx context.Context, h *Host, input io.Reader, output io.Writer) error {
 	conn := stdio.New(input, output)
 	defer conn.Close()
 	if _, err := h.MCP.Connect(context.WithoutCancel(ctx), conn, nil); err != nil {

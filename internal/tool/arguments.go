@@ -43,7 +43,11 @@ func (r repairer) object(given map[string]any, s *Schema, prefix string) (map[st
 		return nil, err
 	}
 	repaired := make(map[string]any, len(given))
+	if s.Open {
+		maps.Copy(repaired, given)
+	}
 	for _, p := range s.Properties {
+		delete(repaired, p.Name)
 		value, err := r.property(given, p, prefix)
 		if err != nil {
 			return nil, err
@@ -99,7 +103,7 @@ func isGiven(value any, p *Schema) bool {
 // strict mode makes it fill in an argument that it has no use for.
 func isFiller(value any, p *Schema) bool {
 	if p.Type == "" {
-		return value == nil
+		return value == nil || p.FreeForm && value == ""
 	}
 	switch v := value.(type) {
 	case nil:
@@ -131,7 +135,7 @@ func (r repairer) checkKeys(given map[string]any, s *Schema, prefix string) erro
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if owners[key] != "" || given[key] == nil || isBookkeeping(key, given) {
+		if owners[key] != "" || s.Open || given[key] == nil || isBookkeeping(key, given) {
 			continue
 		}
 		if meant := near.Names(key, slices.Sorted(maps.Keys(owners)), 1); len(meant) > 0 {

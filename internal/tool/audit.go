@@ -23,6 +23,7 @@ type Audit struct {
 
 type auditEntry struct {
 	Time       time.Time       `json:"time"`
+	Caller     string          `json:"key,omitempty"`
 	Tool       string          `json:"tool"`
 	Arguments  json.RawMessage `json:"arguments"`
 	Outcome    string          `json:"outcome"`
@@ -57,7 +58,7 @@ func auditedArguments(raw json.RawMessage, input *Schema, redactor redact.Redact
 			return p.Secret && (p.Name == n.key || slices.Contains(p.Aliases, n.key))
 		})
 		switch {
-		case marked || namesSecret(n.key):
+		case marked || redact.NamesSecret(n.key):
 			*n = node{kind: stringNode, key: n.key, value: redact.Mark}
 		case n.kind != stringNode:
 		case strings.HasPrefix(strings.TrimSpace(n.value), "{") && json.Valid([]byte(n.value)):
@@ -72,11 +73,4 @@ func auditedArguments(raw json.RawMessage, input *Schema, redactor redact.Redact
 		return nil
 	}
 	return shrink(root, auditedCall)
-}
-
-func namesSecret(key string) bool {
-	key = strings.ToLower(key)
-	return slices.ContainsFunc(
-		[]string{"password", "passwd", "passphrase", "secret", "token", "_key", "-key", "apikey", "authorization", "credentials", "cookie"},
-		func(suffix string) bool { return strings.HasSuffix(key, suffix) })
 }

@@ -31,6 +31,9 @@ func (r repairer) convert(value any, s *Schema, name string) (any, error) {
 	case "object":
 		return r.toObject(value, s, name)
 	}
+	if str, ok := value.(string); ok && s.FreeForm && (!s.TakesText || strings.IndexAny(strings.TrimSpace(str), "[{") == 0) {
+		_ = decodeJSON([]byte(str), &value) // what is not JSON goes on as text, for that server to judge
+	}
 	return value, nil
 }
 

@@ -14,6 +14,8 @@ type Result struct {
 	Structured json.RawMessage // the same as Text, or nil
 	Images     []Image
 	IsError    bool
+	// Other holds the protocol's further kinds of content, which a Relay passes on unread.
+	Other []any
 }
 
 // Content is the result type of a tool that answers in plain text or with
@@ -42,6 +44,9 @@ func (s *Status) succeed() { s.Success = true }
 // render turns what a handler returned into a result. out is nil when there is
 // nothing but an error.
 func (r *Runner) render(t Tool, out any, failure error) Result {
+	if relayed, ok := out.(Result); ok {
+		return r.bound(relayed)
+	}
 	if content, ok := out.(Content); ok || out == nil && t.Output.Property("success") == nil {
 		return r.renderContent(content, failure)
 	}

@@ -25,7 +25,7 @@ func (r *Runner) Call(ctx context.Context, t Tool, arguments json.RawMessage) Re
 	start := time.Now()
 	out, err := r.run(ctx, t, arguments)
 	outcome := "ok"
-	if err != nil {
+	if relayed, _ := out.(Result); err != nil || relayed.IsError {
 		outcome = "error"
 		if ctx.Err() != nil {
 			outcome = "cancelled"
@@ -38,7 +38,7 @@ func (r *Runner) Call(ctx context.Context, t Tool, arguments json.RawMessage) Re
 	r.Log.Debug("call", "tool", t.Name, "outcome", outcome, "duration", elapsed)
 	if r.Audit != nil {
 		entry := auditEntry{
-			Time: start.UTC(), Tool: t.Name, Arguments: auditedArguments(arguments, t.Input, r.Redactor),
+			Time: start.UTC(), Caller: Caller(ctx), Tool: t.Name, Arguments: auditedArguments(arguments, t.Input, r.Redactor),
 			Outcome: outcome, DurationMS: float64(elapsed.Microseconds()) / 1000,
 		}
 		if err := r.Audit.write(entry); err != nil {
@@ -50,6 +50,9 @@ func (r *Runner) Call(ctx context.Context, t Tool, arguments json.RawMessage) Re
 
 func (r *Runner) run(ctx context.Context, t Tool, arguments json.RawMessage) (out any, err error) {
 	defer Recover(r.Log, &err)
+	if t.forward != nil {
+		return r.relay(ctx, t, arguments)
+	}
 	args, err := repairer{strict: t.Effect != Reads}.arguments(arguments, t.Input)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package tool
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +22,11 @@ type Schema struct {
 	FreeForm   bool      // an object with any keys, advertised as a JSON string
 	Items      *Schema   // of an array, or the values of a free-form object
 	Properties []*Schema // of an object, in order
+
+	// These are for other servers' schemas. There, FreeForm without a Type is any value.
+	TakesText bool            // that value may be a string, so only a list or an object in one is decoded
+	Open      bool            // an object that takes keys besides its Properties
+	Verbatim  json.RawMessage // the whole schema, to be advertised as it is
 
 	// These describe the node as a property of its parent.
 	Name     string
@@ -58,8 +65,11 @@ func (s *Schema) AdvertisedType() string {
 // Description is the help text followed by the default and the bounds.
 func (s *Schema) Description() string {
 	var notes []string
-	if s.FreeForm {
-		notes = append(notes, "a JSON object")
+	switch {
+	case s.TakesText:
+		notes = append(notes, "text or JSON")
+	case s.FreeForm:
+		notes = append(notes, "a JSON "+cmp.Or(s.Type, "value"))
 	}
 	if s.Default != "" {
 		notes = append(notes, "default "+s.Default)
@@ -79,12 +89,15 @@ func (s *Schema) Description() string {
 
 // MarshalJSON writes the schema as clients see it, with properties in order.
 func (s *Schema) MarshalJSON() ([]byte, error) {
+	if s.Verbatim != nil {
+		return s.Verbatim, nil
+	}
 	return s.advertised().appendJSON(nil), nil
 }
 
 func (s *Schema) advertised() *node {
 	n := &node{kind: objectNode}
-	if s.Type != "" {
+	if s.AdvertisedType() != "" {
 		n.set("type", text(s.AdvertisedType()))
 	}
 	if description := s.Description(); description != "" {
@@ -125,7 +138,7 @@ func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64)
 
 // Signature tells a person the type of a property, as in "list of string, required".
 func (s *Schema) Signature() string {
-	signature := s.Type
+	signature := cmp.Or(s.Type, "any")
 	switch {
 	case len(s.Enum) > 0:
 		signature = strings.Join(s.Enum, " / ")

@@ -54,7 +54,8 @@ type Tool struct {
 	Spec
 	Output *Schema // nil for a tool that returns Content
 
-	handle func(ctx context.Context, args map[string]any) (any, error)
+	handle  func(ctx context.Context, args map[string]any) (any, error)
+	forward func(context.Context, json.RawMessage) (Result, error) // instead, for a Relay
 }
 
 // New makes a tool of a handler. Out is a struct, or Content.
@@ -98,7 +99,7 @@ func (t Tool) Renamed(name string) Tool {
 
 // Disabled returns the tool with every call failing for the given reason.
 func (t Tool) Disabled(reason error) Tool {
-	t.handle = func(context.Context, map[string]any) (any, error) { return nil, reason }
+	t.handle, t.forward = func(context.Context, map[string]any) (any, error) { return nil, reason }, nil
 	return t
 }
 
