@@ -19,6 +19,7 @@ import (
 // A Conn is both an mcp.Transport and its one connection. The end of input
 // does not close it: its owner watches Ended, waits for Idle, and then calls Close.
 type Conn struct {
+	client   bool
 	incoming chan jsonrpc.Message
 	ended    chan struct{}
 	closed   chan struct{}
@@ -46,10 +47,15 @@ type batch struct {
 }
 
 // New starts reading messages from in.
-func New(in io.Reader, out io.Writer) *Conn {
+func New(in io.Reader, out io.Writer) *Conn { return start(in, out, false) }
+
+// NewClient is New for the client's end. It passes over the lines that careless servers print among their messages.
+func NewClient(in io.Reader, out io.Writer) *Conn { return start(in, out, true) }
+
+func start(in io.Reader, out io.Writer, client bool) *Conn {
 	c := &Conn{
 		incoming: make(chan jsonrpc.Message), ended: make(chan struct{}), closed: make(chan struct{}),
-		out: out, pending: map[jsonrpc.ID]*call{},
+		client: client, out: out, pending: map[jsonrpc.ID]*call{},
 	}
 	c.end = sync.OnceFunc(func() { close(c.ended) })
 	c.close = sync.OnceFunc(func() { close(c.closed) })

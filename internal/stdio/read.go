@@ -26,6 +26,9 @@ func (c *Conn) readLines(in *bufio.Reader) {
 		line, tooLong, err := readLine(in)
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 		switch {
+		case tooLong && c.client:
+			// In place of the reply that cannot be read, its caller gets an error.
+			c.receive(refusal(findID(line), jsonrpc.CodeInternalError, fmt.Sprintf("the reply is over the limit of %d MiB", MaxMessage>>20)), nil)
 		case tooLong:
 			c.answer(refusal(findID(line), jsonrpc.CodeInvalidRequest,
 				fmt.Sprintf("the message is over the limit of %d MiB; send the content in parts", MaxMessage>>20)))
@@ -58,7 +61,7 @@ func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
 }
 
 func (c *Conn) answer(line []byte) {
-	if line != nil {
+	if line != nil && !c.client {
 		c.writing.Lock()
 		defer c.writing.Unlock()
 		_ = c.writeLine(line) // a failure ends the connection
