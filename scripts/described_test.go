@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -40,6 +41,9 @@ func TestTheConventionOfMcpd(t *testing.T) {
 	c := servetest.Start(t, server(), "MCPD_SCRIPT_ROOT_DIRECTORY="+dir)
 	servetest.Equal(t, c.OK("utils/calc.sh", args{"x": 3}), " add 3 5\n"+`{"extra":5,"op":"add","x":3}`)
 	servetest.Lacks(t, c.Fail("utils_calc_sh", args{"x": 0.5, "op": "sub", "extra": []int{1}}, "exit status 4\nERROR no", "sub 0.5 [1]"), "hush")
+	listed, err := c.Session.ListTools(t.Context(), nil)
+	servetest.Must(t, err)
+	servetest.Contains(t, fmt.Sprint(listed.Tools[0].InputSchema), "extra:map[description:extra (default 5) type:string]")
 	servetest.Equal(t, state(t, c, "mcpd://utils/calc.sh/state"), `"--state"`)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"testing"
+	"time"
 
 	"github.com/mcps/mcps/internal/proc/proctest"
 	"github.com/mcps/mcps/internal/servetest"
@@ -20,15 +21,22 @@ func BenchmarkRepeatedCommand(b *testing.B) {
 	daemon(b, exec.Command(servetest.Program(b, "ssh"), append(options, "-MN", "127.0.0.1")...))
 	proctest.Appears(b, d.path("master"))
 
-	b.Run("mcps", func(b *testing.B) {
-		for b.Loop() {
-			servetest.Equal(b, run(c, "echo hi").Stdout, "hi\n")
+	// They take turns, so that a change in the machine's load meets both.
+	clients := map[string]func() string{
+		"mcps":          func() string { return run(c, "echo hi").Stdout },
+		"controlmaster": func() string { return d.run("ssh", append(options, "127.0.0.1", "echo hi")...) },
+	}
+	spent := map[string]time.Duration{}
+	for b.Loop() {
+		for name, client := range clients {
+			start := time.Now()
+			servetest.Equal(b, client(), "hi\n")
+			spent[name] += time.Since(start)
 		}
-	})
-	b.Run("openssh-controlmaster", func(b *testing.B) {
-		for b.Loop() {
-			servetest.Equal(b, d.run("ssh", append(options, "127.0.0.1", "echo hi")...), "hi\n")
-		}
-	})
+	}
+	for name, total := range spent {
+		b.ReportMetric(total.Seconds()*1000/float64(b.N), name+"-ms/op")
+	}
+	b.ReportMetric(0, "ns/op")
 	servetest.Equal(b, d.logins(), 2)
 }

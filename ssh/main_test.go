@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -60,6 +61,23 @@ func TestATimeoutOrACancelEndsTheRemoteTree(t *testing.T) {
 	proctest.Ends(t, d.path("second"))
 }
 
+func TestTheHostsShMayBeAnyOfTheUsualOnes(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "busybox"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			home := t.TempDir()
+			servetest.Must(t, os.Symlink(servetest.Program(t, shell), home+"/sh"))
+			c := startSSHD(t, fmt.Sprintf("SetEnv HOME=%s PATH=%[1]s:/usr/bin:/bin", home)).client("SSH_SHELL_CMD=WHO=me sh")
+			got := run(c, "command -v sh; echo $WHO >&2; exit 7")
+			servetest.Equal(t, []any{got.Stdout, got.Stderr, got.ExitCode}, []any{home + "/sh\n", "me\n", 7})
+			c.Fail("execute_script", args{"script": stubborn, "timeout": 2}, `"stdout":"started\n"`, "timed out")
+			proctest.Ends(t, home+"/child")
+			proctest.Ends(t, home+"/stray")
+		})
+	}
+}
+
 func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 	t.Parallel()
 	d, cmd := startSSHD(t), exec.Command(servetest.Build(t, "ssh"))
@@ -84,8 +102,11 @@ func TestALeftoverLivesUntilTheServerEnds(t *testing.T) {
 	servetest.Equal(t, got.Stdout, d.read("child"))
 	run(c, "touch ~/go")
 	proctest.Appears(t, d.path("wrote"))
+	run(c, "cd; nohup sh -c 'for i in $(seq 600); do [ -e after ] && exec touch survived; sleep 0.1; done' >/dev/null 2>&1 &")
 	c.Stop()
 	proctest.Ends(t, d.path("child"))
+	d.write("after", "")
+	proctest.Appears(t, d.path("survived"))
 }
 
 func TestMoreCallsAtOnceThanTheDaemonHasChannels(t *testing.T) {

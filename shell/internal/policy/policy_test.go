@@ -57,6 +57,7 @@ func TestWithoutAShellOnlyOnePlainCommandRuns(t *testing.T) {
 	expect(t, p, false, "echo | wc", "echo; echo", "echo *", "echo $HOME", "echo &", "id", "# nothing")
 	expect(t, with(t, "sh", "allowed_executables: [], blocked_commands: [rm]"), false, "echo")
 	expect(t, with(t, "sh", "use_shell_execution: false, blocked_commands: [rm]"), false, "id")
+	expect(t, with(t, "sh", "enabled: null"), false, "id")
 	expect(t, with(t, "sh", "enabled: false, allowed_commands: [echo]"), true, "id")
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,6 +44,9 @@ func (s Script) program(mark, end string) string {
 	if proc.NeedsFile(s.Text) {
 		prepare = `file=$(mktemp) || exit; printf %s ` + proc.Quote(s.Text) + ` >"$file" || { rm -f "$file"; exit 1; }`
 		run = s.Shell.File + ` "$file"`
+	}
+	if !strings.Contains(s.Shell.Program(), "=") { // exec takes no assignments
+		run = "exec " + run
 	}
 	// The end marker is in two halves, so that a host that echoes or traces this does not print it.
 	return fmt.Sprintf("{ mark=%s end=%s''%s\n%s\nrun() {\n%s\n}\n%s\nsupervise; }\n", mark, end[:8], end[8:], prepare, run, supervisor)
@@ -125,15 +129,13 @@ func stop(s *Session, script Script, ended <-chan error, reason error) error {
 	if script.Shell == nil {
 		go s.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"KILL"})) //nolint:errcheck // It has no answer.
 	}
-	select {
-	case err := <-ended:
-		if err != nil {
-			return fmt.Errorf("%w, before the script had started", reason)
-		}
-		return fmt.Errorf("%w, and the script was stopped", reason)
-	case <-time.After(stopTime):
+	if !s.closesWithin(stopTime) {
 		return fmt.Errorf("%w; the host did not confirm that the script has stopped", reason)
 	}
+	if err := <-ended; err != nil {
+		return fmt.Errorf("%w, before the script had started", reason)
+	}
+	return fmt.Errorf("%w, and the script was stopped", reason)
 }
 
 // track remembers a session for as long as something holds it open.

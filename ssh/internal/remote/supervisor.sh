@@ -28,10 +28,10 @@ supervise() {
 	(exec 2>&4 3<&- 4>&-; export "$mark=1"; run)
 	status=$?
 	kill -s USR1 $watcher
-	wait $watcher
 	[ -z "$file" ] || rm -f "$file"
 	# A child may keep both streams open, so each gets a line that ends the script's part.
 	printf '%s %s\n' "$end" $status
 	printf '%s %s\n' "$end" $status >&4
+	wait $watcher
 	exit $status
 }
