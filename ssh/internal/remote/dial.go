@@ -42,16 +42,17 @@ func (d *Dialer) dial(ctx context.Context, t *Target) (client *ssh.Client, notes
 	if note != "" {
 		notes = append(notes, note)
 	}
-	if jump != nil {
-		go func() {
-			if err == nil {
-				_ = client.Wait() // however it ends, the tunnel is no longer needed
-			}
-			jump.Close()
-		}()
-	}
 	if err != nil {
+		if jump != nil {
+			jump.Close()
+		}
 		return nil, notes, fmt.Errorf("cannot connect to %s: %w", t, err)
+	}
+	if jump != nil {
+		go func(through *ssh.Client) {
+			_ = through.Wait() // however it ends, the tunnel is no longer needed
+			jump.Close()
+		}(client)
 	}
 	return client, notes, nil
 }
