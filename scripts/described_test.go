@@ -43,7 +43,7 @@ func TestTheConventionOfMcpd(t *testing.T) {
 	servetest.Lacks(t, c.Fail("utils_calc_sh", args{"x": 0.5, "op": "sub", "extra": []int{1}}, "exit status 4\nERROR no", "sub 0.5 [1]"), "hush")
 	listed, err := c.Session.ListTools(t.Context(), nil)
 	servetest.Must(t, err)
-	servetest.Contains(t, fmt.Sprint(listed.Tools[0].InputSchema), "extra:map[description:extra (default 5) type:string]")
+	servetest.Contains(t, fmt.Sprint(listed.Tools[0].InputSchema), "extra:map[description:extra (default 5) (text or JSON) type:string]")
 	servetest.Equal(t, state(t, c, "mcpd://utils/calc.sh/state"), `"--state"`)
 }
 

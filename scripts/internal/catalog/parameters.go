@@ -119,7 +119,7 @@ func (d definition) build() (Parameter, error) {
 		// Where 0 cannot be meant, it is a model's filler.
 		s.Min, s.Max, s.Literal = size.Min, size.Max, size.hold(0)
 	case "":
-		s.FreeForm = true // some clients refuse a schema with no type
+		s.FreeForm, s.TakesText = true, true // some clients refuse a schema with no type
 	default:
 		s.Literal = true
 	}
