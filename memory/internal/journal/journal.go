@@ -40,8 +40,14 @@ func (j *Journal) Exists() bool {
 func (j *Journal) View(ctx context.Context, read func(*Catalogue) error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if _, err := os.Stat(j.path); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(j.path)
+	if errors.Is(err, fs.ErrNotExist) {
 		return read(newCatalogue())
+	}
+	// The lock guards only the reading of new lines, and mostly there are none.
+	if c := j.catalogue; err == nil && c.reopen(info) {
+		defer c.file.Close()
+		return read(c)
 	}
 	release, err := j.lock.Read(ctx)
 	if err != nil {

@@ -52,6 +52,22 @@ func (j *Journal) open(flag int) (*Catalogue, error) {
 	return c, nil
 }
 
+// reopen opens the file if it holds just what has been read.
+func (c *Catalogue) reopen(info os.FileInfo) bool {
+	if c.first == "" || info.Size() != c.end {
+		return false
+	}
+	file, err := os.Open(c.path)
+	if err != nil {
+		return false
+	}
+	if c.file = file; !c.continuesIn(file, c.end) {
+		file.Close()
+		return false
+	}
+	return true
+}
+
 func (c *Catalogue) continuesIn(file *os.File, size int64) bool {
 	first := make([]byte, len(c.first))
 	_, err := file.ReadAt(first, 0)
