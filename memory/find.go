@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/words"
 	"github.com/mcps/mcps/memory/internal/store"
-	"github.com/mcps/mcps/memory/internal/words"
 )
 
 type listArgs struct {

@@ -15,8 +15,8 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 
 	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/words"
 	"github.com/mcps/mcps/memory/internal/journal"
-	"github.com/mcps/mcps/memory/internal/words"
 )
 
 // The fields of a document.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
+	"github.com/mcps/mcps/internal/words"
 	"github.com/mcps/mcps/memory/internal/journal"
-	"github.com/mcps/mcps/memory/internal/words"
 )
 
 const (
