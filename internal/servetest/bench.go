@@ -84,5 +84,5 @@ func ListOnce(tb testing.TB, command ...string) float64 {
 	w := Wire(tb, command...)
 	defer w.kill()
 	w.request("tools/list", Args{})
-	return peakMiB(tb, w.cmd.Process.Pid)
+	return PeakMiB(tb, w.cmd.Process.Pid)
 }

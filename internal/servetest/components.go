@@ -69,25 +69,34 @@ func GoEnv(tb testing.TB, name string) string {
 // Build compiles a server as a release is compiled, and returns the binary's path.
 func Build(tb testing.TB, server string) string {
 	tb.Helper()
-	binary := filepath.Join(tb.TempDir(), "mcp-"+server+GoEnv(tb, "GOEXE"))
-	cmd := exec.CommandContext(tb.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./"+server)
-	cmd.Dir = Root(tb)
-	if _, err := os.Stat(filepath.Join(cmd.Dir, server, "cgo")); err != nil {
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return filepath.Join(BuildAll(tb, server), "mcp-"+server+GoEnv(tb, "GOEXE"))
+}
+
+// BuildAll returns a folder that holds each of the servers as mcp-<server>.
+func BuildAll(tb testing.TB, servers ...string) string {
+	tb.Helper()
+	folder, root, extension := tb.TempDir(), Root(tb), GoEnv(tb, "GOEXE")
+	for _, server := range servers {
+		cmd := exec.CommandContext(tb.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(folder, "mcp-"+server+extension), "./"+server)
+		cmd.Dir = root
+		if _, err := os.Stat(filepath.Join(root, server, "cgo")); err != nil {
+			cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+		}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			tb.Fatalf("building %s: %v\n%s", server, err, out)
+		}
 	}
-	if out, err := cmd.CombinedOutput(); err != nil {
-		tb.Fatalf("building %s: %v\n%s", server, err, out)
-	}
-	return binary
+	return folder
 }
 
 // PeakMiB returns the most memory that a spawned server has had resident.
 func (c *Client) PeakMiB() float64 {
 	c.tb.Helper()
-	return peakMiB(c.tb, c.Process.Pid)
+	return PeakMiB(c.tb, c.Process.Pid)
 }
 
-func peakMiB(tb testing.TB, pid int) float64 {
+// PeakMiB returns the most memory that a process has had resident.
+func PeakMiB(tb testing.TB, pid int) float64 {
 	tb.Helper()
 	if runtime.GOOS != "linux" {
 		Missing(tb, "Linux's /proc")
