@@ -57,7 +57,7 @@ type App struct {
 	Ready func(context.Context)
 	// Keys may sign in over HTTP, beside those of the common settings.
 	Keys []remote.Key
-	// Hides keeps a tool out of the list that a caller gets. Its handler must refuse that caller too.
+	// Hides keeps a tool out of the list that a caller gets. Its Gate must refuse that caller too.
 	Hides func(context.Context, tool.Tool) bool
 	// Pages makes the handler for the HTTP paths that the protocol does not use.
 	Pages func(*Host) http.Handler

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"unicode/utf8"
 )
 
@@ -50,3 +51,6 @@ func (r *Runner) bound(result Result) Result {
 	}
 	return result
 }
+
+// Arguments returns the schema of an argument struct, for the Spec of a Relay.
+func Arguments[In any]() *Schema { return inputSchema(reflect.TypeFor[In]()) }

@@ -45,11 +45,20 @@ func (r *Runner) Call(ctx context.Context, t Tool, arguments json.RawMessage) Re
 			r.Log.Error("cannot write the audit log", "error", err)
 		}
 	}
-	return r.render(t, out, err)
+	result := r.render(t, out, err)
+	if t.Done != nil {
+		t.Done(ctx, result, elapsed)
+	}
+	return result
 }
 
 func (r *Runner) run(ctx context.Context, t Tool, arguments json.RawMessage) (out any, err error) {
 	defer Recover(r.Log, &err)
+	if t.Gate != nil {
+		if err := t.Gate(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if t.forward != nil {
 		return r.relay(ctx, t, arguments)
 	}

@@ -23,6 +23,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"time"
 )
 
 // An Effect says what a tool does to the world. Clients use it to decide when
@@ -53,6 +54,10 @@ type Spec struct {
 type Tool struct {
 	Spec
 	Output *Schema // nil for a tool that returns Content
+	// Gate, if set, is asked before anything else is done for a call.
+	Gate func(context.Context) error
+	// Done, if set, is told of each call.
+	Done func(context.Context, Result, time.Duration)
 
 	handle  func(ctx context.Context, args map[string]any) (any, error)
 	forward func(context.Context, json.RawMessage) (Result, error) // instead, for a Relay

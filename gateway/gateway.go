@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/upstream"
+)
+
+type gateway struct {
+	plan
+	env       serve.Env
+	startWait time.Duration
+	pool      *upstream.Pool
+	history   history
+
+	mu      sync.RWMutex
+	host    *serve.Host // nil until start
+	tools   []upstream.Tool
+	prompts []upstream.Prompt
+}
+
+func (g *gateway) start(_ context.Context, host *serve.Host) error {
+	g.host = host
+	host.MCP.AddReceivingMiddleware(g.relayResources, g.relayPrompts)
+	g.pool.Start()
+	return nil
+}
+
+func (g *gateway) ready(ctx context.Context) { g.pool.Ready(ctx, g.startWait) }
+
+// publish offers what the servers offer now.
+func (g *gateway) publish() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.host == nil {
+		return // doctor connects without serving
+	}
+	tools, prompts := g.pool.Offers()
+	g.tools = slices.DeleteFunc(tools, func(t upstream.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
+	var listed []tool.Tool
+	for i, t := range g.tools {
+		g.tools[i].Gate = func(ctx context.Context) error { return g.allows(ctx, t) }
+		g.tools[i].Done = func(ctx context.Context, result tool.Result, took time.Duration) {
+			g.history.add(ctx, t.Name, result, took)
+		}
+		listed = append(listed, g.tools[i].Tool)
+	}
+	if !g.discovery {
+		if err := g.host.SetTools(listed); err != nil {
+			g.env.Log.Error("cannot update the list of tools", "error", err)
+		}
+	}
+	g.publishPrompts(prompts)
+	g.publishResources()
+}
+
+func (g *gateway) key(ctx context.Context) key { return g.keys[tool.Caller(ctx)] }
+
+func (g *gateway) allows(ctx context.Context, t upstream.Tool) error {
+	switch k := g.key(ctx); {
+	case !k.reaches(t.Server):
+		return fmt.Errorf("the key %s may not use %s, so nothing was done", tool.Caller(ctx), t.Name)
+	case k.readOnly && t.Effect != tool.Reads:
+		return fmt.Errorf("the key %s is read-only, and %s can change things, so nothing was done", tool.Caller(ctx), t.Name)
+	}
+	return nil
+}
+
+func (*gateway) hides(ctx context.Context, t tool.Tool) bool {
+	return t.Gate != nil && t.Gate(ctx) != nil
+}
+
+// usable returns the tools that the caller may call.
+func (g *gateway) usable(ctx context.Context) []upstream.Tool {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return slices.DeleteFunc(slices.Clone(g.tools), func(t upstream.Tool) bool { return g.allows(ctx, t) != nil })
+}
+
+// reachable returns the servers that the caller may know of.
+func (g *gateway) reachable(ctx context.Context) []*upstream.Server {
+	k := g.key(ctx)
+	return slices.DeleteFunc(slices.Clone(g.pool.Servers), func(s *upstream.Server) bool { return !k.reaches(s) })
+}
+
+func (g *gateway) checks() []serve.Check {
+	var checks []serve.Check
+	for _, s := range g.pool.Servers {
+		checks = append(checks, serve.Check{Name: s.Name, Run: func(ctx context.Context) (string, error) {
+			if s.Disabled {
+				return "disabled", nil
+			}
+			g.pool.Ready(ctx, 25*time.Second)
+			catalogue := s.Status().Catalogue
+			if len(catalogue.Unmatched) > 0 {
+				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
+			}
+			finding := fmt.Sprintf("%d tools, %d prompts, %d resources", len(catalogue.Tools), len(catalogue.Prompts), len(catalogue.Resources))
+			if len(s.Ignored) > 0 {
+				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
+			}
+			return finding, s.Err()
+		}})
+	}
+	return checks
+}

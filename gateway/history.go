@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcps/mcps/internal/tool"
+)
+
+const keptCalls = 100
+
+// A history remembers the latest calls, without their arguments or results.
+type history struct {
+	mu    sync.Mutex
+	calls []pastCall
+}
+
+type pastCall struct {
+	Time         time.Time `json:"time"`
+	Tool         string    `json:"tool"`
+	Key          string    `json:"key"`
+	Milliseconds float64   `json:"ms"`
+	Error        string    `json:"error,omitempty"`
+}
+
+func (h *history) add(ctx context.Context, name string, result tool.Result, took time.Duration) {
+	call := pastCall{Time: time.Now(), Tool: name, Key: tool.Caller(ctx), Milliseconds: took.Seconds() * 1000}
+	if result.IsError {
+		call.Error = tool.Abbreviate(cmp.Or(result.Text, "failed"), 300)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.calls = append(h.calls[max(0, len(h.calls)+1-keptCalls):], call)
+}
+
+// latest returns the calls that keep accepts, newest first.
+func (h *history) latest(keep func(pastCall) bool) []pastCall {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	calls := []pastCall{}
+	for _, call := range slices.Backward(h.calls) {
+		if keep(call) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/upstream"
+)
+
+func (g *gateway) publishPrompts(prompts []upstream.Prompt) {
+	for _, old := range g.prompts {
+		if !slices.ContainsFunc(prompts, func(p upstream.Prompt) bool { return p.PoolName == old.PoolName }) {
+			g.host.MCP.RemovePrompts(old.PoolName)
+		}
+	}
+	for _, p := range prompts {
+		renamed := *p.Prompt
+		renamed.Name = p.PoolName
+		g.host.MCP.AddPrompt(&renamed, g.getPrompt)
+	}
+	g.prompts = prompts
+}
+
+// prompt finds one that the caller may use.
+func (g *gateway) prompt(ctx context.Context, name string) (upstream.Prompt, error) {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	for _, p := range g.prompts {
+		if p.PoolName == name && g.key(ctx).reaches(p.Server) {
+			return p, nil
+		}
+	}
+	return upstream.Prompt{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown prompt %.80q", name)}
+}
+
+func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	p, err := g.prompt(ctx, request.Params.Name)
+	if err != nil {
+		return nil, err
+	}
+	return upstream.Ask(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession, _ string) (*mcp.GetPromptResult, error) {
+		return session.GetPrompt(ctx, &mcp.GetPromptParams{Name: p.Name, Arguments: request.Params.Arguments})
+	})
+}
+
+// relayPrompts narrows the list to the caller's key, and passes completions on.
+func (g *gateway) relayPrompts(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if method == "prompts/get" || method == "completion/complete" {
+			g.ready(ctx)
+		}
+		if params, ok := request.GetParams().(*mcp.CompleteParams); ok && params != nil && params.Ref != nil {
+			return g.complete(ctx, *params)
+		}
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
+			list.Prompts = slices.DeleteFunc(list.Prompts, func(p *mcp.Prompt) bool {
+				_, err := g.prompt(ctx, p.Name)
+				return err != nil
+			})
+		}
+		return result, err
+	}
+}
+
+func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.Result, error) {
+	var owner *upstream.Server
+	ref := *params.Ref
+	if ref.URI != "" {
+		var err error
+		if owner, ref.URI, err = g.locate(ctx, ref.URI); err != nil {
+			return nil, err
+		}
+	} else {
+		p, err := g.prompt(ctx, ref.Name)
+		if err != nil {
+			return nil, err
+		}
+		owner, ref.Name = p.Server, p.Name
+	}
+	params.Ref, params.Meta = &ref, nil
+	return upstream.Ask(ctx, owner, func(ctx context.Context, session *mcp.ClientSession, _ string) (mcp.Result, error) {
+		if offers := session.InitializeResult().Capabilities; offers == nil || offers.Completions == nil {
+			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
+		}
+		return session.Complete(ctx, &params)
+	})
+}

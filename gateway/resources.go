@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/yosida95/uritemplate/v3"
+
+	"github.com/mcps/mcps/internal/upstream"
+)
+
+// Resources keep their URIs, because tools' results link to them. Only one that
+// an earlier server has too is put behind its server's qualifier.
+func qualifier(s *upstream.Server) string { return "gateway:" + url.QueryEscape(s.Name) + ":" }
+
+// publishResources tells clients that the lists may have changed. The SDK does
+// that only when a resource is added, and relayResources never shows this one.
+func (g *gateway) publishResources() {
+	g.host.MCP.AddResource(&mcp.Resource{URI: "gateway:changed", Name: "changed"}, nil)
+}
+
+func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if params, ok := request.GetParams().(*mcp.ReadResourceParams); ok && params != nil {
+			return g.read(ctx, params.URI)
+		}
+		result, err := next(ctx, method, request)
+		if err != nil {
+			return nil, err
+		}
+		switch list := result.(type) {
+		case *mcp.ListResourcesResult:
+			list.Resources = gather(g.reachable(ctx),
+				func(c upstream.Catalogue) []*mcp.Resource { return c.Resources }, func(r *mcp.Resource) *string { return &r.URI })
+		case *mcp.ListResourceTemplatesResult:
+			list.ResourceTemplates = gather(g.reachable(ctx),
+				func(c upstream.Catalogue) []*mcp.ResourceTemplate { return c.Templates }, func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
+		}
+		return result, nil
+	}
+}
+
+// gather joins the servers' lists, qualifying the addresses that repeat.
+func gather[T any](servers []*upstream.Server, list func(upstream.Catalogue) []*T, address func(*T) *string) []*T {
+	all, seen := []*T{}, map[string]bool{}
+	for _, s := range servers {
+		for _, item := range list(s.Status().Catalogue) {
+			copied := new(*item)
+			if seen[*address(item)] {
+				*address(copied) = qualifier(s) + *address(item)
+			}
+			all, seen[*address(item)] = append(all, copied), true
+		}
+	}
+	return all
+}
+
+// locate returns the server that a URI belongs to, among those of the caller, and the URI there.
+func (g *gateway) locate(ctx context.Context, uri string) (*upstream.Server, string, error) {
+	g.ready(ctx)
+	var best *upstream.Server
+	strongest := 0
+	for _, s := range g.reachable(ctx) {
+		if own, ok := strings.CutPrefix(uri, qualifier(s)); ok {
+			return s, own, nil
+		}
+		if strength := claim(s.Status().Catalogue, uri); strength > strongest {
+			best, strongest = s, strength
+		}
+	}
+	if best == nil {
+		return nil, "", mcp.ResourceNotFoundError(uri)
+	}
+	return best, uri, nil
+}
+
+// claim is 3 for a URI that is listed, 2 for one that fits a template, 1 for one that only shares a scheme, and otherwise 0.
+func claim(c upstream.Catalogue, uri string) int {
+	scheme, _, _ := strings.Cut(uri, ":")
+	switch {
+	case slices.ContainsFunc(c.Resources, func(r *mcp.Resource) bool { return r.URI == uri }):
+		return 3
+	case slices.ContainsFunc(c.Templates, func(t *mcp.ResourceTemplate) bool {
+		template, err := uritemplate.New(t.URITemplate)
+		return t.URITemplate == uri || err == nil && template.Regexp().MatchString(uri)
+	}):
+		return 2
+	case slices.ContainsFunc(c.Resources, func(r *mcp.Resource) bool { return strings.HasPrefix(r.URI, scheme+":") }):
+		return 1
+	}
+	return 0
+}
+
+func (g *gateway) read(ctx context.Context, uri string) (mcp.Result, error) {
+	s, own, err := g.locate(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.ReadResource(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	for _, content := range result.Contents {
+		content.URI = strings.TrimSuffix(uri, own) + content.URI
+	}
+	result.CacheScope = "private"
+	return result, nil
+}
+
+func (g *gateway) subscribe(ctx context.Context, request *mcp.SubscribeRequest) error {
+	s, own, err := g.locate(ctx, request.Params.URI)
+	if err != nil {
+		return err
+	}
+	return s.Subscribe(ctx, own)
+}
+
+// unsubscribe leaves the server's subscription, which other clients may share. The SDK stops telling this one.
+func (*gateway) unsubscribe(context.Context, *mcp.UnsubscribeRequest) error { return nil }
+
+func (g *gateway) announce(s *upstream.Server, uri string) {
+	if g.host == nil {
+		return
+	}
+	for _, known := range []string{uri, qualifier(s) + uri} {
+		_ = g.host.MCP.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: known}) // a client that has gone misses nothing
+	}
+}
