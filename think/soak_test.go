@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func TestSoak(t *testing.T) {
+	servetest.Soak(t, server(), servetest.Samples{})
+}
