@@ -1,20 +1,32 @@
 # The image of any one server: docker build --build-arg MCP_SERVER=filesystem .
+# The last target suits every server. One without an image file needs only --target minimal, which make picks.
 ARG GO_IMAGE=golang:1.26-bookworm
 ARG BASE_IMAGE=debian:bookworm-slim
 
 FROM --platform=$BUILDPLATFORM $GO_IMAGE AS build
 ARG MCP_SERVER=filesystem
 ARG VERSION=dev
-ARG TARGETOS
 ARG TARGETARCH
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/go-build --mount=type=cache,target=/go/pkg/mod \
-    GOOS=$TARGETOS GOARCH=$TARGETARCH make go-build MCP_SERVER=$MCP_SERVER VERSION=$VERSION \
-    && mv bin/$MCP_SERVER /mcp-server
+    internal/ship/stage "$MCP_SERVER" "$VERSION" "$TARGETARCH"
 
-FROM $BASE_IMAGE
-COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /mcp-server /usr/local/bin/mcp-server
+FROM scratch AS minimal
+COPY --from=build /stage/minimal /
+COPY --from=build /stage/bin /usr/local/bin
+ENV HOME=/root PATH=/usr/local/bin \
+    MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json
 WORKDIR /root
 ENTRYPOINT ["/usr/local/bin/mcp-server"]
+
+FROM $BASE_IMAGE AS full
+COPY --from=build /stage/setup /usr/local/share/mcps
+RUN /usr/local/share/mcps/install
+COPY --from=build /stage/bin /usr/local/bin
+ENV HOME=/root LANG=C.UTF-8 \
+    MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json
+WORKDIR /root
+# So that scripts and logs have a place under --read-only.
+VOLUME /tmp
+ENTRYPOINT ["/usr/bin/tini", "-s", "--", "/usr/local/share/mcps/entrypoint"]

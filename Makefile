@@ -8,17 +8,22 @@ ENGINE ?= $(shell for e in docker podman; do $$e info >/dev/null 2>&1 && echo $$
 IMAGE ?= mcps/$(MCP_SERVER)
 TAG ?= latest
 PLATFORMS ?= linux/amd64,linux/arm64
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST ?= dist
 PACKAGES ?= ./...
+SOAK_CALLS ?= 5000
 FUZZTIME ?= 3s
 BENCH ?= .
 
 LDFLAGS = -s -w -X github.com/mcps/mcps/internal/serve.version=$(VERSION)
 DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
-IMAGE_ARGS = -f $(DOCKERFILE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
+# A server whose folder has a file named image needs the programs that it lists; the others need no system at all.
+STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target minimal)
+IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
 NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/servetest/npm/*/package.json))
 
 .PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
-	generate fuzz bench lint vet cross fmt dev ci-local clean servers FORCE
+	generate fuzz soak dist bench lint vet cross fmt dev ci-local clean servers image-args FORCE
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +45,9 @@ bin/%: FORCE
 install: all ## Install every binary as mcp-<server> in PREFIX/bin (~/.local/bin).
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	for s in $(SERVERS); do install -m 755 bin/$$s '$(DESTDIR)$(PREFIX)/bin/mcp-'$$s || exit; done
+
+dist: ## Build release archives for TARGETS, with checksums, in dist/.
+	internal/ship/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' '$(TARGETS)' $(SERVERS)
 
 image: ## Build one server's image, as IMAGE:TAG.
 	$(or $(ENGINE),docker) build $(IMAGE_ARGS) .
@@ -70,6 +78,9 @@ fuzz: ## Run each fuzz target for FUZZTIME.
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x "$$(dirname $$file)" </dev/null || exit; \
 	done
 
+soak: ## Send each server SOAK_CALLS generated calls; SOAK_SEED chooses others.
+	TEST_SOAK_CALLS=$(SOAK_CALLS) TEST_SOAK_SEED=$(SOAK_SEED) go test -count=1 -run Soak -timeout 2h $(PACKAGES)
+
 bench: test-deps ## Measure the servers beside their peers.
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 2h $(PACKAGES)
 
@@ -94,3 +105,6 @@ clean: ## Remove what was built.
 
 servers:
 	@echo $(SERVERS)
+
+image-args:
+	@echo $(IMAGE_ARGS)

@@ -46,8 +46,8 @@ jobs:
         uses: docker/metadata-action@v5
         with:
           images: ${{ vars.REGISTRY || 'localhost' }}/${{ github.repository }}/${{ matrix.server }}
-          # A version tag also moves "latest".
           tags: |
+            type=raw,value=latest,enable={{is_default_branch}}
             type=raw,value=master,enable={{is_default_branch}}
             type=ref,event=tag
             type=ref,event=pr
@@ -55,6 +55,7 @@ jobs:
         with:
           context: .
           file: ${{ hashFiles(format('{0}/Dockerfile', matrix.server)) != '' && format('{0}/Dockerfile', matrix.server) || 'Dockerfile' }}
+          target: ${{ hashFiles(format('{0}/Dockerfile', matrix.server), format('{0}/image', matrix.server)) == '' && 'minimal' || '' }}
           platforms: linux/amd64,linux/arm64
           build-args: |
             MCP_SERVER=${{ matrix.server }}

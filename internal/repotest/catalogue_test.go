@@ -108,3 +108,13 @@ func TestCatalogueOfCommonSettings(t *testing.T) {
 	servetest.Region(t, filepath.Join(root, "docs", "settings.md"), "settings", table)
 	servetest.Region(t, filepath.Join(root, "docs", "http.md"), "settings", servetest.SettingsTable(settings.Describe(new(remote.Config))))
 }
+
+func TestCatalogueOfPackages(t *testing.T) {
+	var table strings.Builder
+	table.WriteString("| Package | What it does |\n|---|---|\n")
+	for line := range strings.Lines(run(t, root, "go", "list", "-find", "-f", "{{.Name}} {{.Doc}}", "./internal/...")) {
+		name, summary, _ := strings.Cut(strings.TrimSpace(line), " ")
+		fmt.Fprintf(&table, "| `%s` | %s |\n", name, strings.TrimPrefix(summary, "Package "+name+" "))
+	}
+	servetest.Region(t, filepath.Join(root, "docs", "architecture.md"), "packages", table.String())
+}
