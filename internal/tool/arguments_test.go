@@ -43,6 +43,18 @@ func TestArgumentsAreTakenAsModelsSendThem(t *testing.T) {
 	}
 }
 
+func TestAListServesForACommaSeparatedString(t *testing.T) {
+	type args struct {
+		IDs string `json:"ids" is:"commas" help:"Ids"`
+	}
+	split := tool.New(tool.Spec{}, func(_ context.Context, in args) (tool.Content, error) {
+		return tool.Content{Text: strings.Join(tool.SplitCommas(in.IDs), "|")}, nil
+	})
+	for _, sent := range []string{`" a,, 2"`, `["a",2]`, `"[\"a\",2]"`} {
+		servetest.Equal(t, runner().Call(t.Context(), split, []byte(`{"ids":`+sent+`}`)).Text, "a|2")
+	}
+}
+
 func TestWhatCannotBeRepairedIsNamed(t *testing.T) {
 	for sent, want := range map[string]string{
 		`{"count":1.5}`: `"count" must be a whole number`, `{"limit":10}`: "at most 9", `{"force":"maybe"}`: "true or false",

@@ -18,6 +18,9 @@ const maxExactFloat = 1<<53 - 1
 func (r repairer) convert(value any, s *Schema, name string) (any, error) {
 	switch s.Type {
 	case "string":
+		if s.Commas {
+			return r.toCommas(value, name)
+		}
 		return toString(value, s, name)
 	case "integer", "number":
 		return toNumber(value, s, name)
@@ -51,6 +54,28 @@ func toString(value any, s *Schema, name string) (any, error) {
 		}
 	}
 	return nil, mismatch(name, "one of "+strings.Join(s.Enum, ", "), value)
+}
+
+func (r repairer) toCommas(value any, name string) (any, error) {
+	items, err := r.toList(value, &Schema{Items: &Schema{Type: "string"}}, name)
+	if err != nil {
+		return nil, err
+	}
+	var texts []string
+	for _, item := range items.([]any) {
+		texts = append(texts, item.(string))
+	}
+	return strings.Join(texts, ","), nil
+}
+
+// SplitCommas returns the items of a comma-separated argument, trimmed, without empty ones.
+func SplitCommas(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func toNumber(value any, s *Schema, name string) (any, error) {

@@ -44,6 +44,7 @@ func argument(f reflect.StructField) *Schema {
 	s.Min, s.Max = tagNumber(f, "min"), tagNumber(f, "max")
 	s.Required = !slices.Contains(options, "omitempty") && !slices.Contains(options, "omitzero")
 	s.Literal = s.Literal || slices.Contains(is, "literal")
+	s.Commas = slices.Contains(is, "commas")
 	s.Secret = slices.Contains(is, "secret")
 	cmp.Or(s.Items, s).Enum = tagList(f, "enum")
 	return s

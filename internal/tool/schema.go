@@ -19,6 +19,7 @@ type Schema struct {
 	Default    string // as a person would type it
 	Min, Max   *float64
 	Literal    bool      // an empty or zero value is meant, not filler
+	Commas     bool      // a comma-separated string, for which a list is accepted too
 	FreeForm   bool      // an object with any keys, advertised as a JSON string
 	Items      *Schema   // of an array, or the values of a free-form object
 	Properties []*Schema // of an object, in order

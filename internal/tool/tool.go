@@ -11,6 +11,7 @@
 //	enum:"a,b"             the values allowed, in any letter case
 //	alias:"pattern"        other names that are accepted but not advertised
 //	is:"literal"           0, false, "" and [] are values, not filler; a pointer implies it
+//	is:"commas"            a comma-separated string, for SplitCommas; a list is accepted too
 //	is:"secret"            kept out of the audit log
 //
 // A map is a free-form object. It is advertised as a JSON string and accepted
