@@ -3,11 +3,11 @@ package meteo
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
-	"golang.org/x/text/unicode/norm"
+
+	"github.com/mcps/mcps/internal/fold"
 )
 
 // The ways in which a qualifier can describe a place. A region beats a country,
@@ -26,7 +26,7 @@ type Area struct{ Country, Region string }
 func (q Query) Areas() []Area {
 	var regions, countries []Area
 	for _, qualifier := range q.Qualifiers {
-		folded := fold(qualifier)
+		folded := fold.Text(qualifier)
 		for area := range regionsCalled(folded) {
 			regions = append(regions, area)
 		}
@@ -62,19 +62,19 @@ func (p Place) lies(qualifier string) int {
 }
 
 func (p Place) liesInOne(qualifier string) int {
-	region := bare(fold(p.Region))
+	region := bare(fold.Text(p.Region))
 	if region != "" && region == bare(qualifier) {
 		return inRegion
 	}
 	for area, name := range regionsCalled(qualifier) {
-		if area.Country == p.Country && (region == fold(name) || region == fold(area.Region) || region == "washington dc" && area.Region == "DC") {
+		if area.Country == p.Country && (region == fold.Text(name) || region == fold.Text(area.Region) || region == "washington dc" && area.Region == "DC") {
 			return inRegion
 		}
 	}
 	switch {
 	case isCountry(qualifier, p.Country):
 		return inCountry
-	case slices.ContainsFunc(p.Districts, func(district string) bool { return district != "" && fold(district) == qualifier }):
+	case slices.ContainsFunc(p.Districts, func(district string) bool { return district != "" && fold.Text(district) == qualifier }):
 		return inDistrict
 	}
 	return outside
@@ -86,23 +86,6 @@ func bare(region string) string {
 		region = strings.TrimSuffix(strings.TrimPrefix(region, kind+" of "), " "+kind)
 	}
 	return region
-}
-
-// fold removes the differences of letter case, accents and punctuation.
-func fold(s string) string {
-	var folded strings.Builder
-	for _, r := range norm.NFD.String(strings.ToLower(s)) {
-		switch {
-		case unicode.Is(unicode.Mn, r), strings.ContainsRune(".'’", r):
-		case r == '&':
-			folded.WriteString(" and ")
-		case unicode.IsLetter(r), unicode.IsDigit(r):
-			folded.WriteRune(r)
-		default:
-			folded.WriteByte(' ')
-		}
-	}
-	return strings.Join(strings.Fields(folded.String()), " ")
 }
 
 // countryName returns the English name of a country, or else its code.
@@ -122,7 +105,7 @@ func isCountry(qualifier, code string) bool {
 		return false
 	}
 	qualifier = strings.TrimPrefix(qualifier, "the ")
-	return slices.Contains([]string{fold(code), fold(country.ISO3()), fold(countryName(code))}, qualifier) ||
+	return slices.Contains([]string{fold.Text(code), fold.Text(country.ISO3()), fold.Text(countryName(code))}, qualifier) ||
 		strings.Contains(otherCountryNames, "|"+code+" "+qualifier+"|")
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/fold"
 )
 
 const (
@@ -48,7 +50,7 @@ type Search func(context.Context, Query) ([]Place, error)
 func readings(text string) []Query {
 	var parts []string
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '，' || r == '(' || r == ')' }) {
-		if fold(part) != "" {
+		if fold.Text(part) != "" {
 			parts = append(parts, strings.Join(strings.Fields(part), " "))
 		}
 	}
@@ -75,7 +77,7 @@ func (q Query) Matches(places []Place) []Place {
 // nameFit is lower for a place whose name merely begins with the one asked for.
 // A name that differs altogether is a translation, as Rome is of Roma.
 func (q Query) nameFit(p Place) int {
-	rest, begins := strings.CutPrefix(fold(p.Name), fold(q.Name))
+	rest, begins := strings.CutPrefix(fold.Text(p.Name), fold.Text(q.Name))
 	if !begins || rest == "" || rest[0] == ' ' && p.Population >= metropolis {
 		return 1
 	}
@@ -85,12 +87,12 @@ func (q Query) nameFit(p Place) int {
 // fit is the weakest way in which a qualifier describes p.
 func (q Query) fit(p Place) int {
 	// A lenient geocoder answers "Paris TX" with any Paris.
-	if rest, ok := strings.CutPrefix(fold(q.Name), fold(p.Name)+" "); ok && p.lies(rest) == outside && namesArea(rest) {
+	if rest, ok := strings.CutPrefix(fold.Text(q.Name), fold.Text(p.Name)+" "); ok && p.lies(rest) == outside && namesArea(rest) {
 		return outside
 	}
 	fit := inRegion
 	for _, qualifier := range q.Qualifiers {
-		fit = min(fit, p.lies(fold(qualifier)))
+		fit = min(fit, p.lies(fold.Text(qualifier)))
 	}
 	return fit
 }

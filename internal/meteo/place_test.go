@@ -9,6 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcps/mcps/internal/servetest"
+
+	"github.com/mcps/mcps/internal/fold"
 )
 
 func atlas() []Place {
@@ -30,7 +32,7 @@ func atlas() []Place {
 }
 
 func searchAtlas(_ context.Context, q Query) ([]Place, error) {
-	return slices.DeleteFunc(atlas(), func(p Place) bool { return !strings.HasPrefix(fold(p.Name), fold(q.Name)) }), nil
+	return slices.DeleteFunc(atlas(), func(p Place) bool { return !strings.HasPrefix(fold.Text(p.Name), fold.Text(q.Name)) }), nil
 }
 
 func TestFind(t *testing.T) {
