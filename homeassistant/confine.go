@@ -1,0 +1,133 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/homeassistant/internal/access"
+	"github.com/mcps/mcps/homeassistant/internal/ha"
+)
+
+// Under a policy, Home Assistant is only ever sent entity ids that were checked
+// here. Areas and "all" are spelled out, and other ways to name entities are refused.
+
+// permitsService reports whether a service may be called at all. One that takes
+// no entities is matched by its own name, which for a script is its entity's id.
+func (v *view) permitsService(s ha.Service) bool {
+	switch {
+	case v.policy.Denies(s.ID()):
+		return false
+	case s.ID() == "conversation.process": // a sentence can name any entity
+		return !v.policy.Active() || slices.Contains(v.policy.Allow, access.Pattern(s.ID())) || slices.Contains(v.policy.Allow, "conversation.*")
+	case s.Domain == "script" && !s.Targeted: // though it may have a field called entity_id
+		return v.policy.Permits(s.ID())
+	}
+	return s.TakesEntities() || v.policy.Permits(s.ID())
+}
+
+// mayTouch reports whether an entity is permitted, along with all that it passes calls on to.
+func (v *view) mayTouch(id string) bool {
+	seen := map[string]bool{}
+	for queue := []string{id}; len(queue) > 0; queue = queue[1:] {
+		next := strings.ToLower(queue[0])
+		if !v.policy.Permits(next) {
+			return false
+		}
+		if !seen[next] {
+			seen[next], queue = true, append(queue, v.byID[next].Members()...)
+		}
+	}
+	return true
+}
+
+// checkUntargeted refuses a call with no target to a service that may take that for every entity.
+func (c *call) checkUntargeted() error {
+	if !c.policy.Active() || c.hasTarget() || !c.service.Targeted && c.policy.Permits(c.service.ID()) {
+		return nil
+	}
+	return fmt.Errorf("under %s, %s needs entity_id or area", bounds, c.service.ID())
+}
+
+// isIndirectTarget reports whether a key names entities other than by their ids.
+func isIndirectTarget(key string) bool {
+	return slices.Contains([]string{"area_id", "device_id", "floor_id", "label_id"}, key)
+}
+
+// checkData looks at every key and value of the data, however deep.
+func (c *call) checkData() error {
+	if !c.policy.Active() {
+		return nil
+	}
+	for key, value := range c.data {
+		switch kind := c.service.Fields[key].Type; {
+		case slices.Contains([]string{"area", "device", "floor", "label"}, kind):
+			return indirect(key)
+		case kind == "entity":
+			if err := c.checkIDs(key, value); err != nil {
+				return err
+			}
+		}
+	}
+	return c.checkValue(c.data)
+}
+
+func (c *call) checkValue(value any) (err error) {
+	switch value := value.(type) {
+	case string:
+		return c.checkText(value)
+	case []any:
+		for i := 0; err == nil && i < len(value); i++ {
+			err = c.checkValue(value[i])
+		}
+	case map[string]any:
+		for key, item := range value {
+			if err := c.checkEntry(key, item); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+func (c *call) checkEntry(key string, value any) error {
+	name := strings.ToLower(strings.TrimSpace(key))
+	if isIndirectTarget(name) {
+		return indirect(key)
+	}
+	if strings.HasSuffix(name, "entity_id") || strings.HasSuffix(name, "entity_ids") || strings.HasSuffix(name, "entities") {
+		if err := c.checkIDs(key, value); err != nil {
+			return err
+		}
+	}
+	return c.checkValue([]any{key, value})
+}
+
+// checkIDs holds a value that names entities to plain ids, so not "all" or an id of the registry.
+func (c *call) checkIDs(key string, value any) error {
+	for _, text := range ha.Strings(value) {
+		for id := range strings.SplitSeq(strings.ToLower(text), ",") {
+			if id = strings.TrimSpace(id); id != "" && (!strings.Contains(id, ".") || !c.mayTouch(id)) {
+				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, bounds)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *call) checkText(text string) error {
+	if strings.Contains(text, "{{") || strings.Contains(text, "{%") {
+		return errors.New("data holds a template, which could read or name entities outside what " + bounds + " permit")
+	}
+	for _, id := range access.Mentions(text) {
+		if _, exists := c.byID[id]; exists && !c.mayTouch(id) {
+			return fmt.Errorf("data names %s, which is outside what %s permit", id, bounds)
+		}
+	}
+	return nil
+}
+
+func indirect(key string) error {
+	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, bounds)
+}

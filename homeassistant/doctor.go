@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mcps/mcps/homeassistant/internal/ha"
+	"github.com/mcps/mcps/internal/serve"
+)
+
+func (h *home) checks(c config) []serve.Check {
+	return []serve.Check{{Name: "Home Assistant", Run: func(ctx context.Context) (string, error) {
+		if c.Token == "" {
+			return "", errors.New("not asked without HA_TOKEN, since that counts as a failed login")
+		}
+		return h.check(ctx)
+	}}}
+}
+
+func (h *home) check(ctx context.Context) (string, error) {
+	config, err := h.ha.Config(ctx)
+	if err != nil {
+		return "", err
+	}
+	v, err := h.survey(ctx)
+	if err != nil {
+		return "", err
+	}
+	services, err := h.ha.Services(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	for _, p := range slices.Concat(h.policy.Allow, h.policy.Deny) {
+		if !slices.ContainsFunc(v.all, func(s ha.State) bool { return p.Matches(s.ID) }) &&
+			!slices.ContainsFunc(services, func(s ha.Service) bool { return p.Matches(s.ID()) }) {
+			return "", fmt.Errorf("%s in HA_ALLOW or HA_DENY matches no entity and no service; check its spelling", p)
+		}
+	}
+	found := fmt.Sprintf("version %s; %d of %d entities are visible", config.Version, len(v.visible()), len(v.all))
+	areas, unreadable := h.ha.Areas(ctx)
+	if unreadable != nil {
+		return fmt.Sprintf("%s; no areas (%v)", found, unreadable), nil
+	}
+	return fmt.Sprintf("%s; %d areas", found, len(areas)), nil
+}

@@ -1,0 +1,90 @@
+// Package ha is a client of Home Assistant's REST API.
+package ha
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+const (
+	maxReply = 64 << 20
+	// cacheLife is how long areas, services and the time zone are kept. States never are.
+	cacheLife = time.Minute
+)
+
+// A Client calls one Home Assistant. It is safe for concurrent use.
+type Client struct {
+	web      *web.Client
+	areas    *web.Cache[[]Area]
+	services *web.Cache[[]Service]
+	config   *web.Cache[Config]
+	// refusals holds each 401 by what was refused: "" for the token itself, or a
+	// privilege. Home Assistant counts every 401 toward banning this address.
+	refusals sync.Map
+}
+
+// New returns a Client of the service at s.URL, with the token s.Key.
+func New(s web.Service) *Client {
+	s.Name, s.Header, s.MaxReply = "Home Assistant", web.Bearer(s.Key), maxReply
+	s.Explain = func(e *web.Error) {
+		switch e.Kind {
+		case web.NotFound:
+			e.Advice = "Check " + s.URLSetting + "; it is the address of the web page, without /api"
+		case web.Forbidden:
+			e.Advice = "It may have banned this address after failed logins; see its ip_bans.yaml"
+		}
+	}
+	return &Client{
+		web: web.New(s), areas: web.NewCache[[]Area](1, cacheLife),
+		services: web.NewCache[[]Service](1, cacheLife), config: web.NewCache[Config](1, cacheLife),
+	}
+}
+
+// guarded runs a request unless it, or the token, has had a 401 before.
+func (c *Client) guarded(privilege string, request func() error) error {
+	for _, key := range []string{"", privilege} {
+		if refusal, ok := c.refusals.Load(key); ok {
+			return refusal.(error)
+		}
+	}
+	err := request()
+	if e, ok := errors.AsType[*web.Error](err); ok && e.Status == http.StatusUnauthorized {
+		e.Advice = "Mend HA_TOKEN and restart this server"
+		if privilege != "" {
+			e.Advice = "HA_TOKEN must be an administrator's for " + privilege
+		}
+		c.refusals.Store(privilege, err)
+	}
+	return err
+}
+
+func (c *Client) get(ctx context.Context, r web.Request, out any) error {
+	return c.guarded("", func() error { return c.web.JSON(ctx, r, out) })
+}
+
+// Config is what this package needs of Home Assistant's configuration.
+type Config struct {
+	Version  string `json:"version"`
+	TimeZone string `json:"time_zone"`
+}
+
+// Config returns the version and the time zone.
+func (c *Client) Config(ctx context.Context) (Config, error) {
+	config, ok := c.config.Get("")
+	if ok {
+		return config, nil
+	}
+	if err := c.get(ctx, web.Request{Path: web.At("/api/config")}, &config); err != nil {
+		return config, err
+	}
+	if config.Version == "" && config.TimeZone == "" {
+		return config, c.web.Unexpected("has no version")
+	}
+	c.config.Put("", config)
+	return config, nil
+}

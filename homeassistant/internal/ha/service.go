@@ -1,0 +1,108 @@
+package ha
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+// A Service is something that Home Assistant can be asked to do.
+type Service struct {
+	Domain, Name, Description string
+	Fields                    map[string]Field
+	Targeted                  bool     // it takes entities, areas, devices, floors and labels
+	TargetDomains             []string // of the entities that it acts on, if it says
+	Responds                  bool
+}
+
+// ID is the service's full name, such as light.turn_on.
+func (s Service) ID() string { return s.Domain + "." + s.Name }
+
+// TakesEntities reports whether entity_id says what the service acts on.
+func (s Service) TakesEntities() bool {
+	_, field := s.Fields["entity_id"]
+	return s.Targeted || field
+}
+
+type serviceReply struct {
+	Description string                `json:"description"`
+	Fields      map[string]fieldReply `json:"fields"`
+	Target      *struct {
+		Entity any `json:"entity"`
+	} `json:"target"`
+	Response *struct{} `json:"response"`
+}
+
+// Services returns the catalogue in order of id: a recent copy, unless fresh is set.
+func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
+	if services, ok := c.services.Get(""); ok && !fresh {
+		return services, nil
+	}
+	var domains []struct {
+		Domain   string                  `json:"domain"`
+		Services map[string]serviceReply `json:"services"`
+	}
+	if err := c.get(ctx, web.Request{Path: web.At("/api/services")}, &domains); err != nil {
+		return nil, err
+	}
+	var services []Service
+	for _, d := range domains {
+		for name, reply := range d.Services {
+			s := Service{Domain: d.Domain, Name: name, Description: reply.Description, Fields: flatten(reply.Fields), Responds: reply.Response != nil}
+			if reply.Target != nil {
+				s.Targeted, s.TargetDomains = true, domainsOf(reply.Target.Entity)
+			}
+			services = append(services, s)
+		}
+	}
+	slices.SortFunc(services, func(a, b Service) int { return strings.Compare(a.ID(), b.ID()) })
+	c.services.Put("", services)
+	return services, nil
+}
+
+// domainsOf reads entity filters. One filter that names no domain lets every domain through.
+func domainsOf(filters any) (domains []string) {
+	for _, item := range list(filters) {
+		filter, _ := item.(map[string]any)
+		if filter["domain"] == nil {
+			return nil
+		}
+		domains = append(domains, Strings(filter["domain"])...)
+	}
+	return domains
+}
+
+// An Outcome is what a call changed and answered.
+type Outcome struct {
+	Changed  []State `json:"changed_states"`
+	Response any     `json:"service_response"`
+}
+
+// Call runs a service, once.
+func (c *Client) Call(ctx context.Context, s Service, data map[string]any) (Outcome, error) {
+	r := web.Request{Method: http.MethodPost, Path: web.At("/api/services/{}/{}", s.Domain, s.Name), Body: web.JSONBody(data)}
+	if s.Responds {
+		r.Query = url.Values{"return_response": {"true"}}
+	}
+	var reply json.RawMessage
+	if err := c.guarded(s.ID(), func() error { return c.web.JSON(ctx, r, &reply) }); err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	var into any = &outcome
+	if bytes.HasPrefix(reply, []byte("[")) {
+		into = &outcome.Changed
+	}
+	if json.Unmarshal(reply, into) != nil || outcome.Changed == nil {
+		e := c.web.Unexpected("does not say what changed")
+		e.Uncertain = true
+		return Outcome{}, e
+	}
+	return outcome, nil
+}

@@ -1,0 +1,106 @@
+package ha
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+// A State is an entity as it is or was.
+type State struct {
+	ID          string         `json:"entity_id"`
+	State       string         `json:"state"`
+	Attributes  map[string]any `json:"attributes"`
+	LastChanged time.Time      `json:"last_changed"`
+	LastUpdated time.Time      `json:"last_updated"`
+}
+
+// Domain returns the part of an entity id before the dot.
+func Domain(id string) string {
+	domain, _, _ := strings.Cut(id, ".")
+	return domain
+}
+
+// Text returns an attribute that is a string, or "".
+func (s State) Text(attribute string) string {
+	text, _ := s.Attributes[attribute].(string)
+	return text
+}
+
+// Name is what people call the entity, or "".
+func (s State) Name() string { return s.Text("friendly_name") }
+
+// Unit is the unit of the state, or "".
+func (s State) Unit() string { return s.Text("unit_of_measurement") }
+
+// Available reports whether a service call would reach the entity.
+func (s State) Available() bool { return s.State != "unavailable" }
+
+// Members returns the entities to which a group passes calls on.
+func (s State) Members() []string {
+	if Domain(s.ID) == "scene" {
+		return nil
+	}
+	return slices.Concat(Strings(s.Attributes["entity_id"]), Strings(s.Attributes["group_entities"]))
+}
+
+// Strings returns the strings of a JSON value that is one, or a list of them.
+func Strings(v any) (texts []string) {
+	for _, item := range list(v) {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// list reads a JSON value where one item may stand for a list.
+func list(v any) []any {
+	if items, ok := v.([]any); ok || v == nil {
+		return items
+	}
+	return []any{v}
+}
+
+// States returns every entity, in order of id.
+func (c *Client) States(ctx context.Context) ([]State, error) {
+	var states []State
+	err := c.get(ctx, web.Request{Path: web.At("/api/states")}, &states)
+	slices.SortFunc(states, func(a, b State) int { return strings.Compare(a.ID, b.ID) })
+	return states, err
+}
+
+// State returns one entity.
+func (c *Client) State(ctx context.Context, id string) (State, error) {
+	var state State
+	err := c.get(ctx, web.Request{Path: web.At("/api/states/{}", id)}, &state)
+	if err == nil && state.ID == "" {
+		err = c.web.Unexpected("is not an entity")
+	}
+	return state, err
+}
+
+// History returns the states of each entity in a period, oldest first.
+func (c *Client) History(ctx context.Context, ids []string, start, end time.Time, attributes bool) (map[string][]State, error) {
+	// Without end_time the period would end a day after its start.
+	query := url.Values{"filter_entity_id": {strings.Join(ids, ",")}, "end_time": {end.UTC().Format(time.RFC3339)}}
+	if attributes {
+		query.Set("significant_changes_only", "0")
+	} else {
+		maps.Copy(query, url.Values{"minimal_response": {""}, "no_attributes": {""}})
+	}
+	var lists [][]State
+	err := c.get(ctx, web.Request{Path: web.At("/api/history/period/{}", start.UTC().Format(time.RFC3339)), Query: query}, &lists)
+	byID := map[string][]State{}
+	for _, states := range lists {
+		if len(states) > 0 {
+			byID[states[0].ID] = states // only the first row has the id
+		}
+	}
+	return byID, err
+}

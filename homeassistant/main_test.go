@@ -1,0 +1,166 @@
+package main
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/web/webtest"
+)
+
+func env(url string) []string { return []string{"HA_HOST=" + url + "/core/", "HA_TOKEN=" + token} }
+
+func start(tb testing.TB, filler int, more ...string) (*servetest.Client, *fakeHome) {
+	fake := newFake(tb, filler)
+	return servetest.Start(tb, server(), append(env(fake.URL), more...)...), fake
+}
+
+func found(c *servetest.Client, name string, args object) (ids []string) {
+	for _, e := range servetest.Get[entityList](c, name, args).Entities {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}
+
+func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
+
+// Each request is a search, and one call on what the search put first.
+func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
+	c, _ := start(t, 10000)
+	for _, request := range []struct {
+		keyword, tool, want string
+		args                func(first entity) object
+	}{
+		{"kitchen lights", "call_service", `{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
+			return object{"domain": e.Domain, "service": "turn_on", "area": e.Area, "data": `{"brightness_pct":30}`}
+		}},
+		{"my shopping list", "call_service", "Milk", func(e entity) object {
+			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
+		}},
+		{"outside temperature", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
+			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
+		}},
+	} {
+		first := c.OK("search_entities", object{"keyword": request.keyword})
+		second := c.OK(request.tool, request.args(servetest.Decode[entityList](t, first).Entities[0]))
+		servetest.Contains(t, second, request.want)
+		size := utf8.RuneCountInString(first + second)
+		if t.Logf("%s: %d characters", request.keyword, size); size > 1200 {
+			t.Errorf("too long: %s %s", first, second)
+		}
+	}
+}
+
+func TestPagesCoverTheHome(t *testing.T) {
+	c, fake := start(t, 300, "MCP_MAX_OUTPUT=5000")
+	var all []string
+	for page := (entityList{}); len(all) == 0 || page.Truncated; {
+		page = servetest.Get[entityList](c, "list_entities", object{"offset": page.NextOffset})
+		for _, e := range page.Entities {
+			all = append(all, e.ID)
+		}
+	}
+	servetest.Equal(t, len(slices.Compact(all)), len(fake.states))
+	servetest.Lacks(t, c.OK("list_entities", nil), "attributes")
+	servetest.Contains(t, c.OK("list_entities", object{"attributes": true}), "attributes")
+	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}), `"attributes":{"brand":"Acme","friendly_name":"Porch"}`, `"left_out":311`)
+}
+
+func TestSearchAndFilters(t *testing.T) {
+	c, _ := start(t, 0)
+	for _, keyword := range []string{"lampara", "buro light", "LIGTH büro", "light.desk"} {
+		servetest.Equal(t, found(c, "search_entities", object{"keyword": keyword}), []string{"light.desk"})
+	}
+	servetest.Equal(t, found(c, "list_entities", object{"domain": "Light", "area": "kitchen", "state": "ON"}), []string{"light.counter"})
+	servetest.Equal(t, found(c, "list_entities", object{"area": "Study"}), []string{"light.desk"})
+	servetest.Contains(t, c.OK("search_entities", object{"keyword": "zebra porch"}), "camera.porch", "Nothing has all the words")
+	servetest.Contains(t, c.OK("list_entities", object{"domain": "lights"}), `"entities":[]`, "did you mean light?")
+	c.Fail("list_entities", object{"area": "kitchn"}, "did you mean Kitchen?")
+	servetest.Contains(t, c.OK("list_areas", nil), `{"area_id":"kitchen","name":"Kitchen","entities":5}`)
+	servetest.Contains(t, c.OK("get_state", object{"entity_id": "Sensor.Outdoor"}), `"unit":"°C"`)
+	servetest.Lacks(t, c.OK("get_state", object{"entity_id": "camera.porch"})+c.OK("get_history", object{"entity_id": "camera.porch", "attribute": "access_token"}), "c4m")
+	c.Fail("get_state", object{"entity_id": "../config"}, "no entity")
+}
+
+func TestServicesShowTheirRealFields(t *testing.T) {
+	c, _ := start(t, 0)
+	servetest.Contains(t, c.OK("search_services", object{"keyword": "dim light"}),
+		`"fields":{"brightness_pct":{"type":"number","min":0,"max":100,"unit":"%"},"flash":{"type":"select","options":["long","short"]}}`, "light entities")
+	servetest.Contains(t, c.OK("search_services", object{"keyword": "notify"}), `"message":{"required":true,"type":"text","example":"Hi"}`)
+	servetest.Contains(t, c.OK("get_services", object{"domain": "light", "limit": 1}), `[{"domain":"light","name":"turn_off"}]`, `"next_offset":1`)
+}
+
+func TestHistory(t *testing.T) {
+	c, fake := start(t, 0, "MCP_MAX_OUTPUT=3000")
+	week := servetest.Get[historyResult](c, "get_history", object{"entity_id": "sensor.outdoor, light.desk", "hours": 168, "points": 1000})
+	servetest.Equal(t, week.History[0].Total, 168*60)
+	servetest.Equal(t, week.History[0].Min.Time.Sub(week.Start), 5*time.Hour)
+	servetest.Equal(t, week.History[1].SecondsIn, map[string]int{"on": 84 * 3600, "off": 84 * 3600})
+	servetest.Contains(t, c.OK("get_history", object{"entity_id": "weather.home", "start": "2025-01-01 22:00", "end": "2025-01-02"}),
+		`"start":"2025-01-01T22:00:00+09:00"`, `"unit":"°C"`, `"max":{"value":-1.5`)
+	c.Fail("get_history", object{"entity_id": "sensor.outdor"}, "did you mean sensor.outdoor")
+	c.Fail("get_history", object{"entity_id": "sensor.outdoor", "start": "2999-01-01"}, "in the past")
+	c.Fail("get_history", object{"entity_id": "sensor.outdoor", "start": "last night"}, "hours")
+	fake.Override("history", http.NotFound)
+	c.Fail("get_history", object{"entity_id": "sensor.outdoor"}, "history integration")
+}
+
+func TestA401IsNeverRepeated(t *testing.T) {
+	c, fake := start(t, 0)
+	fake.Do(func() { fake.admin = false })
+	servetest.Contains(t, c.OK("search_entities", object{"keyword": "ceiling"}), "light.ceiling", "Areas could not be read")
+	c.Fail("list_areas", nil, "administrator")
+	c.Fail("list_entities", object{"area": "Kitchen"}, "administrator")
+	servetest.Contains(t, c.OK("call_service", object{"domain": "light", "service": "turn_on", "area": "Büro"}), "light.desk")
+	c.Fail("call_service", object{"domain": "light", "service": "turn_on", "area": "Attic"}, "changed nothing")
+	servetest.Equal(t, len(fake.Requests("template")), 1)
+
+	c, fake = start(t, 0, "HA_TOKEN=wrong-token")
+	c.Fail("list_entities", nil, "HA_TOKEN")
+	c.Fail("get_services", nil, "HA_TOKEN")
+	servetest.Equal(t, len(fake.Requests("")), 1)
+}
+
+func TestDoctor(t *testing.T) {
+	fake := newFake(t, 0)
+	for setting, want := range map[string]string{
+		"HA_DENY=lock": "10 of 12 entities", "HA_DENY=locks.*": "matches no entity", "HA_DENY=lock.* cover.*": "not a pattern",
+		"HA_TOKEN=wrong-token": "Mend HA_TOKEN", "HA_HOST=" + fake.URL: "Check HA_HOST",
+	} {
+		out, status := servetest.Run(t, server(), append(env(fake.URL), setting), "doctor")
+		servetest.Contains(t, out, want)
+		servetest.Equal(t, status == 0, setting == "HA_DENY=lock")
+	}
+}
+
+func TestFaults(t *testing.T) {
+	webtest.CheckFaults(t, server(), webtest.Faults{Env: env, TimeoutSetting: "HA_TIMEOUT", Key: token, KeySetting: "HA_TOKEN", Calls: map[string]servetest.Args{
+		"list_entities": nil, "get_state": {"entity_id": "a.b"}, "call_service": {"domain": "a", "service": "b"},
+	}})
+}
+
+func TestPrivateCA(t *testing.T) {
+	webtest.CheckPrivateCA(t, server(), newFake(t, 0).Fake, env, "HA_CA_FILE", "list_areas")
+}
+
+func TestLive(t *testing.T) {
+	c := servetest.Start(t, server(), webtest.Live(t, "HA_ACCEPTANCE", "HA_")...)
+	id := found(c, "list_entities", object{"domain": "sensor", "limit": 1})[0]
+	servetest.Contains(t, c.OK("search_entities", object{"keyword": id}), id)
+	servetest.Contains(t, c.OK("get_history", object{"entity_id": id}), id)
+	servetest.Contains(t, c.OK("search_services", object{"keyword": "update entity"}), "update_entity")
+	servetest.Contains(t, c.OK("list_areas", nil), "area_id")
+}
+
+func BenchmarkSearchIn10000(b *testing.B) {
+	c, fake := start(b, 10000)
+	bare := web.New(web.Service{URL: settings.URL(fake.URL), Header: web.Bearer(token)})
+	servetest.Beside(b, func() { c.OK("search_entities", object{"keyword": "kitchn lights"}) }, func() {
+		servetest.Must(b, bare.Get(b.Context(), web.At("/core/api/states"), nil, new(any)))
+	})
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/homeassistant/internal/access"
+	"github.com/mcps/mcps/homeassistant/internal/ha"
+	"github.com/mcps/mcps/homeassistant/internal/rank"
+	"github.com/mcps/mcps/internal/near"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+)
+
+const (
+	// fewEntities is how many entities are fetched one by one before fetching all is cheaper.
+	fewEntities = 10
+	suggestions = 3
+	bounds      = "HA_ALLOW and HA_DENY"
+)
+
+// A view is the home as one call may see it. Every entity that reaches a model passes through it.
+type view struct {
+	*home
+	all  []ha.State
+	byID map[string]ha.State // nil until load
+}
+
+// look returns a view that fetches entities as they are needed. A policy needs
+// all of them, to tell an entity's id from other text with a dot in it.
+func (h *home) look(ctx context.Context) (*view, error) {
+	if h.policy.Active() {
+		return h.survey(ctx)
+	}
+	return &view{home: h}, nil
+}
+
+// survey returns a view with every entity fetched.
+func (h *home) survey(ctx context.Context) (*view, error) {
+	v := &view{home: h}
+	return v, v.load(ctx)
+}
+
+func (v *view) load(ctx context.Context) (err error) {
+	if v.byID != nil {
+		return nil
+	}
+	if v.all, err = v.ha.States(ctx); err != nil {
+		return err
+	}
+	v.byID = make(map[string]ha.State, len(v.all))
+	for _, s := range v.all {
+		v.byID[s.ID] = s
+	}
+	return nil
+}
+
+func (v *view) visible() []ha.State {
+	return slices.DeleteFunc(slices.Clone(v.all), func(s ha.State) bool { return !v.policy.Permits(s.ID) })
+}
+
+// hides reports whether id is an entity that the policy keeps from the model.
+func (v *view) hides(id string) bool {
+	_, exists := v.byID[id]
+	return exists && !v.policy.Permits(id)
+}
+
+// entity returns the named entity, or an error with near names.
+func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	wellFormed := slices.Equal(access.Mentions(id), []string{id}) && strings.Trim(id, ".") == id
+	if wellFormed && !v.policy.Permits(id) {
+		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, bounds, v.nearNames(id))
+	}
+	if wellFormed && v.byID == nil {
+		if s, err := v.ha.State(ctx, id); !web.Is(err, web.NotFound) {
+			return s, err
+		}
+	}
+	if err := v.load(ctx); err != nil {
+		return ha.State{}, err
+	}
+	if s, ok := v.byID[id]; ok && v.policy.Permits(id) {
+		return s, nil
+	}
+	return ha.State{}, fmt.Errorf("there is no entity %q%s", tool.Abbreviate(id, 100), v.nearNames(id))
+}
+
+// nearNames ends an error with the available entities that id may have meant.
+func (v *view) nearNames(id string) string {
+	others := slices.DeleteFunc(v.visible(), func(s ha.State) bool { return s.ID == id || !s.Available() })
+	names := near.Names(id, ids(others), suggestions)
+	if len(names) == 0 {
+		found, _ := rank.Search(id, others, func(s ha.State) []rank.Field { return searchFields(s, "") })
+		names = ids(found[:min(len(found), suggestions)])
+	}
+	return didYouMean(names, "search_entities")
+}
+
+func didYouMean(names []string, finder string) string {
+	if len(names) == 0 {
+		return "; use " + finder
+	}
+	return "; did you mean " + strings.Join(names, " or ") + "?"
+}
+
+func ids(states []ha.State) []string {
+	names := make([]string, len(states))
+	for i, s := range states {
+		names[i] = s.ID
+	}
+	return names
+}
+
+// clean copies a JSON value without camera tokens, and without whatever names a hidden entity.
+func (v *view) clean(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		cleaned := make(map[string]any, len(value))
+		for key, item := range value {
+			if key != "access_token" && !v.withholds(key) && !v.withholds(item) {
+				cleaned[key] = v.clean(item)
+			}
+		}
+		return cleaned
+	case []any:
+		cleaned := make([]any, 0, len(value))
+		for _, item := range value {
+			if !v.withholds(item) {
+				cleaned = append(cleaned, v.clean(item))
+			}
+		}
+		return cleaned
+	}
+	return value
+}
+
+func (v *view) withholds(value any) bool {
+	if record, ok := value.(map[string]any); ok {
+		id, _ := record["entity_id"].(string)
+		return v.hides(id)
+	}
+	text, _ := value.(string)
+	return strings.Contains(text, "?token=") || strings.Contains(text, "&token=") ||
+		v.policy.Active() && slices.ContainsFunc(access.Mentions(text), v.hides)
+}
+
+func (v *view) attributes(s ha.State) map[string]any { return v.clean(s.Attributes).(map[string]any) }
+
+// notes joins the sentences that are not empty.
+func notes(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
