@@ -1,0 +1,180 @@
+package jf
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+// Ticks is a time in Jellyfin's unit of 100 ns.
+type Ticks int64
+
+// Second is one second.
+const Second Ticks = 10_000_000
+
+// Seconds rounds down to whole seconds.
+func (t Ticks) Seconds() int { return int(t / Second) }
+
+// An Item is anything in a library, or a library.
+type Item struct {
+	ID                              string `json:"Id"`
+	SeriesID                        string `json:"SeriesId"`
+	Name, Type, MediaType, Overview string
+	CollectionType, OfficialRating  string
+	SeriesName, SeasonName          string
+	Album, AlbumArtist              string
+	ProductionYear, ChildCount      int
+	IndexNumber, ParentIndexNumber  *int // 0 is real: season 0 holds the specials
+	CommunityRating                 float64
+	RunTimeTicks                    Ticks
+	UserData                        *UserData
+
+	Genres       []string
+	Studios      []struct{ Name string }
+	People       []struct{ Name, Role, Type string }
+	ProviderIDs  map[string]string `json:"ProviderIds"`
+	MediaSources []MediaSource
+}
+
+// UserData is what one user has done with an item.
+type UserData struct {
+	Played, IsFavorite    bool
+	PlaybackPositionTicks Ticks
+}
+
+// A MediaSource is one file of an item.
+type MediaSource struct {
+	Name, Container string
+	Size            int64
+	MediaStreams    []struct {
+		Type, Codec   string
+		Width, Height int
+	}
+}
+
+// A List is a page of items.
+type List struct {
+	Items            []Item
+	TotalRecordCount int
+}
+
+func forRows(query url.Values) url.Values {
+	all := url.Values{"fields": {"Overview"}, "enableImages": {"false"}}
+	maps.Copy(all, query)
+	return all
+}
+
+// List reads a route that answers with a page of items.
+func (c *Client) List(ctx context.Context, path web.Path, query url.Values) (List, error) {
+	var list List
+	err := c.asUser(ctx, "", path, forRows(query), &list)
+	if err == nil && list.Items == nil {
+		err = c.web.Unexpected("has no items")
+	}
+	return list, err
+}
+
+// Libraries returns those that the user may see.
+func (c *Client) Libraries(ctx context.Context) (List, error) {
+	switch err := c.NeedUser(ctx); {
+	case errors.Is(err, ErrNoUser):
+		return c.List(ctx, web.At("/Library/MediaFolders"), nil)
+	case err != nil:
+		return List{}, err
+	}
+	return c.List(ctx, web.At("/UserViews"), nil)
+}
+
+// Latest returns what was added last.
+func (c *Client) Latest(ctx context.Context, query url.Values) ([]Item, error) {
+	switch err := c.NeedUser(ctx); {
+	case errors.Is(err, ErrNoUser):
+		query = maps.Clone(query)
+		maps.Copy(query, url.Values{"recursive": {"true"}, "isMissing": {"false"}, "sortBy": {"DateCreated"}, "sortOrder": {"Descending"}})
+		query.Set("includeItemTypes", cmp.Or(query.Get("includeItemTypes"), "Movie,Episode,MusicAlbum,Book,AudioBook,MusicVideo,Video"))
+		list, err := c.List(ctx, web.At("/Items"), query)
+		return list.Items, err
+	case err != nil:
+		return nil, err
+	}
+	var items []Item
+	err := c.asUser(ctx, "", web.At("/Items/Latest"), forRows(query), &items)
+	return items, err
+}
+
+// Search takes its order and total from the hints, which page reliably on every
+// version, and its ratings and watched state from the items.
+func (c *Client) Search(ctx context.Context, query url.Values) (List, error) {
+	var reply struct {
+		SearchHints []struct {
+			Item
+			Series string
+		}
+		TotalRecordCount int
+	}
+	if err := c.asUser(ctx, "", web.At("/Search/Hints"), query, &reply); err != nil {
+		return List{}, err
+	}
+	if reply.SearchHints == nil {
+		return List{}, c.web.Unexpected("has no search hints")
+	}
+	list := List{TotalRecordCount: reply.TotalRecordCount}
+	var ids []string
+	for _, hint := range reply.SearchHints {
+		hint.SeriesName = hint.Series
+		list.Items, ids = append(list.Items, hint.Item), append(ids, hint.ID)
+	}
+	if len(ids) == 0 {
+		return list, nil
+	}
+	full, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {strings.Join(ids, ",")}})
+	for _, item := range full.Items {
+		if i := slices.Index(ids, item.ID); i >= 0 {
+			list.Items[i] = item
+		}
+	}
+	return list, err
+}
+
+// Item returns all that is known of an item.
+func (c *Client) Item(ctx context.Context, id string) (item Item, err error) {
+	user, err := c.User(ctx)
+	if err != nil {
+		return item, err
+	}
+	if user.ID != "" {
+		if err = c.asUser(ctx, "", web.At("/Items/{}", id), nil, &item); err == nil && item.ID == "" {
+			err = c.web.Unexpected("is not an item")
+		}
+		return item, err
+	}
+	list, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {id}, "fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"}})
+	if err != nil {
+		return item, err
+	}
+	if len(list.Items) == 0 || compact(list.Items[0].ID) != compact(id) {
+		return item, c.web.Failure(web.NotFound, "")
+	}
+	return list.Items[0], nil
+}
+
+// Mark sets or clears a mark of the user's, and returns the marks as they then are.
+func (c *Client) Mark(ctx context.Context, path web.Path, on bool) (UserData, error) {
+	if err := c.NeedUser(ctx); err != nil {
+		return UserData{}, err
+	}
+	method := http.MethodDelete
+	if on {
+		method = http.MethodPost
+	}
+	var data UserData
+	err := c.asUser(ctx, method, path, nil, &data)
+	return data, err
+}

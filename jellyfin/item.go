@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/jellyfin/internal/jf"
+)
+
+type itemArgs struct {
+	ItemID string `json:"item_id" alias:"id" help:"An id from search or a list"`
+}
+
+func (in itemArgs) explain(err error) error { return unknownID(err, "item_id", in.ItemID, "item") }
+
+// item fetches an item as the user, so it fails for one that the user may not see.
+func (l *library) item(ctx context.Context, in itemArgs) (jf.Item, error) {
+	if err := jf.CheckID("item_id", in.ItemID); err != nil {
+		return jf.Item{}, err
+	}
+	item, err := l.jf.Item(ctx, in.ItemID)
+	return item, in.explain(err)
+}
+
+type person struct {
+	Name string `json:"name"`
+	Role string `json:"role,omitempty"`
+	Type string `json:"type,omitempty"`
+}
+
+type mediaSource struct {
+	Name       string `json:"name"`
+	Container  string `json:"container,omitempty"`
+	Size       int64  `json:"size,omitempty"`
+	VideoCodec string `json:"video_codec,omitempty"`
+	AudioCodec string `json:"audio_codec,omitempty"`
+	Resolution string `json:"resolution,omitempty"`
+}
+
+type detail struct {
+	row
+	RuntimeTicks jf.Ticks          `json:"runtime_ticks,omitempty"`
+	Genres       []string          `json:"genres,omitempty"`
+	Studios      []string          `json:"studios,omitempty"`
+	People       []person          `json:"people,omitempty"`
+	MediaSources []mediaSource     `json:"media_sources,omitempty"`
+	ProviderIDs  map[string]string `json:"provider_ids,omitempty"`
+}
+
+type itemResult struct {
+	Item      detail `json:"item,omitzero"`
+	Truncated bool   `json:"truncated,omitempty"`
+	Note      string `json:"note,omitempty"`
+}
+
+func (l *library) getItem(ctx context.Context, in itemArgs) (itemResult, error) {
+	item, err := l.item(ctx, in)
+	if err != nil {
+		return itemResult{}, err
+	}
+	d := detail{
+		row: newRow(item), RuntimeTicks: item.RunTimeTicks, Genres: item.Genres, ProviderIDs: item.ProviderIDs,
+		Studios:      convert(item.Studios, func(s struct{ Name string }) string { return s.Name }),
+		MediaSources: convert(item.MediaSources, newMediaSource),
+	}
+	d.Overview = item.Overview
+	people := convert(item.People, func(p struct{ Name, Role, Type string }) person { return person(p) })
+	if d.People = tool.Fit(people, l.room-tool.Size(d)); len(d.People) < len(people) {
+		return itemResult{d, true, fmt.Sprintf("These are the first %d of %d people.", len(d.People), len(people))}, nil
+	}
+	return itemResult{Item: d}, nil
+}
+
+func newMediaSource(source jf.MediaSource) mediaSource {
+	m := mediaSource{Name: source.Name, Container: source.Container, Size: source.Size}
+	for _, stream := range source.MediaStreams {
+		switch {
+		case stream.Type == "Video" && m.VideoCodec == "":
+			if m.VideoCodec = stream.Codec; stream.Width > 0 {
+				m.Resolution = fmt.Sprintf("%dx%d", stream.Width, stream.Height)
+			}
+		case stream.Type == "Audio":
+			m.AudioCodec = cmp.Or(m.AudioCodec, stream.Codec)
+		}
+	}
+	return m
+}
+
+type favoriteArgs struct {
+	itemArgs
+	Favorite bool `json:"favorite" help:"true to add, false to remove"`
+}
+
+type playedArgs struct {
+	itemArgs
+	Played bool `json:"played" help:"true for watched, false for unwatched"`
+}
+
+type outcome struct {
+	Success bool   `json:"success"`
+	Message string `json:"message"`
+}
+
+type markResult struct {
+	outcome
+	Favorite *bool `json:"favorite,omitempty"`
+	Played   *bool `json:"played,omitempty"`
+}
+
+func (l *library) setFavorite(ctx context.Context, in favoriteArgs) (markResult, error) {
+	return l.mark(ctx, in.itemArgs, "/UserFavoriteItems/{}", "a favorite", in.Favorite, func(d jf.UserData) bool { return d.IsFavorite })
+}
+
+func (l *library) setPlayed(ctx context.Context, in playedArgs) (markResult, error) {
+	return l.mark(ctx, in.itemArgs, "/UserPlayedItems/{}", "watched", in.Played, func(d jf.UserData) bool { return d.Played })
+}
+
+func (l *library) mark(ctx context.Context, in itemArgs, route, what string, on bool, read func(jf.UserData) bool) (markResult, error) {
+	item, err := l.item(ctx, in)
+	if err != nil {
+		return markResult{}, err
+	}
+	data, err := l.jf.Mark(ctx, web.At(route, in.ItemID), on)
+	if err != nil {
+		return markResult{}, in.explain(err)
+	}
+	if !read(data) {
+		what = "not " + what
+	}
+	result := markResult{outcome{true, title(item) + " is now " + what}, &data.IsFavorite, &data.Played}
+	if read(data) != on {
+		return result, fmt.Errorf("the request was accepted, but %s is still %s", title(item), what)
+	}
+	return result, nil
+}

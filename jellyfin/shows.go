@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/jellyfin/internal/jf"
+)
+
+type seasonsArgs struct {
+	SeriesID string `json:"series_id" help:"The id of a series"`
+	tool.PageArgs
+}
+
+type seasonList struct {
+	Seasons []row `json:"seasons"`
+	tool.Page
+}
+
+func (l *library) getSeasons(ctx context.Context, in seasonsArgs) (seasonList, error) {
+	if err := jf.CheckID("series_id", in.SeriesID); err != nil {
+		return seasonList{}, err
+	}
+	list, err := l.jf.List(ctx, web.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
+	rows, page := tool.Paginate(convert(list.Items, newRow), in.PageArgs, l.room)
+	return seasonList{rows, page}, unknownID(err, "series_id", in.SeriesID, "series")
+}
+
+type episodesArgs struct {
+	SeriesID string `json:"series_id" help:"The id of a series"`
+	SeasonID string `json:"season_id,omitempty" alias:"season,season_number" help:"Only this season, by id or number; 0 is the specials"`
+	tool.PageArgs
+}
+
+type episodeList struct {
+	Episodes []row `json:"episodes"`
+	tool.Page
+	Note string `json:"note,omitempty"`
+}
+
+func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList, error) {
+	query := window(in.Offset, cmp.Or(in.Limit, maxRows))
+	query.Set("isMissing", "false") // an API key is otherwise given episodes that have no file
+	if number, err := strconv.ParseUint(strings.TrimSpace(in.SeasonID), 10, 16); err == nil && len(in.SeasonID) < 32 {
+		query.Set("season", strconv.FormatUint(number, 10))
+	} else {
+		query.Set("seasonId", in.SeasonID)
+	}
+	if err := checkIDs("series_id", in.SeriesID, "season_id", query.Get("seasonId")); err != nil {
+		return episodeList{}, err
+	}
+	list, err := l.jf.List(ctx, web.At("/Shows/{}/Episodes", in.SeriesID), query)
+	if err != nil && query.Get("seasonId") != "" && web.Is(err, web.NotFound) {
+		return episodeList{}, errors.New("season_id is no season of a series that this user can see; get_seasons lists them")
+	}
+	page := l.page(list, in.Offset)
+	if err == nil && page.Total == 0 && in.SeasonID != "" {
+		page.Note = "That season has no episodes here; get_seasons lists the seasons."
+	}
+	return episodeList{page.Items, page.Page, page.Note}, unknownID(err, "series_id", in.SeriesID, "series")
+}
+
+type nextUpArgs struct {
+	SeriesID string `json:"series_id,omitempty" help:"Only this series"`
+	pageArgs
+}
+
+func (l *library) getNextUp(ctx context.Context, in nextUpArgs) (episodeList, error) {
+	if err := checkIDs("series_id", in.SeriesID); err != nil {
+		return episodeList{}, err
+	}
+	if err := l.jf.NeedUser(ctx); err != nil {
+		return episodeList{}, err
+	}
+	query := window(in.Offset, in.Limit)
+	query.Set("seriesId", in.SeriesID)
+	list, err := l.jf.List(ctx, web.At("/Shows/NextUp"), query)
+	page := l.page(list, in.Offset)
+	return episodeList{Episodes: page.Items, Page: page.Page}, unknownID(err, "series_id", in.SeriesID, "series")
+}
