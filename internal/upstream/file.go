@@ -70,7 +70,11 @@ func parse(content []byte, f *file) (Value, error) {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(content, &document); err != nil {
-		return Value{}, fmt.Errorf("%s: %s", f.path, strings.TrimPrefix(err.Error(), "yaml: "))
+		problem := strings.Replace(strings.TrimPrefix(err.Error(), "yaml: "), "any token", "any token, such as a tab or a backtick", 1)
+		if strings.HasPrefix(problem, "found") { // the parser leaves the first line unnamed
+			problem = "line 1: " + problem
+		}
+		return Value{}, fmt.Errorf("%s, %s", f.path, problem)
 	}
 	if len(document.Content) == 0 {
 		return Value{}, fmt.Errorf("%s is empty", f.path)

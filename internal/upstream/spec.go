@@ -179,7 +179,7 @@ func duration(into *time.Duration, unit string) func(Value) error {
 		if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
 			text += unit
 		}
-		if err == nil {
+		if err == nil && text != "" {
 			if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
 				return v.Errorf("must be a number or a duration such as 90s or 5m")
 			}
@@ -191,7 +191,7 @@ func duration(into *time.Duration, unit string) func(Value) error {
 func count(into *int) func(Value) error {
 	return func(v Value) error {
 		text, err := v.Text()
-		if err == nil {
+		if err == nil && text != "" {
 			if *into, err = strconv.Atoi(text); err != nil {
 				return v.Errorf("must be a whole number")
 			}

@@ -49,8 +49,9 @@ func TestAnErrorNamesItsLine(t *testing.T) {
 		"servers:\n  a:\n\tcommand: x":               "line 3",
 		"mcp:\n  stdio: |\n    {\"servers\": 5}":     "line 3: servers must be a mapping",
 		"{\n\"mcpServers\": {\n\"a\": {\"x\" 1}}\n}": "line",
-		"hello: 1": "lists no server",
-		"":         "is empty",
+		"```yaml\nservers:":                          "line 1: found character that cannot start any token, such as a tab or a backtick",
+		"hello: 1":                                   "lists no server",
+		"":                                           "is empty",
 	} {
 		if _, err := read(t, content); err == nil {
 			t.Errorf("no error for %q", content)
