@@ -17,6 +17,7 @@ import (
 	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/servetest"
 	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
 )
 
 const root = "../.."
@@ -44,19 +45,19 @@ func TestEveryToolIsPortable(t *testing.T) {
 	for _, server := range servers(t) {
 		var tools []mcp.Tool
 		servetest.Must(t, json.Unmarshal([]byte(read(t, server, "testdata", "tools.json")), &tools))
-		for _, tool := range tools {
-			where := server + "." + tool.Name
+		for _, definition := range tools {
+			where := server + "." + definition.Name
 			// Cursor hides a tool whose name, with its server's, reaches 60 characters.
-			if !regexp.MustCompile(`^[a-z0-9_]+$`).MatchString(tool.Name) || len(where) >= 60 {
+			if !regexp.MustCompile(`^[a-z0-9_]+$`).MatchString(definition.Name) || len(where) >= 60 {
 				t.Errorf("%s: some client would refuse this name", where)
 			}
-			if tool.Description == "" || len(tool.Description) > 400 {
+			if definition.Description == "" || len(definition.Description) > 400 {
 				t.Errorf("%s: the description must have 1 to 400 characters", where)
 			}
-			if a := tool.Annotations; a == nil || a.DestructiveHint == nil || a.OpenWorldHint == nil {
+			if a := definition.Annotations; a == nil || a.DestructiveHint == nil || a.OpenWorldHint == nil {
 				t.Errorf("%s: an annotation is missing", where)
 			}
-			lintInput(t, where, tool.InputSchema, true)
+			lintInput(t, where, definition.InputSchema, true)
 		}
 	}
 }
@@ -117,4 +118,19 @@ func TestCatalogueOfPackages(t *testing.T) {
 		fmt.Fprintf(&table, "| `%s` | %s |\n", name, strings.TrimPrefix(summary, "Package "+name+" "))
 	}
 	servetest.Region(t, filepath.Join(root, "docs", "architecture.md"), "packages", table.String())
+}
+
+func TestCatalogueOfSizes(t *testing.T) {
+	var table strings.Builder
+	table.WriteString("| Server | Tools | Characters |\n|---|---|---|\n")
+	for _, server := range servers(t) {
+		var tools []struct {
+			Name        string          `json:"name"`
+			Description string          `json:"description"`
+			InputSchema json.RawMessage `json:"inputSchema"`
+		}
+		servetest.Must(t, json.Unmarshal([]byte(read(t, server, "testdata", "tools.json")), &tools))
+		fmt.Fprintf(&table, "| %s | %d | %d |\n", server, len(tools), tool.Size(tools))
+	}
+	servetest.Region(t, filepath.Join(root, "docs", "performance.md"), "sizes", table.String())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -123,4 +124,15 @@ func (t withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Header.Set(name, value)
 	}
 	return t.next.RoundTrip(r)
+}
+
+// probe fails only if the server cannot be reached. One that is busy, or knows no ping, is still there.
+func probe(ctx context.Context, session *mcp.ClientSession) error {
+	ctx, cancel := context.WithTimeout(ctx, probeGap/3)
+	defer cancel()
+	err := session.Ping(ctx, nil)
+	if _, unreachable := errors.AsType[*net.OpError](err); unreachable {
+		return err
+	}
+	return nil
 }

@@ -23,6 +23,8 @@ const (
 	// restartWait is how long a call waits for a server that is down.
 	restartWait  = 3 * time.Second
 	keptProblems = 10
+	// probeGap is how often a remote server is looked for. Unlike a child, it can go without a sign.
+	probeGap = 15 * time.Second
 )
 
 // A State says whether a server can be used.
@@ -178,6 +180,10 @@ func (s *Server) run(ctx context.Context, version string, ready func()) (err err
 	if err != nil {
 		return err
 	}
+	var probes <-chan time.Time
+	if s.URL != "" {
+		probes = time.Tick(probeGap)
+	}
 	for err = s.refresh(ctx, link.session); err == nil; {
 		ready()
 		select {
@@ -185,6 +191,8 @@ func (s *Server) run(ctx context.Context, version string, ready func()) (err err
 			if err := s.refresh(ctx, link.session); err != nil && ctx.Err() == nil {
 				s.note(err) // the calls in flight matter more than a fresh list
 			}
+		case <-probes:
+			err = probe(ctx, link.session)
 		case <-link.ended:
 			err = errors.New("the connection was lost")
 		case <-ctx.Done():
