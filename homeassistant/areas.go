@@ -89,6 +89,9 @@ func (v *view) findArea(ctx context.Context, areas []ha.Area, name string) (ha.A
 	found, _ := rank.Search(name, areas, func(a ha.Area) []rank.Field { return []rank.Field{{Text: a.Name, Weight: 1}} })
 	var names []string
 	for _, a := range found[:min(len(found), suggestions)] {
+		if strings.Contains(a.Name, ",") { // call_service would read it as two areas
+			a.Name = a.ID
+		}
 		names = append(names, a.Name)
 	}
 	return ha.Area{}, fmt.Errorf("there is no area %q%s", tool.Abbreviate(name, 100), didYouMean(names, "list_areas"))

@@ -60,7 +60,7 @@ func (h *home) callService(ctx context.Context, in callArgs) (callResult, error)
 	if err != nil {
 		return callResult{}, c.explain(err)
 	}
-	if c.unchecked != "" && len(outcome.Changed) == 0 && outcome.Response == nil {
+	if service.Targeted && c.unchecked != "" && len(outcome.Changed) == 0 && outcome.Response == nil {
 		return callResult{}, fmt.Errorf("the call was accepted but changed nothing, which is also the answer to an unknown %s; name entities from search_entities instead", c.unchecked)
 	}
 	return c.result(outcome), nil
@@ -129,7 +129,11 @@ func (c *call) faults() (faults []string) {
 		case name == "target" || name == "data":
 			faults = append(faults, fmt.Sprintf("data is flat, so move what is inside %q up a level", name))
 		default:
-			faults = append(faults, fmt.Sprintf("%q is not a field%s", name, didYouMean(near.Names(name, fields, 1), "one of those below")))
+			fault := fmt.Sprintf("%q is not a field", name)
+			if meant := near.Names(name, fields, 1); len(meant) > 0 {
+				fault += " (did you mean " + meant[0] + "?)"
+			}
+			faults = append(faults, fault)
 		}
 	}
 	switch {

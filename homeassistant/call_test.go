@@ -29,6 +29,7 @@ func TestTargets(t *testing.T) {
 		{"light.turn_off", `"area":"buro, Kitchen"`, `{"area_id":["buro","kitchen"]}`},
 		{"light.turn_off", `"entity_id":"ALL"`, `{"entity_id":"all"}`},
 		{"lock.unlock", `"entity_id":"group.doors"`, `{"entity_id":"group.doors"}`},
+		{"script.open_up", `"entity_id":"light.desk"`, `{"entity_id":"light.desk"}`},
 		{"notify.phone", `"entity_id":"","data":{"message":"hi"}`, `{"message":"hi"}`},
 	} {
 		c.OK("call_service", run(t, row[0], row[1]))
@@ -48,6 +49,8 @@ func TestWhatWouldDoNothingIsNotSent(t *testing.T) {
 		{"light.turn_off", `"entity_id":"lock.safe"`, "acts on light entities"},
 		{"light.turn_on", `"area":"Vault"`, "Vault has no entity"},
 		{"light.turn_on", `"area":"kitchn"`, "did you mean Kitchen"},
+		{"scene.apply", `"data":{"entities":{"light.dsek":"on"}}`, "did you mean light.desk"},
+		{"script.open_up", `"data":{"what":"light.dsek"}`, "did you mean light.desk"},
 		{"light.turnon", `"entity_id":"light.desk"`, "did you mean light.turn_on"},
 		{"light.../../states", ``, "no service"},
 	} {
@@ -97,6 +100,8 @@ func TestNoWayOfNamingReachesAHiddenEntity(t *testing.T) {
 			{"homeassistant.turn_off", `"entity_id":"light.desk","data":{"device_id":"d"}`},
 			{"homeassistant.turn_off", `"entity_id":"light.desk","data":{"label_id":["l"]}`},
 			{"homeassistant.turn_off", `"entity_id":"light.desk","data":{"floor_id":"f"}`},
+			{"homeassistant.turn_off", `"entity_id":"light.desk","data":{"entity_globs":["l*"]}`},
+			{"homeassistant.turn_off", `"entity_id":"light.desk","data":{"domains":["lock"]}`},
 			{"scene.apply", `"data":{"entities":{"Lock.Safe":"unlocked"}}`},
 			{"scene.apply", `"data":{"entities":{"group.doors":"off"}}`},
 			{"script.open_up", `"data":{"room":"vault"}`},
@@ -131,10 +136,13 @@ func TestAllIsSpelledOutAndServicesAreMatchedByName(t *testing.T) {
 	fake.Do(func() {
 		servetest.Equal(t, slices.Sorted(slices.Values(fake.touched)), []string{"light.ceiling", "light.counter"})
 	})
-	for _, id := range []string{"homeassistant.restart", "script.open_up"} {
+	for _, id := range []string{"homeassistant.restart", "script.open_up", "python_script.run"} {
 		c.Fail("call_service", run(t, id, `"entity_id":"light.ceiling"`), "HA_ALLOW")
 	}
-	c, fake = start(t, 0, "HA_DENY=light.desk")
+	c, fake = start(t, 0, "HA_DENY=light.desk,script.open_up")
+	for _, id := range []string{"script.open_up", "script.1700000000"} {
+		c.Fail("call_service", run(t, id, ""), "HA_DENY")
+	}
 	fake.Do(func() { fake.admin = false })
 	c.Fail("call_service", run(t, "light.turn_off", `"area":"buro"`), "Name the entities")
 	servetest.Equal(t, len(fake.Requests(calls)), 0)

@@ -21,10 +21,23 @@ func (v *view) permitsService(s ha.Service) bool {
 		return false
 	case s.ID() == "conversation.process": // a sentence can name any entity
 		return !v.policy.Active() || slices.Contains(v.policy.Allow, access.Pattern(s.ID())) || slices.Contains(v.policy.Allow, "conversation.*")
-	case s.Domain == "script" && !s.Targeted: // though it may have a field called entity_id
-		return v.policy.Permits(s.ID())
+	case s.Targeted:
+		return true
+	case s.Domain == "script":
+		return v.policy.Permits(s.ID()) && !v.mayBeHiddenScript(s)
 	}
-	return s.TakesEntities() || v.policy.Permits(s.ID())
+	// A field called entity_id need not be all that a service acts on, so its domain must be one that the user named.
+	inDomain := func(p access.Pattern) bool { return ha.Domain(string(p)) == s.Domain }
+	return v.policy.Permits(s.ID()) || s.TakesEntities() && slices.ContainsFunc(v.policy.Allow, inDomain)
+}
+
+// mayBeHiddenScript covers a script whose entity was renamed. Its service keeps
+// the old name, and nothing says which entity that belongs to.
+func (v *view) mayBeHiddenScript(s ha.Service) bool {
+	if _, named := v.byID[s.ID()]; named || s.Name == "reload" {
+		return false
+	}
+	return slices.ContainsFunc(v.all, func(e ha.State) bool { return ha.Domain(e.ID) == "script" && v.hides(e.ID) })
 }
 
 // mayTouch reports whether an entity is permitted, along with all that it passes calls on to.
@@ -93,7 +106,8 @@ func (c *call) checkValue(value any) (err error) {
 
 func (c *call) checkEntry(key string, value any) error {
 	name := strings.ToLower(strings.TrimSpace(key))
-	if isIndirectTarget(name) {
+	// The last three are how the recorder's and the core's own services name many entities at once.
+	if isIndirectTarget(name) || name == "domains" || name == "entity_globs" || name == "entry_id" {
 		return indirect(key)
 	}
 	if strings.HasSuffix(name, "entity_id") || strings.HasSuffix(name, "entity_ids") || strings.HasSuffix(name, "entities") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/serve"
 )
@@ -32,13 +33,17 @@ func (h *home) check(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	found := fmt.Sprintf("version %s; %d of %d entities are visible", config.Version, len(v.visible()), len(v.all))
+	var idle []access.Pattern
 	for _, p := range slices.Concat(h.policy.Allow, h.policy.Deny) {
 		if !slices.ContainsFunc(v.all, func(s ha.State) bool { return p.Matches(s.ID) }) &&
 			!slices.ContainsFunc(services, func(s ha.Service) bool { return p.Matches(s.ID()) }) {
-			return "", fmt.Errorf("%s in HA_ALLOW or HA_DENY matches no entity and no service; check its spelling", p)
+			idle = append(idle, p)
 		}
 	}
-	found := fmt.Sprintf("version %s; %d of %d entities are visible", config.Version, len(v.visible()), len(v.all))
+	if len(idle) > 0 {
+		found += fmt.Sprintf("; check the spelling of %q, which matches no entity and no service", idle)
+	}
 	areas, unreadable := h.ha.Areas(ctx)
 	if unreadable != nil {
 		return fmt.Sprintf("%s; no areas (%v)", found, unreadable), nil

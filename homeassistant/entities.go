@@ -180,7 +180,7 @@ func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) 
 }
 
 func newEntity(s ha.State, areaOf map[string]string) entity {
-	return entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: s.State, Unit: s.Unit(), Area: areaOf[s.ID]}
+	return entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: withoutToken(s.State), Unit: s.Unit(), Area: areaOf[s.ID]}
 }
 
 type stateArgs struct {

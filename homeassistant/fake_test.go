@@ -27,8 +27,9 @@ const (
 {"domain":"homeassistant","services":{"turn_off":{"fields":{},"target":{}},"restart":{"fields":{}}}},
 {"domain":"todo","services":{"get_items":{"fields":{},"target":{"entity":[{"domain":["todo"]}]},"response":{"optional":false}}}},
 {"domain":"scene","services":{"apply":{"fields":{"entities":{"required":true,"selector":{"object":null}}}}}},
-{"domain":"script","services":{"open_up":{"fields":{"entity_id":{},"room":{"selector":{"area":{}}},"what":{"selector":{"entity":{}}}}}}},
-{"domain":"conversation","services":{"process":{"fields":{"text":{}}}}},
+{"domain":"python_script","services":{"run":{"fields":{"entity_id":{}}}}},
+{"domain":"script","services":{"1700000000":{"fields":{}},"open_up":{"fields":{"entity_id":{},"room":{"selector":{"area":{}}},"what":{"selector":{"entity":{}}}}}}},
+{"domain":"conversation","services":{"process":{"description":7,"fields":{"text":{}}}}},
 {"domain":"notify","services":{"phone":{"fields":{"message":{"required":true,"example":"Hi","selector":{"text":null}},"data":{}}}}}]`
 )
 
@@ -71,10 +72,11 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 	add("lock.safe", "Safe", "locked", "Vault", nil)
 	add("group.doors", "Doors", "on", "", object{"entity_id": []any{"lock.back_door", "light.desk"}})
 	add("group.outer", "Outer", "on", "Kitchen", object{"entity_id": []any{"group.outer", "group.doors"}})
+	add("script.open_up", "Open up", "off", "", nil)
 	add("todo.shopping_list", "Shopping List", "2", "", nil)
 	add("sensor.outdoor", "Outdoor", "3", "", object{"unit_of_measurement": "°C", "device_class": "temperature"})
 	add("weather.home", "Home", "cloudy", "", object{"temperature_unit": "°C"})
-	add("camera.porch", "Porch", "idle", "", object{"access_token": "c4m", "entity_picture": "/api/camera_proxy/camera.porch?token=c4m", "brand": "Acme"})
+	add("camera.porch", "Porch", "idle", "", object{"access_token": "c4m", "entity_picture": "/api/camera_proxy/camera.porch?token=c4m", "brand": "Acme?token=c4m&x"})
 	for i := range filler {
 		kind := [][2]string{{"sensor", "temperature"}, {"light", "lamp"}, {"sensor", "power"}, {"switch", "plug"}}[i%4]
 		add(fmt.Sprintf("%s.generated_%s_%d", kind[0], kind[1], i), fmt.Sprint("Room ", i/200, " ", kind[1], " ", i), "1", fmt.Sprint("Room ", i/200), nil)

@@ -50,11 +50,9 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 	if err != nil {
 		return historyResult{}, err
 	}
-	states := make([]ha.State, len(names))
-	for i, name := range names {
-		if states[i], err = v.entity(ctx, name); err != nil {
-			return historyResult{}, err
-		}
+	states, err := v.lookUp(ctx, names)
+	if err != nil {
+		return historyResult{}, err
 	}
 	start, end, err := in.period(time.Now().In(h.zone(ctx)))
 	if err != nil {
@@ -108,7 +106,7 @@ func (v *view) describe(s ha.State, attribute string, changes int) series {
 
 func (v *view) changes(states []ha.State, attribute string, start time.Time) (changes []history.Change) {
 	for _, s := range states {
-		at, state := s.LastChanged, s.State
+		at, state := s.LastChanged, withoutToken(s.State)
 		if attribute != "" {
 			value := v.attributes(s)[attribute]
 			if value == nil && len(changes) == 0 {
@@ -139,7 +137,7 @@ func (h *home) zone(ctx context.Context) *time.Location {
 
 func (in historyArgs) period(now time.Time) (start, end time.Time, err error) {
 	now = now.Truncate(time.Second).Add(time.Second) // to take in a change of this very second
-	if end = now; in.End != "" {
+	if end = now; in.End != "" && !strings.EqualFold(in.End, "now") {
 		if end, err = parseTime("end", in.End, now); err != nil {
 			return start, end, err
 		}
@@ -169,11 +167,14 @@ func parseTime(name, text string, before time.Time) (time.Time, error) {
 			return t.In(before.Location()).Truncate(time.Second), nil
 		}
 	}
-	clock, err := time.Parse("15:04", text)
-	if err != nil {
-		return clock, fmt.Errorf("%s must be a time such as 2026-01-31T22:00 or 22:00, not %q; or give hours", name, tool.Abbreviate(text, 60))
+	if strings.Count(text, ":") == 1 {
+		text += ":00"
 	}
-	t := time.Date(before.Year(), before.Month(), before.Day(), clock.Hour(), clock.Minute(), 0, 0, before.Location())
+	clock, err := time.Parse(time.TimeOnly, text)
+	if err != nil {
+		return clock, fmt.Errorf("%s must be a time such as 2026-01-31T22:00 or 22:00; or give hours", name)
+	}
+	t := time.Date(before.Year(), before.Month(), before.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, before.Location())
 	if !t.Before(before) {
 		t = t.AddDate(0, 0, -1)
 	}

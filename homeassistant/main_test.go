@@ -36,13 +36,13 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		keyword, tool, want string
 		args                func(first entity) object
 	}{
-		{"kitchen lights", "call_service", `{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
+		{"dim the kitchen lights to 30%", "call_service", `{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
 			return object{"domain": e.Domain, "service": "turn_on", "area": e.Area, "data": `{"brightness_pct":30}`}
 		}},
-		{"my shopping list", "call_service", "Milk", func(e entity) object {
+		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
-		{"outside temperature", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
+		{"how cold did it get outside last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
 			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
 		}},
 	} {
@@ -68,7 +68,7 @@ func TestPagesCoverTheHome(t *testing.T) {
 	servetest.Equal(t, len(slices.Compact(all)), len(fake.states))
 	servetest.Lacks(t, c.OK("list_entities", nil), "attributes")
 	servetest.Contains(t, c.OK("list_entities", object{"attributes": true}), "attributes")
-	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}), `"attributes":{"brand":"Acme","friendly_name":"Porch"}`, `"left_out":311`)
+	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}), `"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"left_out":312`)
 }
 
 func TestSearchAndFilters(t *testing.T) {
@@ -129,12 +129,12 @@ func TestA401IsNeverRepeated(t *testing.T) {
 func TestDoctor(t *testing.T) {
 	fake := newFake(t, 0)
 	for setting, want := range map[string]string{
-		"HA_DENY=lock": "10 of 12 entities", "HA_DENY=locks.*": "matches no entity", "HA_DENY=lock.* cover.*": "not a pattern",
+		"HA_DENY=lock": "11 of 13 entities", "HA_DENY=locks.*": "matches no entity", "HA_DENY=lock.* cover.*": "not a pattern",
 		"HA_TOKEN=wrong-token": "Mend HA_TOKEN", "HA_HOST=" + fake.URL: "Check HA_HOST",
 	} {
 		out, status := servetest.Run(t, server(), append(env(fake.URL), setting), "doctor")
 		servetest.Contains(t, out, want)
-		servetest.Equal(t, status == 0, setting == "HA_DENY=lock")
+		servetest.Equal(t, status == 0, setting == "HA_DENY=lock" || setting == "HA_DENY=locks.*")
 	}
 }
 

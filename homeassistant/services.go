@@ -105,7 +105,7 @@ func (v *view) usable(services []ha.Service) []ha.Service {
 
 // reach returns the domains that a service acts on, or none for any. domains are the home's.
 func reach(s ha.Service, domains []string) []string {
-	if _, field := s.Fields["entity_id"]; len(s.TargetDomains) == 0 && !field && slices.Contains(domains, s.Domain) {
+	if _, field := s.Fields["entity_id"]; s.Targeted && len(s.TargetDomains) == 0 && !field && slices.Contains(domains, s.Domain) {
 		return []string{s.Domain}
 	}
 	return s.TargetDomains

@@ -43,6 +43,9 @@ func (v *view) prepare(ctx context.Context, service ha.Service, in callArgs) (*c
 	if err := c.addEntities(ctx, entities); err != nil {
 		return nil, err
 	}
+	if err := c.checkEntityFields(ctx); err != nil {
+		return nil, err
+	}
 	for _, name := range areas {
 		if err := c.addArea(ctx, name); err != nil {
 			return nil, err
@@ -90,16 +93,11 @@ func (c *call) addEntities(ctx context.Context, names []string) error {
 		}
 		return c.addAll(ctx)
 	}
-	if len(names) > fewEntities {
-		if err := c.load(ctx); err != nil {
-			return err
-		}
+	states, err := c.lookUp(ctx, names)
+	if err != nil {
+		return err
 	}
-	for _, name := range names {
-		s, err := c.entity(ctx, name)
-		if err != nil {
-			return err
-		}
+	for _, s := range states {
 		if err := c.checkEntity(ctx, s); err != nil {
 			return err
 		}
@@ -131,6 +129,21 @@ func (c *call) checkEntity(ctx context.Context, s ha.State) error {
 	return nil
 }
 
+// checkEntityFields looks up the entities in other fields, such as the speaker of tts.speak.
+func (c *call) checkEntityFields(ctx context.Context) error {
+	var names []string
+	for key, value := range c.data {
+		if states, ok := value.(map[string]any); ok && c.service.Domain == "scene" && key == "entities" {
+			names = slices.AppendSeq(names, maps.Keys(states))
+		} else if c.service.Fields[key].Type == "entity" {
+			names = append(names, tool.SplitCommas(strings.Join(ha.Strings(value), ","))...)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, ".") })
+	_, err := c.lookUp(ctx, names)
+	return err
+}
+
 func (c *call) reach() []string { return reach(c.service, domainsOf(c.all)) }
 
 func (c *call) addAll(ctx context.Context) error {
@@ -153,6 +166,8 @@ func (c *call) addArea(ctx context.Context, name string) error {
 	}
 	areas, err := c.areas(ctx)
 	switch {
+	case !c.service.Targeted && c.policy.Active():
+		return fmt.Errorf("%s cannot be held to %s when it is given an area; name entities instead", c.service.ID(), bounds)
 	case err != nil && c.policy.Active():
 		return fmt.Errorf("%s need to know what is in the area: %w. Name the entities instead", bounds, err)
 	case err != nil:
@@ -164,12 +179,9 @@ func (c *call) addArea(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if !c.service.Targeted && !c.policy.Active() {
+	if !c.service.Targeted {
 		c.areaIDs = append(c.areaIDs, area.ID) // a plain field, as of a script
 		return nil
-	}
-	if !c.service.Targeted {
-		return fmt.Errorf("%s cannot be held to %s when it is given an area; name entities instead", c.service.ID(), bounds)
 	}
 	members, err := c.among(area.Entities, area.Name)
 	if c.policy.Active() {

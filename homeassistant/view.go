@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,18 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 	return ha.State{}, fmt.Errorf("there is no entity %q%s", tool.Abbreviate(id, 100), v.nearNames(id))
 }
 
+// lookUp is entity for each of names.
+func (v *view) lookUp(ctx context.Context, names []string) (states []ha.State, err error) {
+	if len(names) > fewEntities {
+		err = v.load(ctx)
+	}
+	states = make([]ha.State, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		states[i], err = v.entity(ctx, names[i])
+	}
+	return states, err
+}
+
 // nearNames ends an error with the available entities that id may have meant.
 func (v *view) nearNames(id string) string {
 	others := slices.DeleteFunc(v.visible(), func(s ha.State) bool { return s.ID == id || !s.Available() })
@@ -120,7 +133,7 @@ func (v *view) clean(value any) any {
 	case map[string]any:
 		cleaned := make(map[string]any, len(value))
 		for key, item := range value {
-			if key != "access_token" && !v.withholds(key) && !v.withholds(item) {
+			if !holdsToken(key, item) && !v.withholds(key) && !v.withholds(item) {
 				cleaned[key] = v.clean(item)
 			}
 		}
@@ -133,8 +146,23 @@ func (v *view) clean(value any) any {
 			}
 		}
 		return cleaned
+	case string:
+		return withoutToken(value)
 	}
 	return value
+}
+
+func holdsToken(key string, value any) bool {
+	text, _ := value.(string)
+	return key == "access_token" || strings.HasPrefix(key, "entity_picture") && strings.Contains(text, "token=")
+}
+
+// withoutToken takes the tokens out of any addresses in text, and keeps the rest, which may be a person's own words.
+func withoutToken(text string) string {
+	if !strings.Contains(text, "token=") {
+		return text
+	}
+	return regexp.MustCompile(`([?&;]token=)[^\s&"')]+`).ReplaceAllString(text, "${1}REMOVED")
 }
 
 func (v *view) withholds(value any) bool {
@@ -143,8 +171,7 @@ func (v *view) withholds(value any) bool {
 		return v.hides(id)
 	}
 	text, _ := value.(string)
-	return strings.Contains(text, "?token=") || strings.Contains(text, "&token=") ||
-		v.policy.Active() && slices.ContainsFunc(access.Mentions(text), v.hides)
+	return v.policy.Active() && slices.ContainsFunc(access.Mentions(text), v.hides)
 }
 
 func (v *view) attributes(s ha.State) map[string]any { return v.clean(s.Attributes).(map[string]any) }

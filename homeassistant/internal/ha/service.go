@@ -45,15 +45,18 @@ func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
 		return services, nil
 	}
 	var domains []struct {
-		Domain   string                  `json:"domain"`
-		Services map[string]serviceReply `json:"services"`
+		Domain   string                     `json:"domain"`
+		Services map[string]json.RawMessage `json:"services"`
 	}
 	if err := c.get(ctx, web.Request{Path: web.At("/api/services")}, &domains); err != nil {
 		return nil, err
 	}
 	var services []Service
 	for _, d := range domains {
-		for name, reply := range d.Services {
+		for name, raw := range d.Services {
+			// Custom integrations write their own descriptions. An odd value costs only itself.
+			var reply serviceReply
+			_ = json.Unmarshal(raw, &reply)
 			s := Service{Domain: d.Domain, Name: name, Description: reply.Description, Fields: flatten(reply.Fields), Responds: reply.Response != nil}
 			if reply.Target != nil {
 				s.Targeted, s.TargetDomains = true, domainsOf(reply.Target.Entity)

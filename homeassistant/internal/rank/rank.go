@@ -50,18 +50,32 @@ func Search[T any](query string, items []T, fields func(T) []Field) (found []T, 
 	for i, item := range items {
 		ix.add(i, fields(item))
 	}
-	terms := queryWords(query)
-	scores, matched, most := make([]float64, len(items)), make([]int, len(items)), 1
+	order, whole := ix.rank(queryWords(query, isFiller))
+	if !whole {
+		// The query may be a person's whole request. Its other words name the thing.
+		subject := slices.DeleteFunc(strings.Fields(query), func(word string) bool { return strings.ContainsAny(word, "%°") })
+		if others, all := ix.rank(queryWords(strings.Join(subject, " "), isRequestWord)); len(others) > 0 {
+			order, whole = others, all
+		}
+	}
+	for _, i := range order {
+		found = append(found, items[i])
+	}
+	return found, whole
+}
+
+func (ix index) rank(terms []string) (order []int, whole bool) {
+	items := len(ix.sizes)
+	scores, matched, most := make([]float64, items), make([]int, items), 1
 	for _, term := range terms {
 		hits := ix.find(term)
-		rarity := math.Log(2 + float64(len(items))/float64(len(hits)+1))
+		rarity := math.Log(2 + float64(items)/float64(len(hits)+1))
 		for i, score := range hits {
 			scores[i] += score * rarity
 			matched[i]++
 			most = max(most, matched[i])
 		}
 	}
-	var order []int
 	for i := range items {
 		if matched[i] == most {
 			order = append(order, i)
@@ -70,10 +84,7 @@ func Search[T any](query string, items []T, fields func(T) []Field) (found []T, 
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(ix.sizes[a], ix.sizes[b]))
 	})
-	for _, i := range order {
-		found = append(found, items[i])
-	}
-	return found, most == len(terms)
+	return order, most == len(terms)
 }
 
 func (ix index) add(item int, fields []Field) {
@@ -139,9 +150,9 @@ func split(text string) []string {
 	return strings.Fields(fold.Text(strings.ReplaceAll(text, ".", " ")))
 }
 
-func queryWords(query string) []string {
+func queryWords(query string, ignore func(string) bool) []string {
 	words := split(query)
-	if telling := slices.DeleteFunc(slices.Clone(words), isFiller); len(telling) > 0 {
+	if telling := slices.DeleteFunc(slices.Clone(words), ignore); len(telling) > 0 {
 		words = telling
 	}
 	words = words[:min(len(words), MaxWords)]
@@ -151,6 +162,11 @@ func queryWords(query string) []string {
 
 func isFiller(word string) bool {
 	return slices.Contains([]string{"the", "my", "our", "in", "of", "is", "are", "what", "how"}, word)
+}
+
+func isRequestWord(word string) bool {
+	const words = " a all at did dim does for get it last me night now off on please s set show to today turn was whats yesterday "
+	return isFiller(word) || strings.Contains(words, " "+word+" ")
 }
 
 func isNumber(word string) bool { return strings.TrimFunc(word, unicode.IsDigit) == "" }

@@ -19,6 +19,7 @@ func TestSearch(t *testing.T) {
 	names := []string{"Living room light strip", "Living Room Light", "Night mode", "Küche Decke", "客厅灯", "Plug 12", "Plug 1", "Door battery"}
 	for query, want := range map[string][]string{
 		"the lights in my livingroom": {names[1], names[0]}, "ligth": {names[1], names[0]}, "light": {names[1], names[0]},
+		"please dim the kuche to 12%": {names[3]}, "night mode": {names[2]},
 		"KUCHE": {names[3]}, "kueche": {names[3]}, "灯": {names[4]}, "plug 1": {names[6]}, "batteries": {names[7]}, "zebra": nil, "?": nil,
 	} {
 		servetest.Equal(t, search(query, names...), want)
