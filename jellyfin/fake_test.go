@@ -60,6 +60,7 @@ func newFake(t *testing.T) *webtest.Fake {
 		{"Id": id(season), "Name": "Specials", "Type": "Season", "IndexNumber": 0, "SeriesId": id(harbor)},
 		episode(special, harbor, "Pilot", 0, 1), episode(missing, harbor, "Lost", 0, 2), episode(orchardPilot, orchard, "Pilot", 1, 1),
 	}}
+	having(f.items, "Id", id(missing))[0]["LocationType"] = "Virtual"
 	for i := range 300 {
 		f.items = append(f.items, episode(firstEpisode+i, harbor, fmt.Sprint("Day ", i), 1, i+1))
 	}

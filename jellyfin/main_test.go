@@ -53,6 +53,14 @@ func TestAnUnknownUserIsNotNoUser(t *testing.T) {
 	servetest.Equal(t, len(fake.Requests("Search")), 0)
 }
 
+func TestAWrongURLIsNotAnUnknownItem(t *testing.T) {
+	for _, user := range []string{"", "ana"} {
+		c, fake := start(t, user)
+		fake.Override("", http.NotFound)
+		c.Fail("get_item", object{"item_id": id(comedy)}, "JELLYFIN_URL")
+	}
+}
+
 func TestAKeyAlone(t *testing.T) {
 	c, _ := start(t, "")
 	servetest.Contains(t, c.OK("get_item", object{"item_id": id(comedy)}), strings.Repeat("é", 300), `"studios":["S"]`, `"role":"B"`,
@@ -112,6 +120,7 @@ func TestPlayback(t *testing.T) {
 		c.Fail("playback_control", args, want, `"success":false`)
 	}
 	c.Fail("play", object{"session_id": "deaf", "item_id": id(comedy)}, "cannot be controlled")
+	c.Fail("play", object{"session_id": "tv", "item_id": id(missing)}, "no file")
 	c.Fail("play", object{"session_id": "radio", "item_id": id(comedy)}, "cannot play Video")
 	c.OK("playback_control", object{"session_id": "den", "command": "pause", "seek_position_ticks": 0})
 	c.OK("playback_control", object{"session_id": "tv", "command": "Seek", "seek_position_ticks": 0})

@@ -81,6 +81,9 @@ func (l *library) play(ctx context.Context, in playArgs) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	if item.LocationType == "Virtual" && item.Type == "Episode" {
+		return outcome{}, fmt.Errorf("the library knows of %s but has no file for it", title(item))
+	}
 	s, err := l.player(ctx, in.playerArgs)
 	if err != nil {
 		return outcome{}, err

@@ -13,6 +13,15 @@ import (
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
+// ofSeries lists parts of one series, without the id that the caller gave.
+func (l *library) ofSeries(ctx context.Context, path web.Path, query url.Values) (jf.List, error) {
+	list, err := l.jf.List(ctx, path, query)
+	for i := range list.Items {
+		list.Items[i].SeriesID = ""
+	}
+	return list, err
+}
+
 type seasonsArgs struct {
 	SeriesID string `json:"series_id" help:"The id of a series"`
 	tool.PageArgs
@@ -27,7 +36,7 @@ func (l *library) getSeasons(ctx context.Context, in seasonsArgs) (seasonList, e
 	if err := jf.CheckID("series_id", in.SeriesID); err != nil {
 		return seasonList{}, err
 	}
-	list, err := l.jf.List(ctx, web.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
+	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
 	rows, page := tool.Paginate(convert(list.Items, newRow), in.PageArgs, l.room)
 	return seasonList{rows, page}, unknownID(err, "series_id", in.SeriesID, "series")
 }
@@ -55,7 +64,7 @@ func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList
 	if err := checkIDs("series_id", in.SeriesID, "season_id", query.Get("seasonId")); err != nil {
 		return episodeList{}, err
 	}
-	list, err := l.jf.List(ctx, web.At("/Shows/{}/Episodes", in.SeriesID), query)
+	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Episodes", in.SeriesID), query)
 	if err != nil && query.Get("seasonId") != "" && web.Is(err, web.NotFound) {
 		return episodeList{}, errors.New("season_id is no season of a series that this user can see; get_seasons lists them")
 	}

@@ -78,7 +78,7 @@ func (k *knowledge) createCollection(ctx context.Context, in nameArgs) (createRe
 		return createResult{}, err
 	}
 	before, err := k.collections(ctx)
-	if err != nil {
+	if err != nil && !web.Is(err, web.BadReply) { // the listing only adds the note
 		return createResult{}, err
 	}
 	result := createResult{Name: name}

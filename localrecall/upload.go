@@ -50,7 +50,7 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 	}
 	defer content.Close()
 	before, err := k.list(ctx, in.collectionArg)
-	if err != nil {
+	if err != nil && !web.Is(err, web.BadReply) { // the listing only adds to the notes
 		return addResult{}, err
 	}
 	stop := heartbeat(ctx, "Sending and indexing "+name)

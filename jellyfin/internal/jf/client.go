@@ -54,7 +54,15 @@ type User struct {
 func (c *Client) Users(ctx context.Context) ([]User, error) {
 	var users []User
 	err := c.web.Get(ctx, web.At("/Users"), nil, &users)
-	return users, err
+	return users, c.notJellyfin(err)
+}
+
+// notJellyfin rewords a 404 from a route that every Jellyfin has, so that it is not taken for an unknown item.
+func (c *Client) notJellyfin(err error) error {
+	if web.Is(err, web.NotFound) {
+		return c.web.Unexpected("is a 404 where Jellyfin's API should be")
+	}
+	return err
 }
 
 // User returns the configured user. One that cannot be found is an error, never

@@ -28,6 +28,7 @@ type Item struct {
 	SeriesID                        string `json:"SeriesId"`
 	Name, Type, MediaType, Overview string
 	CollectionType, OfficialRating  string
+	LocationType                    string
 	SeriesName, SeasonName          string
 	Album, AlbumArtist              string
 	ProductionYear, ChildCount      int
@@ -157,7 +158,7 @@ func (c *Client) Item(ctx context.Context, id string) (item Item, err error) {
 	}
 	list, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {id}, "fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"}})
 	if err != nil {
-		return item, err
+		return item, c.notJellyfin(err)
 	}
 	if len(list.Items) == 0 || compact(list.Items[0].ID) != compact(id) {
 		return item, c.web.Failure(web.NotFound, "")
