@@ -7,13 +7,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/blevesearch/bleve/v2/analysis"
 	"github.com/blevesearch/bleve/v2/document"
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
 
+	"github.com/mcps/mcps/internal/bleveindex"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/internal/words"
 	"github.com/mcps/mcps/memory/internal/journal"
@@ -46,7 +46,7 @@ func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
 		s.catalogue, s.slots = c, nil
 	}
 	at := mark{Layout: layout, Journal: c.Identity()}
-	err := s.read(func(snapshot *scorch.IndexSnapshot) error {
+	err := s.Read(func(snapshot *scorch.IndexSnapshot) error {
 		stored, err := snapshot.GetInternal([]byte(markKey))
 		if stored == nil {
 			return err
@@ -90,14 +90,11 @@ func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*j
 		}
 		at.Rev = slot.Rev
 		encoded, _ := json.Marshal(at)
-		saved := make(chan struct{})
-		announce := sync.OnceFunc(func() { close(saved) })
 		batch.SetInternal([]byte(markKey), encoded)
-		batch.SetPersistedCallback(func(error) { announce() })
-		if err := s.Batch(batch); err != nil {
+		if err := s.Apply(batch); err != nil {
 			return err
 		}
-		s.saved, batch, size = saved, index.NewBatch(), 0
+		batch, size = index.NewBatch(), 0
 		if len(changed) > 1000 {
 			tool.Progress(ctx, float64(i+1), float64(len(changed)), "indexing")
 		}
@@ -141,38 +138,25 @@ func newDocument(key journal.Key, entry journal.Entry, stemmer *words.Stemmer) i
 }
 
 // postings calls visit for each entry that has a term in a field, with how often, while that returns true.
-// It reads the segments itself because their document numbers, unlike a snapshot's,
-// never change, so each is looked up in the catalogue only once.
+// Each document is looked up in the catalogue only once.
 func (s *session) postings(snapshot *scorch.IndexSnapshot, field, term string, visit func(*journal.Slot, int) bool) error {
 	for _, part := range snapshot.Segments() {
-		dictionary, err := part.Segment().Dictionary(field)
-		if err != nil {
-			return err
-		}
-		list, err := dictionary.PostingsList([]byte(term), part.Deleted(), nil)
-		if err != nil {
-			return err
-		}
-		slots, all := s.slots[part.Id()], list.Iterator(true, false, false, nil)
-		for {
-			posting, err := all.Next()
-			if err != nil {
-				return err
-			}
-			if posting == nil {
-				break
-			}
-			slot := &slots[posting.Number()]
+		var unread error
+		slots, more := s.slots[part.Id()], true
+		err := bleveindex.Postings(part, field, term, func(number uint64, times int) bool {
+			slot := &slots[number]
 			if *slot == nil {
-				id, err := part.DocID(posting.Number())
-				if err != nil {
-					return err
+				var id []byte
+				if id, unread = part.DocID(number); unread != nil {
+					return false
 				}
 				*slot = s.catalogue.Find(keyOf(id))
 			}
-			if *slot != nil && !visit(*slot, int(posting.Frequency())) {
-				return nil
-			}
+			more = *slot == nil || visit(*slot, times)
+			return more
+		})
+		if err = cmp.Or(err, unread); err != nil || !more {
+			return err
 		}
 	}
 	return nil

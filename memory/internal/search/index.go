@@ -1,69 +1,40 @@
 // Package search ranks entries by their words, with a bleve index derived from the journal.
-//
-// bleve admits one process to an index, so processes pass it round: whoever has it
-// keeps it open until another asks. The index holds nothing that the journal lacks,
-// so one that is damaged is rebuilt, and one that cannot be had is built in memory.
+// The index holds nothing that the journal lacks, so it can always be made again.
 package search
 
 import (
 	"context"
 	"log/slog"
-	"os"
-	"sync"
-	"time"
 
-	"github.com/mcps/mcps/internal/filelock"
+	"github.com/mcps/mcps/internal/bleveindex"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 
-const (
-	// pollTime is how often the holder looks for a process that is waiting.
-	pollTime = 10 * time.Millisecond
-	// idleTime is how long an index that is not used stays open.
-	idleTime = 10 * time.Second
-	// patience is how long a holder is waited for, which may be frozen.
-	patience = 10 * time.Second
-	// saveTime is how long bleve has to write out what it holds, before a handover.
-	saveTime = 2 * time.Second
-	// maxSegments ends the life of an index in memory.
-	maxSegments = 500
-)
+// maxSegments ends the life of an index in memory.
+const maxSegments = 500
 
 // An Index is the search index of one journal.
 type Index struct {
+	*bleveindex.Shared
 	folder  string
 	journal *journal.Journal
 	log     *slog.Logger
-	// A process holds queue while it waits for turn, which is how it asks for the index.
-	queue, turn *filelock.Lock
 
-	mu      sync.Mutex
+	// These are guarded by Use.
 	held    *session
 	scratch scratch
 }
 
-// A session is one spell of having an index open.
+// A session adds what has been learnt about an index since it was opened.
 type session struct {
-	*engine
-	release func()        // of the turn; nil for an index in memory
-	saved   chan struct{} // closed once the latest batch is on disk
-	used    time.Time
-
+	*bleveindex.Session
 	catalogue *journal.Catalogue
 	slots     map[uint64][]*journal.Slot // by segment, then document; filled as needed
 }
 
 // New returns the index in a folder. It touches nothing.
 func New(folder string, j *journal.Journal, log *slog.Logger) *Index {
-	return &Index{folder: folder, journal: j, log: log, queue: filelock.New(folder + ".queue"), turn: filelock.New(folder + ".lock")}
-}
-
-// Close gives up the index.
-func (x *Index) Close() error {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.letGo()
-	return nil
+	return &Index{Shared: bleveindex.New(folder), folder: folder, journal: j, log: log}
 }
 
 // Update brings the index up to date, so that the next search need not.
@@ -78,110 +49,42 @@ func (x *Index) Rebuild(ctx context.Context) error {
 
 // use calls work with an index that matches the catalogue.
 func (x *Index) use(ctx context.Context, afresh bool, work func(*session, *journal.Catalogue) error) error {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	// bleve merges nothing in memory, so such an index slows down, and the stored one may be free by now.
-	if s := x.held; s != nil && s.release == nil && len(s.slots) > maxSegments {
-		x.letGo()
-	}
-	if x.held == nil {
-		if err := x.acquire(ctx); err != nil {
-			return err
+	worn := false
+	err := x.Use(ctx, func(open *bleveindex.Session) error {
+		// bleve merges nothing in memory, so such an index slows down, and the stored one may be free by now.
+		defer func() { worn = open.Unstored != nil && len(x.held.slots) > maxSegments }()
+		if x.held == nil || x.held.Session != open {
+			x.adopt(open)
 		}
-	}
-	// The journal is read second, so that it is never behind the index.
-	return x.journal.View(ctx, func(c *journal.Catalogue) error {
-		s := x.held
-		defer func() { s.used = time.Now() }()
-		if !afresh {
-			err := s.catchUp(ctx, c)
-			if err == nil {
-				return work(s, c)
-			}
-			if ctx.Err() != nil {
+		// The journal is read second, so that it is never behind the index.
+		return x.journal.View(ctx, func(c *journal.Catalogue) error {
+			if err := x.match(ctx, c, afresh); err != nil {
 				return err
 			}
-			x.log.Warn("rebuilding the search index", "folder", x.folder, "reason", err)
-		}
-		s.close()
-		x.start(s, true)
-		if err := s.catchUp(ctx, c); err != nil {
+			return work(x.held, c)
+		})
+	})
+	if worn {
+		x.Close()
+	}
+	return err
+}
+
+func (x *Index) match(ctx context.Context, c *journal.Catalogue, afresh bool) error {
+	if !afresh {
+		err := x.held.catchUp(ctx, c)
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		return work(s, c)
-	})
+		x.log.Warn("rebuilding the search index", "folder", x.folder, "reason", err)
+	}
+	x.held.Empty()
+	x.adopt(x.held.Session)
+	return x.held.catchUp(ctx, c)
 }
 
-func (x *Index) acquire(ctx context.Context) error {
-	wait, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	s := &session{used: time.Now()}
-	leave, err := x.queue.Write(wait)
-	if err == nil {
-		s.release, err = x.turn.Write(wait)
-		leave()
+func (x *Index) adopt(open *bleveindex.Session) {
+	if x.held = (&session{Session: open}); open.Unstored != nil {
+		x.log.Warn("the search index cannot be had, so this process keeps one in memory", "folder", x.folder, "reason", open.Unstored)
 	}
-	if ctx.Err() != nil && err != nil {
-		return context.Cause(ctx)
-	}
-	x.start(s, false)
-	if x.held = s; s.release != nil {
-		go x.yield(s)
-	}
-	return nil
-}
-
-// start gives a session the stored index, or else a new one, or else one in memory.
-func (x *Index) start(s *session, afresh bool) {
-	var err error
-	if s.saved, s.catalogue = nil, nil; s.release != nil {
-		if !afresh {
-			if s.engine, err = open(x.folder, false); err == nil {
-				return
-			}
-		}
-		if err = os.RemoveAll(x.folder); err == nil {
-			if s.engine, err = open(x.folder, false); err == nil {
-				return
-			}
-		}
-		s.release()
-		s.release = nil
-	}
-	x.log.Warn("the search index cannot be had, so this process keeps one in memory", "folder", x.folder, "reason", err)
-	s.engine, _ = open("", false) // it has no file to fail on
-}
-
-// yield ends a session once it is idle or another process waits.
-func (x *Index) yield(s *session) {
-	for over := false; !over; {
-		time.Sleep(pollTime)
-		leave, wanted := x.queue.Try(context.Background())
-		if wanted == nil {
-			leave()
-		}
-		x.mu.Lock()
-		over = x.held != s || s.release == nil
-		if !over && (wanted != nil || time.Since(s.used) > idleTime) {
-			x.letGo()
-		}
-		x.mu.Unlock()
-	}
-}
-
-func (x *Index) letGo() {
-	s := x.held
-	if x.held = nil; s == nil {
-		return
-	}
-	if s.release != nil {
-		defer s.release()
-		if s.saved != nil {
-			select {
-			case <-s.saved:
-			case <-time.After(saveTime):
-			}
-		}
-	}
-	s.close()
 }

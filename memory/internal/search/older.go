@@ -12,6 +12,7 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 	bolt "go.etcd.io/bbolt/errors"
 
+	"github.com/mcps/mcps/internal/bleveindex"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 
@@ -24,15 +25,15 @@ func ReadOlder(folder string) (records []journal.Record, err error) {
 	if info, err := os.Stat(filepath.Join(folder, "root.bolt")); err != nil || info.Size() == 0 {
 		return nil, errors.New("store/root.bolt is missing or empty")
 	}
-	e, err := open(folder, true)
+	e, err := bleveindex.Open(folder, true)
 	if err != nil {
 		return nil, err
 	}
-	defer e.close()
-	if err := guarded(e.checkLatest); err != nil {
+	defer e.Close()
+	if err := bleveindex.Guarded(func() error { return checkLatest(e) }); err != nil {
 		return nil, err
 	}
-	err = e.read(func(snapshot *scorch.IndexSnapshot) error {
+	err = e.Read(func(snapshot *scorch.IndexSnapshot) error {
 		for _, s := range snapshot.Segments() {
 			for _, number := range s.DocNumbersLive().ToArray() {
 				id, err := s.DocID(uint64(number))
@@ -56,7 +57,7 @@ func ReadOlder(folder string) (records []journal.Record, err error) {
 }
 
 // checkLatest fails where bleve, unable to load its latest state, has gone on with an earlier one or with none.
-func (e *engine) checkLatest() error {
+func checkLatest(e *bleveindex.Engine) error {
 	epochs, err := e.RootBoltSnapshotEpochs()
 	if err != nil || len(epochs) == 0 {
 		return cmp.Or(err, errors.New("store/root.bolt is empty"))

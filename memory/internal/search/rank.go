@@ -44,7 +44,7 @@ func (x *Index) Search(ctx context.Context, query string, scope journal.Scope, l
 	return x.use(ctx, false, func(s *session, c *journal.Catalogue) error {
 		x.scratch.reset(len(c.Slots))
 		r := ranker{session: s, scratch: &x.scratch, namespace: scope.Namespace, totals: c.Totals(scope.Namespace)}
-		err := s.read(func(snapshot *scorch.IndexSnapshot) error {
+		err := s.Read(func(snapshot *scorch.IndexSnapshot) error {
 			s.track(snapshot)
 			r.snapshot = snapshot
 			return r.scoreAll(words.Query(query))

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/embed"
 	"github.com/mcps/mcps/internal/safefile"
 	"github.com/mcps/mcps/memory/internal/journal"
-	"github.com/mcps/mcps/memory/internal/meaning"
 	"github.com/mcps/mcps/memory/internal/search"
 )
 
@@ -113,7 +113,7 @@ func (s *Store) Compact(ctx context.Context) error {
 	if err := s.journal.Compact(ctx); err != nil {
 		return err
 	}
-	vectors, err := fs.Glob(os.DirFS(s.folder), meaning.Files)
+	vectors, err := fs.Glob(os.DirFS(s.folder), embed.Files)
 	for _, name := range vectors {
 		err = errors.Join(err, os.Remove(filepath.Join(s.folder, name)))
 	}

@@ -1,4 +1,4 @@
-package search
+package bleveindex
 
 import (
 	"encoding/binary"
@@ -13,48 +13,50 @@ import (
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 )
 
-// An engine is an open bleve index.
-type engine struct {
+// An Engine is an open bleve index.
+type Engine struct {
 	*scorch.Scorch
 	queue *index.AnalysisQueue
 }
 
-// open opens the index in a folder, or makes one in memory if that is "". It checks
+// Open opens the index in a folder, or makes one in memory if that is "". It checks
 // the segments' checksums, which bleve does not.
-func open(folder string, readOnly bool) (*engine, error) {
+func Open(folder string, readOnly bool) (*Engine, error) {
 	queue := index.NewAnalysisQueue(2)
 	made, err := scorch.NewScorch(scorch.Name, map[string]any{"path": folder, "read_only": readOnly, "unsafe_batch": true, "bolt_timeout": "1s"}, queue)
 	if err == nil {
-		err = guarded(made.Open)
+		err = Guarded(made.Open)
 	}
 	if err != nil {
 		queue.Close()
 		return nil, err
 	}
-	e := &engine{made.(*scorch.Scorch), queue}
-	if err := e.read(verify); err != nil {
-		e.close()
+	e := &Engine{made.(*scorch.Scorch), queue}
+	if err := e.Read(verify); err != nil {
+		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *engine) close() {
-	e.Close()
+// Close closes the index without waiting for it to be saved.
+func (e *Engine) Close() {
+	e.Scorch.Close()
 	e.queue.Close()
 }
 
-func (e *engine) read(work func(*scorch.IndexSnapshot) error) error {
+// Read calls work with the index as it is now.
+func (e *Engine) Read(work func(*scorch.IndexSnapshot) error) error {
 	reader, err := e.Reader()
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	return guarded(func() error { return work(reader.(*scorch.IndexSnapshot)) })
+	return Guarded(func() error { return work(reader.(*scorch.IndexSnapshot)) })
 }
 
-// guarded turns into an error the panic or memory fault that a damaged file causes.
-func guarded(work func() error) (err error) {
+// Guarded turns into an error the panic or memory fault that a damaged file causes.
+func Guarded(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -1,4 +1,4 @@
-package meaning
+package embed
 
 import (
 	"bufio"
@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/mcps/mcps/internal/embed"
 	"github.com/mcps/mcps/internal/filelock"
 )
 
@@ -27,7 +26,7 @@ const (
 )
 
 // A cache is a file of vectors that processes append to. A record is a CRC of the
-// rest of it, the number of dimensions, an entry's rev and the values, little-endian.
+// rest of it, the number of dimensions, the text's id and the values, little-endian.
 // It is not synced: whatever follows a bad record is dropped, and made again.
 type cache struct {
 	path string
@@ -36,32 +35,24 @@ type cache struct {
 	mu      sync.Mutex
 	seen    os.FileInfo
 	end     int64
-	vectors map[int64]embed.Vector
+	vectors map[int64]Vector
 }
 
 func newCache(folder, model string) *cache {
 	name := sha256.Sum256([]byte(model))
 	path := filepath.Join(folder, fmt.Sprintf("vectors-%x.bin", name[:8]))
-	return &cache{path: path, lock: filelock.New(filepath.Join(folder, "vectors.lock")), vectors: map[int64]embed.Vector{}}
+	return &cache{path: path, lock: filelock.New(filepath.Join(folder, "vectors.lock")), vectors: map[int64]Vector{}}
 }
 
-// compare gives each candidate its similarity to the query, and sets apart those with no vector of that size.
-func (c *cache) compare(query embed.Vector, all []candidate) (scored, missing []candidate) {
+// view calls look with the vectors by id, those that other processes have added included.
+func (c *cache) view(look func(map[int64]Vector)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if file, err := os.Open(c.path); err == nil {
 		c.load(file)
 		file.Close()
 	}
-	for _, one := range all {
-		if vector := c.vectors[one.rev]; len(vector) == len(query) {
-			one.similarity = query.Similarity(vector)
-			scored = append(scored, one)
-		} else {
-			missing = append(missing, one)
-		}
-	}
-	return scored, missing
+	look(c.vectors)
 }
 
 // load reads the whole records that have been added.
@@ -75,7 +66,7 @@ func (c *cache) load(file *os.File) {
 		if err != nil {
 			return
 		}
-		vector := make(embed.Vector, min(binary.LittleEndian.Uint32(head[4:]), maxDimensions))
+		vector := make(Vector, min(binary.LittleEndian.Uint32(head[4:]), maxDimensions))
 		record := make([]byte, headSize+4*len(vector))
 		if _, err := io.ReadFull(in, record); err != nil || binary.LittleEndian.Uint32(record) != crc32.ChecksumIEEE(record[4:]) {
 			return
@@ -86,13 +77,13 @@ func (c *cache) load(file *os.File) {
 	}
 }
 
-func (c *cache) put(ctx context.Context, revs []int64, vectors []embed.Vector) error {
+func (c *cache) put(ctx context.Context, ids []int64, vectors []Vector) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var records []byte
 	for i, vector := range vectors {
-		c.vectors[revs[i]] = vector
-		body := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(nil, uint32(len(vector))), uint64(revs[i]))
+		c.vectors[ids[i]] = vector
+		body := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(nil, uint32(len(vector))), uint64(ids[i]))
 		body, _ = binary.Append(body, binary.LittleEndian, []float32(vector)) // floats always encode
 		records = append(binary.LittleEndian.AppendUint32(records, crc32.ChecksumIEEE(body)), body...)
 	}
