@@ -25,7 +25,7 @@ func Open(folder string, readOnly bool) (*Engine, error) {
 	queue := index.NewAnalysisQueue(2)
 	made, err := scorch.NewScorch(scorch.Name, map[string]any{"path": folder, "read_only": readOnly, "unsafe_batch": true, "bolt_timeout": "1s"}, queue)
 	if err == nil {
-		err = Guarded(made.Open)
+		err = guarded(made.Open)
 	}
 	if err != nil {
 		queue.Close()
@@ -52,11 +52,26 @@ func (e *Engine) Read(work func(*scorch.IndexSnapshot) error) error {
 		return err
 	}
 	defer reader.Close()
-	return Guarded(func() error { return work(reader.(*scorch.IndexSnapshot)) })
+	return guarded(func() error { return work(reader.(*scorch.IndexSnapshot)) })
 }
 
-// Guarded turns into an error the panic or memory fault that a damaged file causes.
-func Guarded(work func() error) (err error) {
+// CheckLatest fails where bleve, unable to load its latest state, has gone on with an earlier one or with none.
+func (e *Engine) CheckLatest() error {
+	return guarded(func() error {
+		epochs, err := e.RootBoltSnapshotEpochs()
+		if err != nil || len(epochs) == 0 {
+			return err
+		}
+		latest, err := e.LoadSnapshot(epochs[0])
+		if err != nil {
+			return err
+		}
+		return latest.Close()
+	})
+}
+
+// guarded turns into an error the panic or memory fault that a damaged file causes.
+func guarded(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
 
 	"github.com/mcps/mcps/internal/filelock"
@@ -89,6 +90,15 @@ func (x *Shared) acquire(ctx context.Context) error {
 	}
 	if s.Unstored = err; err == nil {
 		s.Engine, err = Open(x.folder, false)
+	}
+	if err == nil {
+		// An index that is empty because nothing in it could be loaded never saves again.
+		err = s.Read(func(snapshot *scorch.IndexSnapshot) error {
+			if len(snapshot.Segments()) > 0 {
+				return nil
+			}
+			return s.CheckLatest()
+		})
 	}
 	if err != nil {
 		s.Empty()

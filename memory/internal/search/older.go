@@ -30,7 +30,10 @@ func ReadOlder(folder string) (records []journal.Record, err error) {
 		return nil, err
 	}
 	defer e.Close()
-	if err := bleveindex.Guarded(func() error { return checkLatest(e) }); err != nil {
+	if epochs, err := e.RootBoltSnapshotEpochs(); err != nil || len(epochs) == 0 {
+		return nil, cmp.Or(err, errors.New("store/root.bolt is empty"))
+	}
+	if err := e.CheckLatest(); err != nil {
 		return nil, err
 	}
 	err = e.Read(func(snapshot *scorch.IndexSnapshot) error {
@@ -54,19 +57,6 @@ func ReadOlder(folder string) (records []journal.Record, err error) {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
 	return records, err
-}
-
-// checkLatest fails where bleve, unable to load its latest state, has gone on with an earlier one or with none.
-func checkLatest(e *bleveindex.Engine) error {
-	epochs, err := e.RootBoltSnapshotEpochs()
-	if err != nil || len(epochs) == 0 {
-		return cmp.Or(err, errors.New("store/root.bolt is empty"))
-	}
-	latest, err := e.LoadSnapshot(epochs[0])
-	if err != nil {
-		return err
-	}
-	return latest.Close()
 }
 
 func storedEntry(doc index.Document) journal.Entry {
