@@ -1,0 +1,204 @@
+// Package chunk cuts a source file into its definitions, and the code between them.
+package chunk
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcps/mcps/internal/tool"
+)
+
+const (
+	// Loose is the kind of a chunk that is outside every definition.
+	Loose = "code"
+	// looseLines is the most lines in such a chunk.
+	looseLines = 50
+	// longFunction is the number of lines from which the functions inside one are chunks too.
+	longFunction = 80
+	// maxNesting is how many definitions can lie inside one another.
+	maxNesting = 32
+	// maxLabel is the most characters of a name or a signature.
+	maxLabel = 200
+)
+
+// A Chunk is a definition, with its doc comment. Lines count from 1.
+type Chunk struct {
+	Kind  string
+	Name  string
+	Owner string   // the type that it is a member of
+	Also  []string // further names that it defines, as a group of constants does
+	// Line is where the definition itself begins, after any comment and annotations.
+	Start, Line, End int
+	Depth            int // the number of definitions around it
+	Signature        string
+	// Doc and Code are its lines, without those of the chunks inside it.
+	Doc, Code []string
+}
+
+// Title is the name, after that of the owner.
+func (c Chunk) Title() string {
+	if c.Owner == "" {
+		return c.Name
+	}
+	return c.Owner + "." + c.Name
+}
+
+// Lines cuts a text into the lines that chunks count.
+func Lines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+
+// Split returns the chunks of a text, in order. Every line with a word in it is in one.
+func (l *Language) Split(text string) []Chunk {
+	lines := Lines(text)
+	chunks := l.definitions(text, lines)
+	for i := range chunks {
+		c := &chunks[i]
+		c.End = min(max(c.End, c.Line), len(lines))
+		c.Line = min(c.Line, c.End)
+		for c.End > c.Line && strings.TrimSpace(lines[c.End-1]) == "" {
+			c.End--
+		}
+		c.Start = min(cmp.Or(c.Start, c.Line), c.Line)
+	}
+	slices.SortStableFunc(chunks, byPlace)
+	owners := l.nest(chunks, lines)
+	for i := range chunks {
+		l.fill(&chunks[i], lines, func(line int) bool { return owners[line] == &chunks[i] })
+	}
+	chunks = append(chunks, loose(lines, owners)...)
+	for i := range chunks {
+		c := &chunks[i]
+		c.Name, c.Owner, c.Signature = label(c.Name), label(c.Owner), label(lines[c.Line-1])
+	}
+	slices.SortStableFunc(chunks, byPlace)
+	return chunks
+}
+
+func byPlace(a, b Chunk) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }
+
+// label copies, so that what is kept of a chunk does not keep its whole file.
+func label(text string) string {
+	return strings.Clone(strings.Join(strings.Fields(tool.Abbreviate(strings.TrimSpace(text), maxLabel)), " "))
+}
+
+func (l *Language) definitions(text string, lines []string) []Chunk {
+	if l.parse == nil {
+		return l.outline(text, lines)
+	}
+	found, whole := l.parse(l, text, lines)
+	if whole {
+		return found
+	}
+	// The outliner supplies what the parser could not make out, as where macros hide the syntax.
+	taken := make([]bool, len(lines)+2)
+	for _, c := range found {
+		last := c.Line
+		if isFunction(c.Kind) {
+			last = c.End
+		}
+		for line := cmp.Or(c.Start, c.Line); line <= min(last, len(lines)); line++ {
+			taken[line] = true
+		}
+	}
+	return append(found, slices.DeleteFunc(l.outline(text, lines), func(c Chunk) bool { return taken[c.Line] })...)
+}
+
+func isFunction(kind string) bool { return kind == "function" || kind == "method" || kind == "test" }
+
+func hasMembers(kind string) bool {
+	return slices.Contains([]string{"class", "struct", "enum", "interface", "trait", "impl", "object", "record", "module"}, kind)
+}
+
+// nest gives each chunk its comment, depth and owner, and returns the innermost chunk of each line.
+func (l *Language) nest(chunks []Chunk, lines []string) []*Chunk {
+	owners := make([]*Chunk, len(lines)+1)
+	var around []*Chunk
+	for i := range chunks {
+		c := &chunks[i]
+		floor := 0 // the last line that cannot be part of its comment
+		for len(around) > 0 && around[len(around)-1].End < c.End {
+			floor, around = max(floor, around[len(around)-1].End), around[:len(around)-1]
+		}
+		if c.Depth = len(around); c.Depth > 0 {
+			outer := around[c.Depth-1]
+			if floor = max(floor, outer.Line); c.Owner == "" && hasMembers(outer.Kind) {
+				c.Owner = outer.Name
+			}
+		}
+		if c.Kind == "function" && c.Owner != "" && (c.Depth == 0 || around[c.Depth-1].Kind != "module") {
+			c.Kind = "method"
+		}
+		c.Start = l.commentStart(lines, c.Start, floor)
+		for line := c.Start; line <= c.End; line++ {
+			owners[line] = c
+		}
+		around = append(around, c)
+	}
+	return owners
+}
+
+// commentStart returns the first of the lines of comment and annotation that lie between floor and start.
+func (l *Language) commentStart(lines []string, start, floor int) int {
+	for !l.Prose && start-1 > floor {
+		above := start - 1
+		line := strings.TrimSpace(lines[above-1])
+		switch {
+		case l.blockComment[1] != "" && strings.HasSuffix(line, l.blockComment[1]):
+			for above > floor+1 && !strings.Contains(lines[above-1], l.blockComment[0]) {
+				above--
+			}
+			if !strings.HasPrefix(strings.TrimSpace(lines[above-1]), l.blockComment[0]) {
+				return start
+			}
+		case !hasAnyPrefix(line, l.comments) && !hasAnyPrefix(line, l.annotations):
+			return start
+		}
+		start = above
+	}
+	return start
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// fill sorts a chunk's own lines into Doc and Code.
+func (l *Language) fill(c *Chunk, lines []string, owns func(line int) bool) {
+	inDocstring, afterHead := false, false
+	for n := c.Start; n <= c.End; n++ {
+		if n != c.Line && !owns(n) {
+			continue
+		}
+		line := strings.TrimSpace(lines[n-1])
+		isDoc := n < c.Line || inDocstring || afterHead && strings.HasPrefix(strings.TrimPrefix(line, "r"), `"""`)
+		if isDoc {
+			c.Doc = append(c.Doc, line)
+			inDocstring = n > c.Line && inDocstring != (strings.Count(line, `"""`) == 1)
+		} else {
+			c.Code = append(c.Code, line)
+		}
+		afterHead = l.docstrings && strings.HasSuffix(line, ":")
+	}
+}
+
+// loose makes chunks of the lines that no definition has.
+func loose(lines []string, owners []*Chunk) (chunks []Chunk) {
+	hasWord := func(line int) bool {
+		return strings.ContainsFunc(lines[line-1], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	}
+	for start := 1; start <= len(lines); start++ {
+		if owners[start] != nil || !hasWord(start) {
+			continue
+		}
+		end := start
+		for line := start; line <= len(lines) && line < start+looseLines && owners[line] == nil; line++ {
+			if strings.TrimSpace(lines[line-1]) != "" {
+				end = line
+			}
+		}
+		chunks = append(chunks, Chunk{Kind: Loose, Start: start, Line: start, End: end, Code: lines[start-1 : end]})
+		start = end
+	}
+	return chunks
+}

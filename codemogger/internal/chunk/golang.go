@@ -1,0 +1,82 @@
+package chunk
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"slices"
+)
+
+// parseGo leaves a file with an error to the outliner, since the parser's recovery runs functions together.
+func parseGo(_ *Language, text string, _ []string) (found []Chunk, whole bool) {
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
+	if err != nil {
+		return nil, false
+	}
+	add := func(c Chunk, node ast.Node) {
+		c.Line, c.End = files.PositionFor(node.Pos(), false).Line, files.PositionFor(node.End(), false).Line
+		found = append(found, c)
+	}
+	for _, declaration := range file.Decls {
+		switch d := declaration.(type) {
+		case *ast.FuncDecl:
+			add(Chunk{Kind: "function", Name: d.Name.Name, Owner: receiver(d)}, d)
+		case *ast.GenDecl:
+			addGroup(d, add)
+		}
+	}
+	return found, true
+}
+
+// addGroup adds each type, each value that has a comment of its own, and the other values as one.
+func addGroup(group *ast.GenDecl, add func(Chunk, ast.Node)) {
+	kind := "variable"
+	if group.Tok == token.CONST {
+		kind = "const"
+	}
+	addValues := func(names []*ast.Ident, node ast.Node) {
+		var all []string
+		for _, name := range names {
+			all = append(all, name.Name)
+		}
+		if all = slices.DeleteFunc(all, func(name string) bool { return name == "_" }); len(all) > 0 {
+			add(Chunk{Kind: kind, Name: all[0], Also: all[1:]}, node)
+		}
+	}
+	var others []*ast.Ident
+	for _, spec := range group.Specs {
+		switch s := spec.(type) {
+		case *ast.TypeSpec:
+			add(Chunk{Kind: typeKind(s.Type), Name: s.Name.Name}, s)
+		case *ast.ValueSpec:
+			if s.Doc != nil {
+				addValues(s.Names, s)
+			} else {
+				others = append(others, s.Names...)
+			}
+		}
+	}
+	addValues(others, group)
+}
+
+func typeKind(of ast.Expr) string {
+	switch of.(type) {
+	case *ast.StructType:
+		return "struct"
+	case *ast.InterfaceType:
+		return "interface"
+	}
+	return "type"
+}
+
+func receiver(function *ast.FuncDecl) string {
+	if function.Recv.NumFields() > 0 {
+		for node := range ast.Preorder(function.Recv.List[0].Type) {
+			if name, ok := node.(*ast.Ident); ok {
+				return name.Name
+			}
+		}
+	}
+	return ""
+}

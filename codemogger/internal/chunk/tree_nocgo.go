@@ -1,0 +1,8 @@
+//go:build !cgo
+
+package chunk
+
+// Parsers says how the languages that have a grammar are read.
+const Parsers = "go/parser and the outliner; built without cgo, so without tree-sitter"
+
+func parseTree(*Language, string, []string) (found []Chunk, whole bool) { return nil, false }

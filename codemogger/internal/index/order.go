@@ -1,0 +1,121 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mcps/mcps/codemogger/internal/source"
+	"github.com/mcps/mcps/codemogger/internal/terms"
+)
+
+const (
+	// shortlist is how many chunks are put in their final order.
+	shortlist = 300
+	// shortestPrefix is the shortest start of a word that can stand for it.
+	shortestPrefix = 4
+	// Of the names that continue a word, maxLongerRead are read and the maxLonger shortest are used.
+	maxLongerRead, maxLonger = 64, 6
+)
+
+// best returns the chunks in order, and how many matches the request's filter refused.
+func (r *ranker) best() (refs []ref, filteredOut int) {
+	// When the query is a name, its definitions come first whatever else scores.
+	tier := func(t *tally) float32 {
+		if !r.query.OnlySymbol || t.symbol == 0 {
+			return 0
+		}
+		if role := t.file.role; role == source.Main && t.Sort != inlineTest {
+			return 2 + t.symbol*sortFactor(t.Sort)
+		}
+		return t.symbol * sortFactor(t.Sort)
+	}
+	better := func(a, b *tally) int {
+		if order := cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(b.score, a.score)); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.file.Path, b.file.Path), a.ordinal-b.ordinal)
+	}
+	var (
+		top   []*tally
+		worst *tally
+	)
+	trim := func() {
+		if slices.SortFunc(top, better); len(top) > shortlist {
+			top, worst = top[:shortlist], top[shortlist]
+		}
+	}
+	for _, t := range r.matched {
+		if !r.finish(t) {
+			filteredOut++
+		} else if worst == nil || (t.score >= worst.score || t.symbol > 0) && better(t, worst) < 0 {
+			if top = append(top, t); len(top) > 2*shortlist {
+				trim()
+			}
+		}
+	}
+	trim()
+	for _, t := range top {
+		f := &r.fileTallies[t.file.number]
+		t.score *= float32(math.Pow(repeatFactor, float64(min(f.shown, maxRepeats))))
+		f.shown++
+	}
+	trim()
+	for _, t := range top {
+		if refs = append(refs, t.ref); tier(t) > 0 {
+			r.named++
+		}
+	}
+	return refs, filteredOut
+}
+
+// maxRepeats bounds the effect of repeatFactor.
+const maxRepeats = 4
+
+// finish turns a chunk's score for its words into its whole score, unless its file is filtered out.
+func (r *ranker) finish(t *tally) bool {
+	f := &r.fileTallies[t.file.number]
+	if f.prior == 0 {
+		if f.prior = -1; r.request.keeps(t.file) {
+			f.prior = r.roleFactor(t.file.role)
+		}
+	}
+	prior := f.prior * sortFactor(t.Sort)
+	if t.Sort == inlineTest && t.file.role != source.Test {
+		prior *= r.roleFactor(source.Test)
+	}
+	named := t.nameScore * min(1, t.nameWords/float32(max(1, t.NameWords)))
+	t.score = prior * (t.score + namedBonus*named + fileWeight*f.score) * (1 + mentionedBonus*min(1, t.symbol))
+	return f.prior > 0
+}
+
+// roleFactor puts source before tests and the like, unless the query asks for those.
+func (r *ranker) roleFactor(role source.Role) float32 {
+	unless := func(factor float32, forms ...string) float32 {
+		if slices.ContainsFunc(r.query.Words, func(w terms.Word) bool { return slices.Contains(forms, w.Form) }) {
+			return 0.9
+		}
+		return factor
+	}
+	switch role {
+	case source.Test:
+		return unless(0.45, "tests", "spec", "specs", "fixture", "benchmark", "unittest")
+	case source.Example:
+		return unless(0.55, "example", "examples", "sample", "demo", "benchmark")
+	case source.Document:
+		return unless(0.5, "readme", "docs", "documentation", "guide", "changelog", "install")
+	case source.Borrowed, source.Declaration:
+		return 0.75
+	}
+	return 1
+}
+
+func sortFactor(s sort) float32 {
+	switch s {
+	case value:
+		return 0.85
+	case wrapper, loose:
+		return 0.75
+	}
+	return 1
+}

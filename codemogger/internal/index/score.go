@@ -1,0 +1,252 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+
+	"github.com/mcps/mcps/codemogger/internal/terms"
+	"github.com/mcps/mcps/internal/bleveindex"
+)
+
+// A ranker scores the chunks for one query, by BM25 over their weighted parts.
+type ranker struct {
+	*catalogue
+	*scratch
+	snapshot *scorch.IndexSnapshot
+	request  Request
+	query    terms.Query
+	// named is how many of the best chunks define the name that the query is.
+	named int
+}
+
+// scratch grows with the index, so one search leaves it to the next.
+type scratch struct {
+	tallies     []tally     // by document, one segment after another
+	fileTallies []fileTally // by file number
+	// These hold the chunks that have any word so far, the word being scored, and the term being scored.
+	matched, withWord, withTerm []*tally
+	filesWithWord               []*fileTally
+}
+
+// A tally is the score of one chunk.
+type tally struct {
+	ref
+	piece
+	score     float32
+	nameScore float32 // the part of it that is due to the name
+	nameWords float32 // how many words of the name have matched
+	symbol    float32 // how exactly it defines a name in the query
+
+	word, wordInName float32 // the best that any term for the current word has done
+	mentions         float32 // of the current term
+	termInName       bool
+}
+
+// A fileTally is the score of a file taken as one text.
+type fileTally struct {
+	file           *file
+	score          float32
+	mentions, path float32 // of the current word
+	prior          float32 // 0 until it is needed, and below 0 if the file is filtered out
+	shown          int
+}
+
+// A variant is a term that can stand for a word of the query.
+type variant struct {
+	term      string
+	weight    float32
+	namesOnly bool
+}
+
+func newRanker(c *catalogue, snapshot *scorch.IndexSnapshot, s *scratch, request Request) *ranker {
+	c.track(snapshot)
+	documents := 0
+	for _, refs := range c.refs {
+		documents += len(refs)
+	}
+	for _, t := range s.matched {
+		*t = tally{}
+	}
+	s.tallies, s.fileTallies = slices.Grow(s.tallies[:0], documents)[:documents], slices.Grow(s.fileTallies[:0], c.numbered)[:c.numbered]
+	clear(s.fileTallies)
+	s.matched = s.matched[:0]
+	return &ranker{catalogue: c, scratch: s, snapshot: snapshot, request: request, query: terms.Parse(request.Query)}
+}
+
+func (r *ranker) scoreQuery() error {
+	for _, word := range r.query.Words {
+		variants, err := r.variants(word)
+		if err != nil {
+			return err
+		}
+		if err := r.scoreWord(variants, 1); err != nil {
+			return err
+		}
+	}
+	for _, joined := range r.query.Joined {
+		if err := r.scoreWord([]variant{{term: joined, weight: 1}}, joinedWeight); err != nil {
+			return err
+		}
+	}
+	for _, symbol := range r.query.Symbols {
+		names := strings.Split(symbol, ".")
+		last, owned := names[len(names)-1], strings.Join(names[max(0, len(names)-2):], ".")
+		for _, term := range []string{symbolMark + terms.Symbol(last), spelledMark + last, symbolMark + terms.Symbol(owned), spelledMark + owned} {
+			if err := r.postings(nameField, term, func(t *tally, _ int) { t.symbol += 0.25 }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// variants returns a word's stem, then what code may have in its place.
+func (r *ranker) variants(word terms.Word) ([]variant, error) {
+	all := []variant{{term: word.Stem, weight: 1}}
+	add := func(weight float32, namesOnly bool, stems ...string) {
+		for _, stem := range stems {
+			if !slices.ContainsFunc(all, func(v variant) bool { return v.term == stem }) {
+				all = append(all, variant{stem, weight, namesOnly})
+			}
+		}
+	}
+	if !r.request.Literal {
+		add(shortWeight, false, word.Short...)
+		add(akinWeight, true, word.Akin...)
+		for n := shortestPrefix; n < len(word.Form); n++ {
+			add(prefixWeight, true, word.Form[:n])
+		}
+	}
+	if len(word.Stem) < shortestPrefix {
+		return all, nil
+	}
+	longer, err := r.snapshot.FieldDictPrefix(nameField, []byte(word.Stem))
+	if err != nil {
+		return nil, err
+	}
+	defer longer.Close()
+	var found []variant
+	for range maxLongerRead {
+		entry, err := longer.Next()
+		if err != nil {
+			return nil, err
+		}
+		if entry == nil {
+			break
+		}
+		found = append(found, variant{term: entry.Term})
+	}
+	slices.SortStableFunc(found, func(a, b variant) int { return len(a.term) - len(b.term) })
+	for _, v := range found[:min(len(found), maxLonger)] {
+		add(prefixWeight, true, v.term)
+	}
+	return all, nil
+}
+
+// scoreWord credits each chunk with its best variant. None counts as rarer than the first, the word itself.
+func (r *ranker) scoreWord(variants []variant, weight float32) error {
+	r.withWord, r.filesWithWord = r.withWord[:0], r.filesWithWord[:0]
+	var wordRarity float32
+	for i, v := range variants {
+		if err := r.collect(v); err != nil {
+			return err
+		}
+		termRarity := rarity(len(r.withTerm), r.chunks)
+		if i == 0 {
+			wordRarity = termRarity
+		}
+		worth := weight * v.weight * min(termRarity, wordRarity)
+		for _, t := range r.withTerm {
+			if t.word == 0 {
+				r.withWord = append(r.withWord, t)
+			}
+			if t.word = max(t.word, worth*t.mentions/(t.mentions+saturation)); t.termInName {
+				t.wordInName = max(t.wordInName, worth)
+			}
+			t.mentions, t.termInName = 0, false
+		}
+	}
+	for _, t := range r.withWord {
+		t.score, t.nameScore, t.nameWords = t.score+t.word, t.nameScore+t.wordInName, t.nameWords+t.wordInName/(weight*wordRarity)
+		t.word, t.wordInName = 0, 0
+	}
+	worth, meanLength := weight*min(wordRarity, rarity(len(r.filesWithWord), len(r.files))+1), float32(r.length+1)/float32(len(r.files)+1)
+	for _, f := range r.filesWithWord {
+		mentions := f.mentions / (1 - fileLengthEffect + fileLengthEffect*float32(f.file.length)/meanLength)
+		f.score += worth * (mentions/(mentions+fileSaturation) + f.path)
+		f.mentions, f.path = 0, 0
+	}
+	return nil
+}
+
+func rarity(having, all int) float32 {
+	return float32(math.Log(1 + (float64(all-having)+0.5)/(float64(having)+0.5)))
+}
+
+// collect counts the mentions of a term in each chunk and each file.
+func (r *ranker) collect(v variant) error {
+	r.withTerm = r.withTerm[:0]
+	mention := func(t *tally, inChunk, inFile, inPath float32) {
+		if t.mentions == 0 {
+			r.withTerm = append(r.withTerm, t)
+		}
+		f := &r.fileTallies[t.file.number]
+		if f.mentions == 0 && f.path == 0 {
+			f.file, r.filesWithWord = t.file, append(r.filesWithWord, f)
+		}
+		t.mentions, f.mentions, f.path = t.mentions+inChunk, f.mentions+v.weight*inFile, max(f.path, v.weight*inPath)
+	}
+	err := r.postings(nameField, v.term, func(t *tally, flags int) {
+		if flags&inName != 0 {
+			t.termInName = true
+			mention(t, nameWeight, nameWeight, 0)
+		}
+		if flags&inOwner != 0 {
+			mention(t, ownerWeight, ownerWeight, 0)
+		}
+		if flags&inFileName != 0 {
+			mention(t, pathWeight, 0, fileNameBonus)
+		} else if flags&inFolder != 0 {
+			mention(t, pathWeight, 0, folderBonus)
+		}
+	})
+	if err != nil || v.namesOnly {
+		return err
+	}
+	return r.postings(textField, v.term, func(t *tally, times int) {
+		doc, code := float32(times&maxDoc), float32(times>>docBits)
+		mention(t, docWeight*doc/(1-docLengthEffect+docLengthEffect*float32(t.Doc)/usualDoc)+code/(1-codeLengthEffect+codeLengthEffect*float32(t.Code)/usualCode), doc+code, 0)
+	})
+}
+
+// postings visits the tally of each chunk that has a term.
+func (r *ranker) postings(field, term string, visit func(*tally, int)) error {
+	tallies := r.tallies
+	for _, part := range r.snapshot.Segments() {
+		var unread error
+		refs := r.refs[part.Id()]
+		err := bleveindex.Postings(part, field, term, func(number uint64, value int) bool {
+			t := &tallies[number]
+			if t.file == nil {
+				if refs[number].file == nil {
+					if refs[number], unread = r.find(part, number); unread != nil {
+						return false
+					}
+				}
+				t.ref, r.matched = refs[number], append(r.matched, t)
+				t.piece = t.file.pieces[t.ordinal]
+			}
+			visit(t, value)
+			return true
+		})
+		if err = cmp.Or(err, unread); err != nil {
+			return err
+		}
+		tallies = tallies[len(refs):]
+	}
+	return nil
+}

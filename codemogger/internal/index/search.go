@@ -1,0 +1,149 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+
+	"github.com/mcps/mcps/codemogger/internal/chunk"
+	"github.com/mcps/mcps/internal/bleveindex"
+	"github.com/mcps/mcps/internal/embed"
+)
+
+// smallEffort is how much is looked over before every search: about 2,000 ordinary files.
+const smallEffort = 32 << 20
+
+// A Request is a search.
+type Request struct {
+	Query string
+	// Literal keeps to the query's own words: no related ones, and no vectors.
+	Literal bool
+	Limit   int
+	// Keep is asked once about each file, by its whole path and that from its root. It may be nil.
+	Keep func(path, relative string) bool
+}
+
+func (r Request) keeps(f *file) bool { return r.Keep == nil || r.Keep(f.Path, f.relative()) }
+
+// A Hit is a chunk as it is on disk now.
+type Hit struct {
+	Head
+	Path  string
+	Lines []string // from Start to End
+}
+
+// An Answer is the result of a search.
+type Answer struct {
+	Hits        []Hit
+	FilteredOut int
+	Notes       []string
+
+	stale []string // the roots of the hits that were dropped
+}
+
+// Search returns the best chunks. Small roots are updated first. A large one is
+// updated if a hit in it has changed, or if there is no hit at all.
+func (x *Index) Search(ctx context.Context, request Request) (Answer, error) {
+	roots, err := x.Roots(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	var small, large []string
+	effort := 0
+	for _, root := range roots {
+		switch {
+		case !root.Finished:
+		case effort+root.Effort <= smallEffort:
+			small, effort = append(small, root.Path), effort+root.Effort
+		default:
+			large = append(large, root.Path)
+		}
+	}
+	answer, err := x.updateAndFind(ctx, small, request)
+	doubted := answer.stale
+	if len(answer.Hits) == 0 && len(doubted) == 0 {
+		doubted = large
+	}
+	if err == nil && len(doubted) > 0 {
+		return x.updateAndFind(ctx, doubted, request)
+	}
+	return answer, err
+}
+
+func (x *Index) updateAndFind(ctx context.Context, roots []string, request Request) (answer Answer, _ error) {
+	for _, root := range roots {
+		if _, err := x.Update(ctx, root); ctx.Err() != nil {
+			return answer, context.Cause(ctx)
+		} else if err != nil {
+			answer.Notes = append(answer.Notes, fmt.Sprintf("Changes in %s may be missed: %v.", root, err))
+		}
+	}
+	nearest := x.nearest(ctx, request, &answer)
+	var (
+		best  []ref
+		heads []Head
+	)
+	err := x.use(ctx, func(s *bleveindex.Session, c *catalogue) error {
+		return s.Read(func(snapshot *scorch.IndexSnapshot) error {
+			r := newRanker(c, snapshot, &x.scratch, request)
+			if err := r.scoreQuery(); err != nil {
+				return err
+			}
+			best, answer.FilteredOut = r.best()
+			if len(nearest) > 0 {
+				nearest = slices.DeleteFunc(nearest, func(near ref) bool { return c.files[near.file.id()] != near.file })
+				// A definition that was asked for by name stays first.
+				best = slices.Concat(best[:r.named], slices.DeleteFunc(embed.Fuse(best, nearest), func(one ref) bool { return slices.Contains(best[:r.named], one) }))
+			}
+			for _, one := range best[:min(len(best), request.Limit)] {
+				head, err := readHead(snapshot, one)
+				if err != nil {
+					return err
+				}
+				heads = append(heads, head)
+			}
+			return nil
+		})
+	})
+	answer.read(best, heads)
+	return answer, err
+}
+
+// read turns into hits the chunks whose files are as they were indexed.
+func (a *Answer) read(refs []ref, heads []Head) {
+	lines := map[*file][]string{}
+	for i, head := range heads {
+		f := refs[i].file
+		if lines[f] == nil {
+			text, ok := f.read()
+			if !ok {
+				if !slices.Contains(a.stale, f.Root) {
+					a.stale = append(a.stale, f.Root)
+				}
+				continue
+			}
+			lines[f] = chunk.Lines(text)
+		}
+		a.Hits = append(a.Hits, Hit{head, f.Path, lines[f][head.Start-1 : head.End]})
+	}
+}
+
+// nearest ranks by meaning. A service that fails costs a note, not the search.
+func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) (refs []ref) {
+	if x.Vectors == nil || request.Literal {
+		return nil
+	}
+	all, err := x.items(ctx, request.keeps)
+	lacking := 0
+	if err == nil {
+		refs, lacking, err = x.Vectors.Nearest(ctx, request.Query, all)
+	}
+	if err != nil {
+		answer.Notes = append(answer.Notes, fmt.Sprintf("Searched by words only: %v.", err))
+	} else if lacking > 0 {
+		answer.Notes = append(answer.Notes, fmt.Sprintf("%d chunks have no embedding yet and were searched by words only; codemogger_reindex embeds them.", lacking))
+	}
+	return refs
+}

@@ -1,0 +1,76 @@
+// Codemogger is an MCP server that finds the definitions in a codebase from a name or a question.
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mcps/mcps/codemogger/internal/chunk"
+	"github.com/mcps/mcps/codemogger/internal/index"
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/embed"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+type config struct {
+	DB         settings.Path  `env:"CODEMOGGER_DB" flag:"db" is:"store" help:"Where the index goes. By default each working directory has its own, in /data if that is usable, or else in ~/.local/share/mcps."`
+	Embeddings embed.Settings `prefix:"CODEMOGGER_"`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{Name: "codemogger", Summary: "Finds the functions and types in a codebase from a name or a question, with no model.", Setup: setup}
+}
+
+type handlers struct {
+	index   *index.Index
+	limit   tool.Limit
+	environ settings.Environ
+	workDir string
+}
+
+func setup(c config, env serve.Env) (serve.App, error) {
+	h := handlers{limit: env.Limit, environ: env.Environ}
+	h.workDir, _ = h.realPath(".") // without one, only absolute paths work
+	h.index = index.New(c.folder(h.workDir, env.Environ), embed.New(c.Embeddings, "CODEMOGGER_"))
+	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
+		tool.New(tool.Spec{Name: "codemogger_search", Description: "Find functions, types and other definitions in the indexed code, by name or by what they do.", Effect: tool.Reads}, h.search),
+		tool.New(tool.Spec{Name: "codemogger_index", Description: "Index a directory of source code so that it can be searched.", Effect: tool.Adds, Idempotent: true}, h.indexDirectory),
+		tool.New(tool.Spec{Name: "codemogger_reindex", Description: "Update the index of a directory after many changes.", Effect: tool.Adds, Idempotent: true}, h.reindex),
+		tool.New(tool.Spec{Name: "codemogger_outline", Description: "List the definitions in a source file, with their lines.", Effect: tool.Reads}, h.outline),
+	}, Checks: []serve.Check{
+		{Name: "index", Run: h.index.Describe},
+		{Name: "parsers", Run: func(context.Context) (string, error) { return chunk.Parsers, nil }},
+	}}
+	if h.index.Vectors != nil {
+		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: h.index.Vectors.Describe})
+	}
+	return app, nil
+}
+
+// folder returns a folder that is the index's alone: inside the one that was given, or beside a database file.
+func (c config) folder(workDir string, environ settings.Environ) string {
+	given := datadir.Path(c.DB, "codemogger", environ)
+	if c.DB == "" {
+		sum := sha256.Sum256([]byte(workDir))
+		return filepath.Join(given, fmt.Sprintf("%x.bleve", sum[:8]))
+	}
+	if info, err := os.Stat(given); err == nil && !info.IsDir() || err != nil && filepath.Ext(given) == ".db" {
+		return given + ".bleve"
+	}
+	return filepath.Join(given, "codemogger.bleve")
+}
+
+func (h handlers) realPath(path string) (string, error) {
+	whole, err := filepath.Abs(h.environ.ExpandHome(path))
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(whole)
+}

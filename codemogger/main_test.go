@@ -1,0 +1,10 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func TestMain(m *testing.M)      { servetest.Main(m, server()) }
+func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }

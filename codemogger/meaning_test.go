@@ -1,0 +1,49 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func TestSearchByMeaning(t *testing.T) {
+	var down atomic.Bool
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Input []string }
+		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/embeddings" || down.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		var data []args
+		for i, text := range request.Input {
+			vector := map[bool][]int{true: {1, 0}, false: {0, 1}}[strings.Contains(text, "money") || strings.Contains(text, "invoice")]
+			data = append(data, args{"index": i, "embedding": vector})
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(args{"data": data})
+	}))
+	defer service.Close()
+	c := start(t, "CODEMOGGER_EMBEDDINGS_URL="+service.URL, "CODEMOGGER_EMBEDDINGS_MODEL=tiny")
+	const code = "def invoice(): pass\ndef paint(): pass\n"
+	root := servetest.Folder(t, servetest.Files{"a.py": code})
+	directory := args{"directory": root}
+
+	down.Store(true)
+	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 0", "Errors: 2 chunks have no embedding")
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "paint"}), "[function] paint", "words only")
+
+	down.Store(false)
+	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 2")
+	servetest.Equal(t, hits(c, root, args{"query": "money"}), []string{"a.py:invoice"})
+	servetest.Equal(t, hits(c, root, args{"query": "money", "mode": "keyword"}), nil)
+	servetest.Equal(t, hits(c, root, args{"query": "money", "language": "go"}), nil)
+
+	write(t, root, "a.py", "def sand(): pass\n"+code)
+	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 1")
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "money"}), "a.py:2-2  [function] invoice")
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/servetest"
+)
+
+func project() servetest.Files {
+	return servetest.Files{
+		"config/load.go":      "package config\n\n// ParseConfig reads the settings file.\nfunc ParseConfig(path string) error {\n\treturn nil\n}\n",
+		"config/load_test.go": "package config\n\n// ParseConfig reads the settings file.\nfunc TestParseConfig() {\n\tParseConfig(\"settings file\")\n}\n",
+		"cmd/main.go":         "package main\n\nfunc parseConfigTwice() {\n\tParseConfig(a)\n\tParseConfig(b)\n\tParseConfig(c)\n}\n",
+		"web/session.py":      "class Session:\n    def close(self):\n        pass\n\n    def del_tmp_dir(self):\n        pass\n\nclass Pool:\n    def close(self):\n        self.session.close()\n",
+		"web/[id]/page.ts":    "export function renderInvoice() {}\n\n// 计算订单总额\nexport function total() {}\n",
+		"web/broken.rs":       "fn ((( {\n let zeppelin = ;\n",
+		"README.md":           "# Deploying\n\nCopy the binary to the lighthouse.\n",
+	}
+}
+
+func TestAHitHasTheContractsFormat(t *testing.T) {
+	c, root := indexed(t, project())
+	heading := "1. " + filepath.Join(root, "config", "load.go") + ":3-6  [function] ParseConfig\n   func ParseConfig(path string) error {"
+	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "includeSnippet": false}), heading)
+	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "mode": "keyword"}),
+		heading+"\n```\n// ParseConfig reads the settings file.\nfunc ParseConfig(path string) error {\n\treturn nil\n}\n```")
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "xylophone"}), `"xylophone"`, "semantic", root)
+}
+
+func TestWhatComesFirst(t *testing.T) {
+	c, root := indexed(t, project())
+	for query, want := range map[string]string{
+		"parse_config":               "config/load.go:ParseConfig",
+		"config.ParseConfig()":       "config/load.go:ParseConfig",
+		"where is ParseConfig?":      "config/load.go:ParseConfig",
+		"reading settings files":     "config/load.go:ParseConfig",
+		"tests of the settings file": "config/load_test.go:TestParseConfig",
+		"Session.close":              "web/session.py:Session.close",
+		"Pool::close":                "web/session.py:Pool.close",
+		"class Session":              "web/session.py:Session",
+		"remove temporary directory": "web/session.py:Session.del_tmp_dir",
+		"invoices":                   "web/[id]/page.ts:renderInvoice",
+		"订单":                         "web/[id]/page.ts:total",
+		"lighthouse":                 "README.md:Deploying",
+		`"(* ]`:                      "nothing",
+	} {
+		servetest.Equal(t, query+" → "+first(c, root, query), query+" → "+want)
+	}
+	servetest.Contains(t, first(c, root, "zeppelin"), "web/broken.rs:")
+	servetest.Equal(t, hits(c, root, args{"query": "temporary directory", "mode": "keyword"}), nil)
+}
+
+func TestFilters(t *testing.T) {
+	c, root := indexed(t, servetest.Files{"a/[id]/x.go": "package a\nfunc Open() {}", "ab/x.py": "def open(): pass", "b/a/x.tsx": "function open() {}"})
+	for _, test := range [][3]string{
+		{"path", "a", "a/[id]/x.go:Open b/a/x.tsx:open"}, {"path", filepath.Join(root, "a"), "a/[id]/x.go:Open"}, {"path", "./ab/", "ab/x.py:open"},
+		{"path", "*.py", "ab/x.py:open"}, {"path", "a/[id]", "a/[id]/x.go:Open"}, {"path", "nowhere", ""},
+		{"language", "Go", "a/[id]/x.go:Open"}, {"language", "py", "ab/x.py:open"}, {"language", "typescript", "b/a/x.tsx:open"},
+	} {
+		servetest.Equal(t, strings.Join(hits(c, root, args{"query": "Open", test[0]: test[1]}), " "), test[2])
+	}
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "open", "language": "go"}), "left out by path or language: 2")
+	c.Fail("codemogger_search", args{"query": "open", "language": "cobol"}, "cobol", "python")
+	c.Fail("codemogger_search", args{"query": " "}, "query")
+	c.Fail("codemogger_search", args{"query": strings.Repeat("a", maxQuery+1)}, "4000")
+}
+
+func TestRepliesFitTheLimit(t *testing.T) {
+	var code strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&code, "def widget_%d():\n%s\n", i, strings.Repeat("    print('``` é')\n", 200))
+	}
+	for _, limit := range []int{1000, 4000, 40000} {
+		c, root := indexed(t, servetest.Files{"w.py": code.String()}, fmt.Sprint("MCP_MAX_OUTPUT=", limit))
+		for _, count := range []int{2, 50} {
+			text := c.OK("codemogger_search", args{"query": "widget", "limit": count})
+			if utf8.RuneCountInString(text) > limit || strings.Count(text, "\n````\n")%2 != 0 {
+				t.Errorf("over %d characters, or a fence is left open:\n%s", limit, text)
+			}
+			if !strings.Contains(text, "did not fit") {
+				servetest.Contains(t, text, fmt.Sprintf("\n%d. ", count), "only lines")
+			}
+		}
+		if text := c.OK("codemogger_outline", args{"path": filepath.Join(root, "w.py")}); limit == 1000 {
+			servetest.Contains(t, text, "60 definitions", "offset=")
+			servetest.Contains(t, c.OK("codemogger_outline", args{"path": "w.py", "offset": 59}), "widget_59")
+		}
+	}
+}
+
+func TestOutline(t *testing.T) {
+	c, root := indexed(t, servetest.Files{"a.py": "import os\n\nclass A:\n    def b(self):\n        pass\n", "a.txt": "text", "b.c": "\x00\x01"})
+	servetest.Equal(t, c.OK("codemogger_outline", args{"path": "a.py"}),
+		filepath.Join(root, "a.py")+": 2 definitions\n3-5  [class] A: class A:\n  4-5  [method] A.b: def b(self):")
+	for path, want := range map[string]string{"a.txt": "known languages", "b.c": "binary", "c.py": "does not exist", root: "one source file"} {
+		c.Fail("codemogger_outline", args{"path": path}, want)
+	}
+}
+
+func TestTheFirstSearchIndexesARepository(t *testing.T) {
+	servetest.Contains(t, start(t).OK("codemogger_search", args{"query": "ParseConfig"}), "codemogger_index")
+
+	root := servetest.Folder(t, project())
+	servetest.Must(t, os.Mkdir(filepath.Join(root, ".git"), 0o755))
+	t.Chdir(root)
+	c := servetest.Start(t, server(), "CODEMOGGER_DB="+t.TempDir())
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "ParseConfig"}), "[function] ParseConfig", "Indexed "+root)
+	servetest.Lacks(t, c.OK("codemogger_search", args{"query": "ParseConfig"}), "Indexed")
+}
