@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -88,26 +87,4 @@ func (g *gateway) usable(ctx context.Context) []upstream.Tool {
 func (g *gateway) reachable(ctx context.Context) []*upstream.Server {
 	k := g.key(ctx)
 	return slices.DeleteFunc(slices.Clone(g.pool.Servers), func(s *upstream.Server) bool { return !k.reaches(s) })
-}
-
-func (g *gateway) checks() []serve.Check {
-	var checks []serve.Check
-	for _, s := range g.pool.Servers {
-		checks = append(checks, serve.Check{Name: s.Name, Run: func(ctx context.Context) (string, error) {
-			if s.Disabled {
-				return "disabled", nil
-			}
-			g.pool.Ready(ctx, 25*time.Second)
-			catalogue := s.Status().Catalogue
-			if len(catalogue.Unmatched) > 0 {
-				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
-			}
-			finding := fmt.Sprintf("%d tools, %d prompts, %d resources", len(catalogue.Tools), len(catalogue.Prompts), len(catalogue.Resources))
-			if len(s.Ignored) > 0 {
-				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
-			}
-			return finding, s.Err()
-		}})
-	}
-	return checks
 }

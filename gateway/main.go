@@ -36,7 +36,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Changed: g.publish, Updated: g.announce,
 	})
 	app := serve.App{
-		Start: g.start, Ready: g.ready, Close: g.pool.Close, Checks: g.checks(),
+		Start: g.start, Ready: g.ready, Close: g.pool.Close, Checks: g.pool.Checks(),
 		Keys: p.tokens(), Hides: g.hides, Subscribe: g.subscribe, Unsubscribe: g.unsubscribe,
 		Capabilities: &mcp.ServerCapabilities{
 			Tools: &mcp.ToolCapabilities{ListChanged: !p.discovery}, Prompts: &mcp.PromptCapabilities{ListChanged: true},

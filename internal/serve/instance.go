@@ -53,6 +53,7 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	}
 	in := &instance[Config]{Server: s, config: all.Config, http: all.HTTP, common: all.Common, report: report, redactor: redact.New(report.Secrets...)}
 	in.env = Env{Limit: tool.Limit(in.common.MaxOutput), Log: in.logger(p.Stderr), Environ: p.Environ, Version: currentVersion(), ReadOnly: in.common.ReadOnly}
+	in.env.Runner = &tool.Runner{Limit: in.env.Limit, Redactor: in.redactor, Log: in.env.Log}
 	return in, nil
 }
 
@@ -86,8 +87,7 @@ func (in *instance[Config]) open() (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := newHost(in.Name, in.Summary, app, in.common, errors.Join(in.report.Unusable...),
-		&tool.Runner{Limit: in.env.Limit, Redactor: in.redactor, Log: in.env.Log})
+	h := newHost(in.Name, in.Summary, app, in.common, errors.Join(in.report.Unusable...), in.env.Runner)
 	if _, err := tool.Select(app.Tools, "MCP_TOOLS", in.common.unprefixedTools(app.Tools)); err != nil && app.Ready == nil {
 		return nil, errors.Join(err, h.close())
 	}

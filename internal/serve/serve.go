@@ -37,6 +37,8 @@ type Env struct {
 	Log     *slog.Logger
 	Environ settings.Environ
 	Version string
+	// Runner is for a server that calls tools itself: those calls are bounded and audited too.
+	Runner *tool.Runner
 	// ReadOnly is MCP_READ_ONLY, for a tool that has a form which changes nothing.
 	ReadOnly bool
 }

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// checkModel asks only for the list of models, which costs nothing.
+func (a *agent) checkModel(ctx context.Context) (string, error) {
+	if err := a.client.Unusable(); err != nil {
+		return "", err
+	}
+	models, err := a.client.Models(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case slices.Contains(models, a.Chat.Model) || slices.Contains(models, a.Chat.Model+":latest"):
+		return a.Chat.Model + " is there", nil
+	}
+	return "", fmt.Errorf("the endpoint does not list %q; set OPENAI_MODEL to one of: %s", a.Chat.Model, tool.Abbreviate(strings.Join(models, ", "), 1000))
+}

@@ -1,0 +1,128 @@
+// Package chat asks an OpenAI-style endpoint for one completion, whichever of them it is.
+package chat
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+)
+
+// Config holds the settings.
+type Config struct {
+	URL     settings.URL    `env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" help:"The endpoint, usually ending in /v1."`
+	Key     settings.Secret `env:"OPENAI_API_KEY" help:"The key. Only OpenAI itself needs one."`
+	Model   string          `env:"OPENAI_MODEL" default:"gpt-3.5-turbo" help:"The model, unless a call names one."`
+	Timeout time.Duration   `env:"SUB_AGENT_TIMEOUT" default:"10m" min:"0.001" help:"How long one completion may take, waits included."`
+	CAFile  settings.Path   `env:"SUB_AGENT_CA_FILE" help:"PEM certificates to trust beside the system's."`
+}
+
+// A Client is safe for concurrent use.
+type Client struct {
+	Config
+	web *web.Client
+	// newLimitName is set where the token limit is called max_completion_tokens. Ollama would ignore that, and OpenAI refuses the other.
+	newLimitName atomic.Bool
+}
+
+// New touches no network.
+func New(c Config) *Client {
+	client := &Client{Config: c, web: web.New(web.Service{
+		Name: "the model's server", URL: c.URL, Key: c.Key, Header: web.Bearer(c.Key), CAFile: c.CAFile, Timeout: c.Timeout, Attempts: 1, Explain: explain,
+		URLSetting: "OPENAI_BASE_URL", KeySetting: "OPENAI_API_KEY", CASetting: "SUB_AGENT_CA_FILE", TimeoutSetting: "SUB_AGENT_TIMEOUT",
+	})}
+	client.newLimitName.Store(client.isOpenAI())
+	return client
+}
+
+func (c *Client) isOpenAI() bool {
+	address, err := url.Parse(string(c.URL))
+	return err == nil && address.Hostname() == "api.openai.com"
+}
+
+// Unusable says why no request can work, or is nil.
+func (c *Client) Unusable() error {
+	if c.Key == "" && c.isOpenAI() {
+		return errors.New("OPENAI_API_KEY is not set; set it, or point OPENAI_BASE_URL at a server that needs none")
+	}
+	return nil
+}
+
+// A Request is a conversation so far.
+type Request struct {
+	Model     string
+	Messages  []Message
+	Tools     []tool.Tool
+	Last      bool // the model must answer, without calling a tool
+	MaxTokens int
+}
+
+// Complete returns the model's next message. waiting is told of each pause for a busy server.
+func (c *Client) Complete(ctx context.Context, r Request, waiting func(why string)) (Reply, error) {
+	var raw completion
+	send := func(newLimitName bool) error {
+		return c.patiently(ctx, waiting, func(timeout time.Duration) error {
+			return c.web.JSON(ctx, web.Request{
+				Method: http.MethodPost, Path: web.At("/chat/completions"), Body: web.JSONBody(r.body(newLimitName)), Harmless: true, Timeout: timeout,
+			}, &raw)
+		})
+	}
+	newLimitName := c.newLimitName.Load()
+	err := send(newLimitName)
+	if refusal, ok := errors.AsType[*web.Error](err); ok && r.MaxTokens > 0 && refusesLimitName(refusal) {
+		if err = send(!newLimitName); err == nil {
+			c.newLimitName.Store(!newLimitName)
+		}
+	}
+	switch {
+	case err != nil:
+		return Reply{}, err
+	case len(raw.Choices) == 0 && len(raw.Error) > 0:
+		return Reply{}, c.web.Failure(web.Rejected, string(raw.Error))
+	case len(raw.Choices) == 0:
+		return Reply{}, c.web.Unexpected("has no choices")
+	}
+	return raw.reply(), nil
+}
+
+func (r Request) body(newLimitName bool) map[string]any {
+	body := map[string]any{"model": r.Model, "messages": r.Messages}
+	if r.MaxTokens > 0 {
+		body[map[bool]string{true: "max_completion_tokens", false: "max_tokens"}[newLimitName]] = r.MaxTokens
+	}
+	var tools []any
+	for _, t := range r.Tools {
+		tools = append(tools, map[string]any{"type": "function", "function": map[string]any{"name": t.Name, "description": t.Description, "parameters": t.Input}})
+	}
+	if len(tools) > 0 {
+		if body["tools"] = tools; r.Last {
+			body["tool_choice"] = "none"
+		}
+	}
+	return body
+}
+
+func refusesLimitName(e *web.Error) bool {
+	var body struct{ Error struct{ Param string } }
+	_ = json.Unmarshal(e.Body, &body) // other shapes name no parameter
+	return e.Status == http.StatusBadRequest && strings.HasPrefix(body.Error.Param, "max_") && strings.Contains(strings.ToLower(string(e.Body)), "unsupported")
+}
+
+// Models lists the names that the endpoint knows.
+func (c *Client) Models(ctx context.Context) ([]string, error) {
+	var list struct{ Data []struct{ ID string } }
+	err := c.web.Get(ctx, web.At("/models"), nil, &list)
+	var names []string
+	for _, model := range list.Data {
+		names = append(names, model.ID)
+	}
+	return names, err
+}

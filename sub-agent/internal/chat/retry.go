@@ -1,0 +1,62 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/web"
+)
+
+const (
+	firstPause, longestPause = 500 * time.Millisecond, 10 * time.Second
+	// A server that does not say when to come back is tried this often: more if it is busy than if it is broken.
+	busyAttempts, brokenAttempts = 5, 3
+)
+
+// explain decides what is worth another try, and what to advise.
+func explain(e *web.Error) {
+	body := strings.ToLower(string(e.Body))
+	e.Transient = e.Transient || e.Status == http.StatusTooManyRequests || e.Status == http.StatusConflict
+	switch {
+	case strings.Contains(body, "insufficient_quota"):
+		e.Transient, e.Advice = false, "The account is out of credit, so waiting does not help"
+	case strings.Contains(body, "context_length") || strings.Contains(body, "context_size"):
+		e.Transient, e.Advice = false, "The conversation is too long for the model; start a new task, or lower MCP_MAX_OUTPUT"
+	case e.Status == http.StatusNotFound:
+		e.Advice = `Check "model" or OPENAI_MODEL (doctor lists the models), and that OPENAI_BASE_URL ends in /v1`
+	}
+	if verdict := e.Header.Get("X-Should-Retry"); verdict != "" {
+		e.Transient = verdict == "true"
+	}
+}
+
+// patiently repeats an attempt while that may help and the timeout allows.
+func (c *Client) patiently(ctx context.Context, waiting func(string), attempt func(timeout time.Duration) error) error {
+	deadline := time.Now().Add(c.Timeout)
+	for tries, timeout := 1, c.Timeout; ; tries++ {
+		err := attempt(timeout)
+		e, ok := errors.AsType[*web.Error](err)
+		if !ok || !worthRepeating(e, tries) {
+			return err
+		}
+		pause := min(firstPause<<min(tries-1, 10), longestPause)
+		pause = max(pause-rand.N(pause/4), time.Until(e.Reset))
+		if timeout = (time.Until(deadline) - pause).Truncate(time.Second); timeout <= 0 {
+			return err
+		}
+		waiting(err.Error())
+		if err := web.Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+func worthRepeating(e *web.Error, tries int) bool {
+	busy := e.Status == http.StatusTooManyRequests || e.Status == http.StatusServiceUnavailable
+	promising := busy && (!e.Reset.IsZero() || strings.Contains(strings.ToLower(e.Detail), "loading"))
+	return e.Transient && (promising || busy && tries < busyAttempts || tries < brokenAttempts)
+}

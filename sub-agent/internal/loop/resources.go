@@ -1,0 +1,79 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/upstream"
+)
+
+type resource struct {
+	Server      string `json:"server"`
+	URI         string `json:"uri"`
+	Description string `json:"description,omitempty"`
+}
+
+type resourceList struct {
+	Resources []resource `json:"resources"`
+	tool.Page
+}
+
+type readArgs struct {
+	Server string `json:"server" help:"From list_resources"`
+	URI    string `json:"uri" help:"From list_resources, with any {parts} filled in"`
+	Offset int    `json:"offset,omitempty" min:"0" help:"Characters to skip"`
+}
+
+type resourceText struct {
+	Content string `json:"content"`
+	tool.TextPage
+}
+
+func (b *Toolbox) resources() (all []resource) {
+	for _, s := range b.Pool.Servers {
+		catalogue := s.Status().Catalogue
+		for _, r := range catalogue.Resources {
+			all = append(all, resource{s.Name, r.URI, tool.Abbreviate(r.Description, 200)})
+		}
+		for _, t := range catalogue.Templates {
+			all = append(all, resource{s.Name, t.URITemplate, tool.Abbreviate(t.Description, 200)})
+		}
+	}
+	return all
+}
+
+func (b *Toolbox) resourceTools() []tool.Tool {
+	if len(b.resources()) == 0 {
+		return nil
+	}
+	list := func(_ context.Context, args tool.PageArgs) (resourceList, error) {
+		shown, page := tool.Paginate(b.resources(), args, b.Runner.Limit.Room())
+		return resourceList{shown, page}, nil
+	}
+	return []tool.Tool{
+		tool.New(tool.Spec{Name: "list_resources", Description: "List the documents and data that can be read.", Effect: tool.Reads}, list),
+		tool.New(tool.Spec{Name: "read_resource", Description: "Read one of them.", Effect: tool.Reads}, b.read),
+	}
+}
+
+func (b *Toolbox) read(ctx context.Context, args readArgs) (text resourceText, err error) {
+	i := slices.IndexFunc(b.Pool.Servers, func(s *upstream.Server) bool { return s.Name == args.Server })
+	if i < 0 {
+		return text, fmt.Errorf("there is no server %.80q; use list_resources", args.Server)
+	}
+	result, err := b.Pool.Servers[i].ReadResource(ctx, args.URI)
+	if err != nil {
+		return text, err
+	}
+	var parts []string
+	for _, content := range result.Contents {
+		if parts = append(parts, content.Text); len(content.Blob) > 0 {
+			parts = append(parts, fmt.Sprintf("[%d bytes of %s, which cannot be shown here]", len(content.Blob), content.MIMEType))
+		}
+	}
+	text.Content, text.TextPage = tool.PaginateText(strings.Join(parts, "\n"), args.Offset, b.Runner.Limit.Room())
+	return text, nil
+}
