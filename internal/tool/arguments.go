@@ -135,7 +135,7 @@ func (r repairer) checkKeys(given map[string]any, s *Schema, prefix string) erro
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if owners[key] != "" || s.Open || given[key] == nil || isBookkeeping(key, given) {
+		if owners[key] != "" || s.Open || given[key] == nil || isBookkeeping(key, given) || slices.Contains(s.Ignored, key) {
 			continue
 		}
 		if meant := near.Names(key, slices.Sorted(maps.Keys(owners)), 1); len(meant) > 0 {

@@ -49,7 +49,7 @@ func toString(value any, s *Schema, name string) (any, error) {
 		return str, nil
 	}
 	for _, allowed := range s.Enum {
-		if strings.EqualFold(allowed, strings.TrimSpace(str)) {
+		if strings.EqualFold(allowed, strings.TrimSpace(str)) || s.Synonyms[str] == allowed {
 			return allowed, nil
 		}
 	}

@@ -24,6 +24,9 @@ type Schema struct {
 	Items      *Schema   // of an array, or the values of a free-form object
 	Properties []*Schema // of an object, in order
 
+	Synonyms map[string]string // other spellings of Enum's values, accepted but not advertised
+	Ignored  []string          // keys that an object accepts and drops
+
 	// These are for other servers' schemas. There, FreeForm without a Type is any value.
 	TakesText bool            // that value may be a string, so only a list or an object in one is decoded
 	Open      bool            // an object that takes keys besides its Properties
