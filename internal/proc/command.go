@@ -34,7 +34,7 @@ func (c Command) prepare() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &exec.Cmd{Path: path, Args: c.Args, Dir: dir, Env: append(slices.Clone(c.Env), "PWD="+dir)}, nil
+	return &exec.Cmd{Path: path, Args: c.Args, Dir: dir, Env: append(slices.Clone(c.Env), "PWD="+dir), ExtraFiles: c.ExtraFiles}, nil
 }
 
 // CheckDir reports why a command could not work in dir.

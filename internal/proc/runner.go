@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -35,6 +36,7 @@ type Command struct {
 	// child. Any other writer is not used after the Process is done, and its
 	// errors are ignored.
 	Stdout, Stderr io.Writer
+	ExtraFiles     []*os.File    // descriptors 3 and up, except on Windows
 	Timeout        time.Duration // none if 0
 	User           *User         // the server's own if nil
 	Leftovers      Leftovers
