@@ -1,0 +1,116 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// The limits of one walk.
+const (
+	maxWidgets  = 10_000
+	maxChildren = 4000
+	maxDepth    = 100
+	walkTime    = 6 * time.Second
+)
+
+// Widgets returns the showing widgets of a program's window and of its popups, in reading order.
+// whole is false if a limit cut the list short.
+func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds image.Rectangle) (widgets []Widget, whole bool) {
+	ctx, cancel := context.WithTimeout(ctx, walkTime)
+	defer cancel()
+	var frames, popups []Widget
+	for _, top := range b.topLevels(ctx, pid) {
+		if top.hasRole("window", "menu", "popup menu") && top.Bounds != bounds {
+			popups = append(popups, top)
+		} else if top.Role != "" && top.Role != "tool tip" {
+			frames = append(frames, top)
+		}
+	}
+	w := walker{Bus: b}
+	for _, popup := range popups {
+		widgets = append(widgets, w.below(ctx, popup, true, 0)...)
+	}
+	if len(frames) > 0 {
+		// Nothing ties a frame to its X window but a likeness.
+		unlikeness := func(frame Widget) int {
+			d := frame.Bounds.Min.Add(frame.Bounds.Max).Sub(bounds.Min.Add(bounds.Max))
+			if frame.Label != title {
+				return d.X*d.X + d.Y*d.Y + 100*100
+			}
+			return d.X*d.X + d.Y*d.Y
+		}
+		frame := slices.MinFunc(frames, func(a, b Widget) int { return unlikeness(a) - unlikeness(b) })
+		widgets = append(widgets, w.below(ctx, frame, false, 0)...)
+	}
+	return widgets, ctx.Err() == nil && !w.cut.Load()
+}
+
+func (b *Bus) topLevels(ctx context.Context, pid uint32) []Widget {
+	var tops []Widget
+	for _, app := range b.children(ctx, Ref{prefix + "Registry", "/org/a11y/atspi/accessible/root"}) {
+		var owner uint32
+		err := b.ask(ctx, Ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus.GetConnectionUnixProcessID", app.Owner).Store(&owner)
+		if err == nil && owner == pid {
+			for _, top := range b.children(ctx, app) {
+				tops = append(tops, b.Read(ctx, top))
+			}
+		}
+	}
+	return tops
+}
+
+func (b *Bus) children(ctx context.Context, r Ref) []Ref {
+	return get[[]Ref](ctx, b, r, "Accessible.GetChildren")
+}
+
+type walker struct {
+	*Bus
+	seen atomic.Int64
+	cut  atomic.Bool
+}
+
+func (w *walker) below(ctx context.Context, parent Widget, floating bool, depth int) []Widget {
+	// Asking a spreadsheet for all its cells would freeze it.
+	huge := parent.hasRole("table", "tree table") && property[int32](ctx, w.Bus, parent.Ref, "Accessible", "ChildCount") > maxChildren
+	if huge || depth > maxDepth || w.seen.Load() > maxWidgets {
+		w.cut.Store(true)
+		return nil
+	}
+	children := w.children(ctx, parent.Ref)
+	if len(children) > maxChildren {
+		children = children[:maxChildren]
+		w.cut.Store(true)
+	}
+	w.seen.Add(int64(len(children)))
+	floating = floating || parent.Role == "menu"
+	branches := make([][]Widget, len(children))
+	var group sync.WaitGroup
+	for i, ref := range children {
+		group.Go(func() {
+			child := w.Read(ctx, ref)
+			if child.Role == "" {
+				return
+			}
+			child.Floating = floating
+			branches[i] = adopt(child, w.below(ctx, child, floating, depth+1))
+		})
+	}
+	group.Wait()
+	return slices.Concat(branches...)
+}
+
+// adopt puts a widget before its descendants. A row or a button with no label of its own takes that of its text.
+func adopt(parent Widget, descendants []Widget) []Widget {
+	if parent.Interactive() {
+		isText := func(w Widget) bool { return w.hasRole("label", "static") && w.Label != "" }
+		if i := slices.IndexFunc(descendants, isText); i >= 0 {
+			parent.Caption = descendants[i].Label
+		}
+		descendants = slices.DeleteFunc(descendants, func(w Widget) bool { return isText(w) && w.Label == parent.Name() })
+	}
+	return append([]Widget{parent}, descendants...)
+}

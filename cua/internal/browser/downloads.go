@@ -1,0 +1,57 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+
+	"github.com/mcps/mcps/cua/internal/devtools"
+	"github.com/mcps/mcps/internal/web"
+)
+
+const maxDownload = 2 << 30
+
+func (c *chrome) listenToDownloads() {
+	devtools.On(c.root.Conn, cdpbrowser.DownloadWillBegin, func(_ devtools.Session, e cdpbrowser.EventDownloadWillBegin) {
+		c.update(func() { c.downloads[e.GUID] = filepath.Base(e.SuggestedFilename) })
+	})
+	devtools.On(c.root.Conn, cdpbrowser.DownloadProgress, func(_ devtools.Session, e cdpbrowser.EventDownloadProgress) {
+		if max(e.TotalBytes, e.ReceivedBytes) > maxDownload {
+			devtools.Send(c.root, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID})
+		}
+		if e.State == cdpbrowser.DownloadProgressStateInProgress {
+			return
+		}
+		c.update(func() {
+			name, known := c.downloads[e.GUID]
+			delete(c.downloads, e.GUID)
+			if e.State == cdpbrowser.DownloadProgressStateCompleted && known {
+				c.note("Downloaded %s (%.0f bytes).", rename(filepath.Join(c.Downloads, e.GUID), name), e.ReceivedBytes)
+			} else if known {
+				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.", name, web.Bytes(maxDownload))
+			}
+		})
+	})
+}
+
+// rename gives a finished download its name, numbered if that is taken, and returns where it is.
+func rename(path, name string) string {
+	extension := filepath.Ext(name)
+	for n, free := 1, name; ; n++ {
+		to := filepath.Join(filepath.Dir(path), free)
+		claim, err := os.OpenFile(to, os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			free = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, extension), n, extension)
+			continue
+		}
+		if err != nil || claim.Close() != nil || os.Rename(path, to) != nil {
+			return path
+		}
+		return to
+	}
+}

@@ -1,0 +1,79 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/mcps/mcps/cua/internal/devtools"
+	"github.com/mcps/mcps/internal/web"
+)
+
+// Read reads the current tab.
+func (b *Browser) Read(ctx context.Context, detail Detail) (p Page, err error) {
+	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
+		p, err = c.report(ctx, detail)
+		return err
+	})
+	return p, err
+}
+
+// Screenshot returns a PNG of the viewport.
+func (b *Browser) Screenshot(ctx context.Context) (png []byte, err error) {
+	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
+		t, err := c.usable()
+		if err != nil {
+			return err
+		}
+		ctx, stop := c.until(ctx, func() bool { return c.halted(t) })
+		defer stop()
+		if _, err := c.read(ctx, t, TextOnly); err != nil { // for its refusal of local pages
+			return err
+		}
+		devtools.Send(t.session, page.BringToFront, cdp.Empty{})
+		shot, err := devtools.Call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
+		png = shot.Data
+		return err
+	})
+	return png, err
+}
+
+// Wait waits until the page shows some text, or no longer does. With no text it waits for loading and downloads.
+func (b *Browser) Wait(ctx context.Context, text string, gone bool, patience time.Duration) (p Page, err error) {
+	err = b.use(ctx, false, patience, func(ctx context.Context, c *chrome) error {
+		var arrived bool
+		for deadline := time.Now().Add(patience); ; {
+			arrived = c.shows(ctx, text, gone)
+			stuck := look(c, func() bool { return c.current == nil || c.halted(c.current) })
+			if arrived || stuck || time.Now().After(deadline) || web.Sleep(ctx, 100*time.Millisecond) != nil {
+				break
+			}
+		}
+		if p, err = c.report(ctx, Compact); err != nil || arrived {
+			return err
+		}
+		switch {
+		case text == "":
+			return errors.New("the page has not finished loading")
+		case gone:
+			return fmt.Errorf("%.100q has not gone", text)
+		}
+		return fmt.Errorf("%.100q has not appeared", text)
+	})
+	return p, err
+}
+
+func (c *chrome) shows(ctx context.Context, text string, gone bool) bool {
+	if text == "" {
+		t, err := c.usable()
+		return err == nil && look(c, func() bool { return len(t.loading)+len(c.downloads) == 0 })
+	}
+	fold := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
+	p, err := c.readCurrent(ctx, TextOnly)
+	return err == nil && strings.Contains(fold(p.Text), fold(text)) != gone
+}

@@ -1,0 +1,189 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+)
+
+// How long a page is given, after an action, for each kind of thing that it may start.
+const (
+	loadTime  = 5 * time.Second // from a page's first byte to its last resource
+	fetchTime = 2 * time.Second // its own requests, a new tab, a download
+	quietTime = time.Second     // changes to its content
+)
+
+// A Page is what a call found.
+type Page struct {
+	URL, Title string
+	Notes      []string // what happened or is under way
+	Text       string   // the outline; empty if the page cannot be read now
+	failure    string   // why it is the browser's error page
+}
+
+// usable returns the current tab, or says what is in the way.
+func (c *chrome) usable() (*tab, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch t := c.current; {
+	case c.asking() != nil:
+		return t, errors.New(c.describeDialog())
+	case t == nil:
+		return t, errNoPage
+	case t.crashed:
+		return t, errors.New("the tab has crashed; browser_navigate opens a new one")
+	case t.awaited != "":
+		return t, fmt.Errorf("%.200s has not answered yet; browser_wait goes on waiting, and browser_navigate leaves it", t.awaited)
+	default:
+		return t, nil
+	}
+}
+
+func (c *chrome) describeDialog() string {
+	d := c.asking().dialog
+	message := tool.Abbreviate(d.Message, 1000)
+	if d.Type == page.DialogTypeBeforeunload {
+		message = "Leave the page? Changes may not be saved."
+	}
+	return fmt.Sprintf("A dialog is open: %s %q. Answer it with browser_dialog.", d.Type, message)
+}
+
+// act does something to the current tab and reports the page that results.
+func (b *Browser) act(ctx context.Context, do func(context.Context, *chrome, *tab) error) (p Page, err error) {
+	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
+		t, err := c.usable()
+		if err != nil {
+			return err
+		}
+		p, err = c.perform(ctx, t, func(ctx context.Context) error { return do(ctx, c, t) })
+		return err
+	})
+	return p, err
+}
+
+// perform runs an action, which a dialog or a crash cuts short, and waits for what it sets off.
+func (c *chrome) perform(ctx context.Context, t *tab, do func(context.Context) error) (Page, error) {
+	start := time.Now()
+	running, stop := c.until(ctx, func() bool { return c.halted(t) })
+	defer stop()
+	if err := do(running); err != nil && !errors.Is(err, errInterrupted) {
+		return Page{}, err
+	}
+	c.settle(ctx, start)
+	p, err := c.report(ctx, Compact)
+	if err == nil && p.failure != "" {
+		return Page{Notes: p.Notes}, errors.New(p.failure)
+	}
+	return p, err
+}
+
+// settle waits for a page to finish reacting. A page that never does is read as it is.
+func (c *chrome) settle(ctx context.Context, since time.Time) {
+	stopped := func() bool { return c.current == nil || c.halted(c.current) }
+	stages := []struct {
+		patience time.Duration
+		done     func() bool
+	}{
+		{fetchTime, func() bool { return c.opening == "" }},
+		{c.Timeout/2 - time.Since(since), func() bool { return c.current.awaited == "" }},
+		{min(loadTime, c.Timeout/6), func() bool { return len(c.current.loading) == 0 }},
+		{min(fetchTime, c.Timeout/10), func() bool { return len(c.downloads) == 0 && !c.current.fetching(since) }},
+	}
+	for range 3 {
+		c.quiet(ctx)
+		idle := true
+		for _, stage := range stages {
+			done := func() bool { return stopped() || stage.done() }
+			idle = idle && look(c, done)
+			if c.await(ctx, stage.patience, done) != nil {
+				c.update(func() { c.opening = "" })
+				return
+			}
+		}
+		if idle {
+			return
+		}
+	}
+}
+
+func (t *tab) fetching(since time.Time) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(t.requests)), func(r request) bool {
+		return r.started.After(since) && (r.kind == network.ResourceTypeFetch || r.kind == network.ResourceTypeXHR)
+	})
+}
+
+// quiet waits for the page's content to stop changing.
+func (c *chrome) quiet(ctx context.Context) {
+	t, err := c.usable()
+	if err != nil {
+		return
+	}
+	ctx, stop := c.until(ctx, func() bool { return c.halted(t) || t.awaited != "" })
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, quietTime)
+	defer cancel()
+	if top, err := enter(ctx, t.session, t.id); err == nil {
+		_, _ = run[any](ctx, top, "quiet") // however it ends, the wait is over
+	}
+}
+
+// report reads the current tab and hands over the news. A dialog or a slow site is news, not a failure.
+func (c *chrome) report(ctx context.Context, detail Detail) (Page, error) {
+	p, err := c.readCurrent(ctx, detail)
+	c.update(func() {
+		p.Notes, c.notes = c.notes, nil
+		for _, name := range slices.Sorted(maps.Values(c.downloads))[:min(len(c.downloads), maxNotes)] {
+			p.Notes = append(p.Notes, fmt.Sprintf("Still downloading %q.", name))
+		}
+		switch t := c.current; {
+		case err == nil && t != nil:
+			p.Notes, p.failure = append(p.Notes, t.conditions()...), t.failure
+		case ctx.Err() != nil:
+		case c.asking() != nil:
+			p.Notes, err = append(p.Notes, c.describeDialog()), nil
+		case t == nil && len(p.Notes) > 0, t != nil && !t.crashed && t.awaited != "":
+			p.Notes, err = append(p.Notes, fmt.Sprint(err)), nil
+		}
+	})
+	return p, err
+}
+
+func (t *tab) conditions() []string {
+	var notes []string
+	if t.status >= 400 {
+		notes = append(notes, fmt.Sprintf("The site answered HTTP %d.", t.status))
+	}
+	if len(t.loading) > 0 {
+		notes = append(notes, "The page is still loading; browser_wait waits for it.")
+	}
+	return notes
+}
+
+// readCurrent tries again when the page is replaced while it is read.
+func (c *chrome) readCurrent(ctx context.Context, detail Detail) (Page, error) {
+	for {
+		t, err := c.usable()
+		if err != nil {
+			return Page{}, err
+		}
+		running, stop := c.until(ctx, func() bool { return c.halted(t) || t.awaited != "" })
+		p, err := c.read(running, t, detail)
+		stop()
+		if !errors.Is(err, errInterrupted) && !replaced(err) {
+			return p, err
+		}
+		_ = c.await(ctx, fetchTime, func() bool { return c.halted(t) || t.awaited == "" }) // usable says what came of it
+		if web.Sleep(ctx, 20*time.Millisecond) != nil {
+			return Page{}, context.Cause(ctx)
+		}
+	}
+}

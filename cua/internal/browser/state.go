@@ -1,0 +1,150 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/mcps/mcps/cua/internal/devtools"
+	"github.com/mcps/mcps/cua/internal/proxy"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// maxNotes bounds the news in one result.
+const maxNotes = 8
+
+var (
+	errNoPage      = errors.New("no page is open; call browser_navigate first")
+	errInterrupted = errors.New("the page was interrupted")
+	errImpatient   = errors.New("it took too long")
+)
+
+// A chrome is one run of Chromium, and what its events have told us.
+type chrome struct {
+	Options
+	root     devtools.Session
+	proxy    *proxy.Proxy
+	version  string
+	cleanups []func()
+
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced on every update
+	tabs      []*tab
+	current   *tab
+	lastTab   int
+	owners    map[target.SessionID]*tab        // of tabs and of their frames
+	remote    map[cdp.FrameID]devtools.Session // the frames that have a process of their own
+	opening   string                           // the URL of a tab that is about to appear
+	downloads map[string]string                // the names of those under way, by id
+	notes     []string
+}
+
+// A tab's fields are guarded by chrome.mu, but for those that only calls use.
+type tab struct {
+	session devtools.Session
+	id      cdp.FrameID // of its target and of its top frame alike
+	number  int
+
+	dialog          *page.EventJavascriptDialogOpening
+	crashed, closed bool
+	frozen          bool   // the last call timed out
+	awaited         string // a URL that has not answered yet; until it does, the page answers no call
+	loading         map[cdp.FrameID]bool
+	status          int64
+	netError        string // why the latest request for a page failed
+	failure         string // why an error page is showing
+	requests        map[network.RequestID]request
+
+	refs    map[int]*frame // of the latest snapshot
+	nextRef int
+}
+
+type request struct {
+	url     string
+	kind    network.ResourceType
+	top     bool
+	started time.Time
+}
+
+func newChrome(o Options) *chrome {
+	return &chrome{
+		Options: o, changed: make(chan struct{}),
+		owners: map[target.SessionID]*tab{}, remote: map[cdp.FrameID]devtools.Session{}, downloads: map[string]string{},
+	}
+}
+
+func (c *chrome) update(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+// look reads the state.
+func look[T any](c *chrome, read func() T) T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return read()
+}
+
+// await waits until the state satisfies holds. It fails with errImpatient when the patience runs out.
+func (c *chrome) await(ctx context.Context, patience time.Duration, holds func() bool) error {
+	for timeout := time.After(patience); ; {
+		c.mu.Lock()
+		done, changed := holds(), c.changed
+		c.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			return errImpatient
+		case <-c.root.Conn.Closed():
+			return devtools.ErrClosed
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// until returns a context that ends with errInterrupted once the state satisfies holds.
+func (c *chrome) until(ctx context.Context, holds func() bool) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		if c.await(ctx, time.Hour, holds) == nil {
+			cancel(errInterrupted)
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// note keeps news for the next result. Like the two below, it needs the lock.
+func (c *chrome) note(format string, args ...any) {
+	text := tool.Abbreviate(fmt.Sprintf(format, args...), 400)
+	if !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes[max(0, len(c.notes)-maxNotes+1):], text)
+	}
+}
+
+// asking returns the tab that has a dialog open, if any. That can stop other tabs too.
+func (c *chrome) asking() *tab {
+	for _, t := range append([]*tab{c.current}, c.tabs...) {
+		if t != nil && t.dialog != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// halted reports whether a call to the tab would never be answered.
+func (c *chrome) halted(t *tab) bool { return t.crashed || t.closed || c.asking() != nil }

@@ -1,0 +1,104 @@
+// Cua is an MCP server that gives a model a desktop and a browser.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mcps/mcps/cua/internal/browser"
+	"github.com/mcps/mcps/cua/internal/desktop"
+	"github.com/mcps/mcps/cua/internal/keys"
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/web"
+)
+
+type config struct {
+	Computer     bool          `env:"CUA_ENABLE_COMPUTER" default:"true" is:"strict" help:"Offer computer_use."`
+	Browser      bool          `env:"CUA_ENABLE_BROWSER" default:"true" is:"strict" help:"Offer the browser tools."`
+	Tools        []string      `env:"CUA_TOOLS" is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	TextOnly     bool          `env:"CUA_TEXT_ONLY" help:"Never return a picture, for a model without vision."`
+	AllowPrivate bool          `env:"CUA_ALLOW_PRIVATE_URLS" help:"Let the browser reach this machine and private networks."`
+	ReadyTimeout time.Duration `env:"CUA_READY_TIMEOUT" default:"60s" min:"0.001" help:"How long the display and the browser may each take to start."`
+	Timeout      time.Duration `env:"CUA_BROWSER_TIMEOUT" default:"30s" min:"1" help:"How long a browser call may take; a site gets half of it to answer."`
+	Headless     bool          `env:"CUA_HEADLESS" help:"Hide the browser even if there is a display."`
+	Chrome       settings.Path `env:"CUA_CHROME_PATH" help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
+	ChromeArgs   string        `env:"CUA_CHROME_ARGS" help:"Further flags for the browser."`
+	Profile      settings.Path `env:"CUA_BROWSER_PROFILE_DIR" help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
+	Downloads    settings.Path `env:"CUA_DOWNLOAD_DIR" default:"~/Downloads" help:"Where downloads go."`
+	Driver       string        `env:"CUA_DRIVER_CMD" help:"Accepted, with no effect."`
+}
+
+func main() { serve.Main(server()) }
+
+func server() serve.Server[config] {
+	return serve.Server[config]{
+		Name: "cua", Summary: "Gives a model a real desktop and a real browser.", Setup: setup,
+		DockerArgs: []string{"-p", "127.0.0.1:6901:6901"},
+	}
+}
+
+type cua struct {
+	config
+	limit   tool.Limit
+	guard   *keys.Guard
+	desktop *desktop.Desktop
+	browser *browser.Browser
+}
+
+func setup(given config, env serve.Env) (serve.App, error) {
+	if !given.Computer && !given.Browser {
+		return serve.App{}, errors.New("CUA_ENABLE_COMPUTER and CUA_ENABLE_BROWSER are both false, which leaves no tool")
+	}
+	runner := new(proc.Runner)
+	// Chromium and Qt show their widgets only when told to.
+	children := append(env.Environ.ForChild("VNC_PW", "NO_AT_BRIDGE"), "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1")
+	screen := desktop.Options{Display: env.Environ.Get("DISPLAY"), Environ: children, ReadyTimeout: given.ReadyTimeout, Runner: runner, Log: env.Log}
+	c := &cua{config: given, limit: env.Limit, guard: keys.NewGuard(), desktop: desktop.New(screen)}
+	chrome, err := c.browserOptions(screen)
+	if err != nil {
+		return serve.App{}, err
+	}
+	c.browser = browser.New(chrome)
+	tools, err := c.tools()
+	return serve.App{Tools: tools, Checks: c.checks(screen, chrome), Close: func() error {
+		c.browser.Close()
+		c.desktop.Close()
+		return runner.Close()
+	}}, err
+}
+
+func (c *cua) tools() ([]tool.Tool, error) {
+	tools, err := tool.Select(append([]tool.Tool{c.computerTool()}, c.browserTools()...), "CUA_TOOLS", c.Tools)
+	return slices.DeleteFunc(tools, func(t tool.Tool) bool {
+		if t.Name == "computer_use" {
+			return !c.Computer
+		}
+		return !c.Browser || c.TextOnly && t.Name == "browser_vision"
+	}), err
+}
+
+func (c *cua) browserOptions(screen desktop.Options) (browser.Options, error) {
+	args, err := proc.Split(c.ChromeArgs)
+	if err != nil {
+		return browser.Options{}, fmt.Errorf("CUA_CHROME_ARGS: %w", err)
+	}
+	cache := cmp.Or(screen.Environ.Get("XDG_CACHE_HOME"), filepath.Join(screen.Environ.Home(), ".cache"))
+	o := browser.Options{
+		Program: string(c.Chrome), Args: args,
+		Profile: cmp.Or(string(c.Profile), filepath.Join(cache, "dante-browser-profile")), SpareProfile: c.Profile == "",
+		Guard:   web.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS"},
+		Environ: screen.Environ, Runner: screen.Runner, ReadyTimeout: c.ReadyTimeout, Timeout: c.Timeout,
+	}
+	if screen.Display != "" && !c.Headless {
+		o.Display = c.desktop.Ready
+	}
+	o.Downloads, err = filepath.Abs(string(c.Downloads))
+	return o, err
+}
