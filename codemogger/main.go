@@ -25,7 +25,12 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "codemogger", Summary: "Finds the functions and types in a codebase from a name or a question, with no model.", Setup: setup}
+	return serve.Server[config]{
+		Name:       "codemogger",
+		Summary:    "Finds the functions and types in a codebase from a name or a question, with no model.",
+		Setup:      setup,
+		DockerArgs: []string{"-v", "/path/to/project:/workspace:ro", "-w", "/workspace"},
+	}
 }
 
 type handlers struct {

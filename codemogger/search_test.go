@@ -44,6 +44,7 @@ func TestWhatComesFirst(t *testing.T) {
 		"Pool::close":                "web/session.py:Pool.close",
 		"class Session":              "web/session.py:Session",
 		"remove temporary directory": "web/session.py:Session.del_tmp_dir",
+		"renderInv":                  "web/[id]/page.ts:renderInvoice",
 		"invoices":                   "web/[id]/page.ts:renderInvoice",
 		"订单":                         "web/[id]/page.ts:total",
 		"lighthouse":                 "README.md:Deploying",

@@ -19,6 +19,8 @@ const (
 	longFunction = 80
 	// maxNesting is how many definitions can lie inside one another.
 	maxNesting = 32
+	// maxDepth is the deepest node of a syntax tree, or bracket, at which one is looked for.
+	maxDepth = 4 * maxNesting
 	// maxLabel is the most characters of a name or a signature.
 	maxLabel = 200
 )
@@ -110,6 +112,11 @@ func hasMembers(kind string) bool {
 	return slices.Contains([]string{"class", "struct", "enum", "interface", "trait", "impl", "object", "record", "module"}, kind)
 }
 
+// holds tells a member from a neighbour, where both are on one line.
+func (c Chunk) holds(next *Chunk) bool {
+	return next.End <= c.End && (c.Line < c.End || hasMembers(c.Kind) || c.Kind == "namespace")
+}
+
 // nest gives each chunk its comment, depth and owner, and returns the innermost chunk of each line.
 func (l *Language) nest(chunks []Chunk, lines []string) []*Chunk {
 	owners := make([]*Chunk, len(lines)+1)
@@ -117,7 +124,7 @@ func (l *Language) nest(chunks []Chunk, lines []string) []*Chunk {
 	for i := range chunks {
 		c := &chunks[i]
 		floor := 0 // the last line that cannot be part of its comment
-		for len(around) > 0 && around[len(around)-1].End < c.End {
+		for len(around) > maxNesting || len(around) > 0 && !around[len(around)-1].holds(c) {
 			floor, around = max(floor, around[len(around)-1].End), around[:len(around)-1]
 		}
 		if c.Depth = len(around); c.Depth > 0 {
@@ -136,50 +143,6 @@ func (l *Language) nest(chunks []Chunk, lines []string) []*Chunk {
 		around = append(around, c)
 	}
 	return owners
-}
-
-// commentStart returns the first of the lines of comment and annotation that lie between floor and start.
-func (l *Language) commentStart(lines []string, start, floor int) int {
-	for !l.Prose && start-1 > floor {
-		above := start - 1
-		line := strings.TrimSpace(lines[above-1])
-		switch {
-		case l.blockComment[1] != "" && strings.HasSuffix(line, l.blockComment[1]):
-			for above > floor+1 && !strings.Contains(lines[above-1], l.blockComment[0]) {
-				above--
-			}
-			if !strings.HasPrefix(strings.TrimSpace(lines[above-1]), l.blockComment[0]) {
-				return start
-			}
-		case !hasAnyPrefix(line, l.comments) && !hasAnyPrefix(line, l.annotations):
-			return start
-		}
-		start = above
-	}
-	return start
-}
-
-func hasAnyPrefix(text string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-// fill sorts a chunk's own lines into Doc and Code.
-func (l *Language) fill(c *Chunk, lines []string, owns func(line int) bool) {
-	inDocstring, afterHead := false, false
-	for n := c.Start; n <= c.End; n++ {
-		if n != c.Line && !owns(n) {
-			continue
-		}
-		line := strings.TrimSpace(lines[n-1])
-		isDoc := n < c.Line || inDocstring || afterHead && strings.HasPrefix(strings.TrimPrefix(line, "r"), `"""`)
-		if isDoc {
-			c.Doc = append(c.Doc, line)
-			inDocstring = n > c.Line && inDocstring != (strings.Count(line, `"""`) == 1)
-		} else {
-			c.Code = append(c.Code, line)
-		}
-		afterHead = l.docstrings && strings.HasSuffix(line, ":")
-	}
 }
 
 // loose makes chunks of the lines that no definition has.

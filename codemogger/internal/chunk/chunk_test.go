@@ -62,6 +62,15 @@ func TestALongFunctionShowsThoseInside(t *testing.T) {
 	servetest.Equal(t, outlineOf(All().Named("js"), text), "1-84 function factory\n  2-3 function inner\n")
 }
 
+func TestDefinitionsOnOneLineStaySmall(t *testing.T) {
+	text, size := strings.Repeat("function f(){};", 1000), 0
+	for _, c := range All().Named("js").Split(text) {
+		servetest.Equal(t, c.Depth, 0)
+		size += len(c.Code[0])
+	}
+	servetest.Equal(t, size <= len(text)+1000*maxLabel, true)
+}
+
 // checkCovers fails unless the chunks lie within the text and hold each of its words.
 func checkCovers(fatalf func(string, ...any), l *Language, text string) {
 	lines, held := Lines(text), map[string]bool{}

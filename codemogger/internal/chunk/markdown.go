@@ -23,7 +23,7 @@ func parseMarkdown(_ *Language, _ string, lines []string) (found []Chunk, whole 
 		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"), strings.HasPrefix(trimmed, "~~~"), i == 0 && trimmed == "---":
 			fence = strings.TrimSuffix(trimmed, strings.TrimLeft(trimmed, trimmed[:1]))
 		case title != line && strings.HasPrefix(title, " ") && strings.TrimSpace(title) != "":
-			add(strings.TrimSuffix(title, " "+line[:len(line)-len(title)]), i+1)
+			add(strings.TrimSuffix(strings.TrimSpace(title), " "+line[:len(line)-len(title)]), i+1)
 		case above == 1 && len(trimmed) > 1 && (strings.Trim(trimmed, "=") == "" || strings.Trim(trimmed, "-") == ""):
 			add(lines[i-1], i)
 		case trimmed != "":

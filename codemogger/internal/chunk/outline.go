@@ -32,7 +32,7 @@ const (
 // outline finds definitions by the look of their first lines, and their ends by indentation and brackets.
 func (l *Language) outline(text string, written []string) (found []Chunk) {
 	o := outliner{syntax: l.syntax, rules: l.rules(), written: written}
-	o.lines, o.balanced = l.mask(text)
+	o.lines, o.balanced = l.mask(strings.ReplaceAll(text, "\u00a0", " "))
 	var around []Chunk
 	for i := 0; i < len(o.lines); i++ {
 		around = slices.DeleteFunc(around, func(c Chunk) bool { return c.End <= i })
@@ -70,7 +70,7 @@ type outliner struct {
 
 func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 	line := o.lines[i]
-	if line.code == "" || line.inString || isStatement(firstWord(line.code)) {
+	if line.code == "" || o.continues(i) || o.balanced && line.depth > maxDepth || isStatement(firstWord(line.code)) {
 		return Chunk{}, false
 	}
 	for _, r := range o.rules {
@@ -106,13 +106,17 @@ func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 	return Chunk{}, false
 }
 
+func (o *outliner) continues(i int) bool {
+	return o.lines[i].inString || i > 0 && strings.HasSuffix(o.lines[i-1].code, `\`)
+}
+
 // end returns the number of the last line of the definition whose first has index i.
 func (o *outliner) end(i, limit int) int {
 	first, end := o.lines[i], i+1
 	for j := i + 1; j < limit; j++ {
 		line := o.lines[j]
 		switch word := firstWord(line.code); {
-		case line.inString, strings.HasSuffix(o.lines[j-1].code, `\`), o.balanced && line.depth > first.depth:
+		case o.continues(j), o.balanced && line.depth > first.depth:
 		case strings.HasPrefix(first.code, "#define"):
 			return end
 		case line.code == "", line.code[0] == '#' && line.indent == 0:
@@ -198,8 +202,10 @@ func kindOfKeyword(word string) string {
 
 // splitName takes the owner from a name such as Stack<T>::push or Router.prototype.use.
 func splitName(written string) (owner, name string) {
-	if before, after, ok := strings.Cut(written, "operator"); ok && (before == "" || strings.HasSuffix(before, "::")) && firstWord(after) == "" {
-		_, owner = splitName(before)
+	if before, after, ok := strings.Cut(written, "operator"); ok && after != "" && firstWord(after) == "" && !strings.ContainsAny(after[:1], `."'?`) {
+		if strings.HasSuffix(before, "::") {
+			_, owner = splitName(before)
+		}
 		return owner, "operator" + after
 	}
 	depth := 0

@@ -16,8 +16,6 @@ const Parsers = "go/parser, tree-sitter and the outliner"
 const (
 	// parseTime is how long tree-sitter has for a file, before the outliner takes over.
 	parseTime = 5 * time.Second
-	// maxTreeDepth is the deepest node that is looked at.
-	maxTreeDepth = 4 * maxNesting
 	// readSize is how much the parser gets at a time. The binding copies each piece, and keeps them all.
 	readSize = 4096
 )
@@ -41,23 +39,29 @@ func parseTree(l *Language, text string, _ []string) (found []Chunk, whole bool)
 	t := treeReader{text: text, cursor: root.Walk()}
 	defer t.cursor.Close()
 	t.readChildren(root, 0, true)
-	return t.found, !root.HasError()
+	return t.found, !root.HasError() && !t.sawMacro
 }
 
 type treeReader struct {
 	text   string
 	cursor *sitter.TreeCursor
 	found  []Chunk
+	// sawMacro is set by a Rust macro outside a function, which may wrap definitions.
+	sawMacro bool
 }
 
 // readChildren finds the definitions in a node. Variables count only at the top level.
 func (t *treeReader) readChildren(parent *sitter.Node, depth int, topLevel bool) {
-	if depth == maxTreeDepth || parent.NamedChildCount() == 0 {
+	if depth == maxDepth || parent.NamedChildCount() == 0 {
 		return
 	}
 	for _, node := range parent.NamedChildren(t.cursor) {
 		nodeKind := node.Kind()
 		c, ok := t.definition(&node, nodeKind, topLevel)
+		if nodeKind == "macro_invocation" {
+			t.sawMacro = true
+			continue
+		}
 		if !ok {
 			t.readChildren(&node, depth+1, topLevel && !opensScope(nodeKind))
 			continue
@@ -104,14 +108,18 @@ func (t *treeReader) definition(node *sitter.Node, nodeKind string, topLevel boo
 				c.Also = []string{t.textOf(tag)}
 			}
 		}
-	case nodeKind == "preproc_def" && node.ChildByFieldName("value") == nil:
+	case nodeKind == "preproc_def" && node.ChildByFieldName("value") == nil, nodeKind == "alias_declaration" && !topLevel:
 		return c, false
+	case nodeKind == "function_definition" && !strings.Contains(t.textOf(cmp.Or(node.ChildByFieldName("declarator"), node)), "("):
+		return c, false // a class or a namespace, misread after a macro
 	case c.Kind == "variable":
 		if c.Kind = t.variableKind(node, name, topLevel); c.Kind == "" {
 			return c, false
 		}
 	}
-	c.Line = int(name.StartPosition().Row) + 1
+	if c.Line = int(name.StartPosition().Row) + 1; nodeKind == "type_definition" {
+		c.Line = int(node.StartPosition().Row) + 1
+	}
 	c.Owner, c.Name = splitName(t.textOf(name))
 	// A function that is exported as the module keeps its own name.
 	if value := node.ChildByFieldName("right"); c.Name == "exports" && value != nil && value.ChildByFieldName("name") != nil {

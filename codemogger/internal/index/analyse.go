@@ -21,7 +21,7 @@ const (
 	routine sort = iota
 	typeSort
 	value
-	wrapper // holds definitions without being one, as an impl does
+	wrapper // bears the name of something that is defined elsewhere, as an impl or a constructor does
 	loose
 	inlineTest
 )
@@ -30,6 +30,8 @@ func sortOf(c chunk.Chunk) sort {
 	switch {
 	case c.Kind == "test", slices.Contains(c.Doc, "#[test]"), slices.Contains(c.Doc, "#[tokio::test]"), slices.Contains(c.Doc, "#[cfg(test)]"):
 		return inlineTest
+	case c.Name == c.Owner && c.Kind == "method":
+		return wrapper
 	case c.Kind == chunk.Loose:
 		return loose
 	}
@@ -67,7 +69,8 @@ func (a *analyser) analyse(f *file, language *chunk.Language, text string) analy
 			}
 		}
 		one := analysedChunk{name: a.take()}
-		p.Doc, p.Code = a.count(c.Doc, 0, maxDoc), a.count(c.Code, docBits, maxCode)
+		p.Doc, p.Code = a.count(c.Doc, docShift, maxDoc), a.count(c.Code, codeShift, maxCode)
+		a.flag(c.Summary(), inSummary)
 		one.text = a.take()
 		one.head, _ = json.Marshal(Head{c.Kind, cmp.Or(c.Title(), name), c.Start, c.Line, c.End}) // it has only strings and numbers
 		f.pieces, out.chunks = append(f.pieces, p), append(out.chunks, one)

@@ -15,7 +15,7 @@ import (
 // it says where in the chunk the term is, so that one posting serves for all places.
 const (
 	nameField = "name" // with a set of inName and the flags after it
-	textField = "text" // with the times in the comment, and above docBits those in the code
+	textField = "text" // with inSummary, then the times in the comment, then those in the code
 
 	headField   = "head" // stored: a chunk's Head
 	pathField   = "path" // stored in a record, like the next three
@@ -32,9 +32,10 @@ const (
 )
 
 const (
-	docBits = 2
-	maxDoc  = 1<<docBits - 1
-	maxCode = 15
+	inSummary = 1 // in the comment's first sentence
+
+	docShift, maxDoc   = 1, 3
+	codeShift, maxCode = 3, 15
 )
 
 // These terms of nameField start as no word can.

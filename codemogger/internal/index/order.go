@@ -12,10 +12,8 @@ import (
 const (
 	// shortlist is how many chunks are put in their final order.
 	shortlist = 300
-	// shortestPrefix is the shortest start of a word that can stand for it.
-	shortestPrefix = 4
-	// Of the names that continue a word, maxLongerRead are read and the maxLonger shortest are used.
-	maxLongerRead, maxLonger = 64, 6
+	// maxRepeats bounds the effect of repeatFactor.
+	maxRepeats = 4
 )
 
 // best returns the chunks in order, and how many matches the request's filter refused.
@@ -25,7 +23,7 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 		if !r.query.OnlySymbol || t.symbol == 0 {
 			return 0
 		}
-		if role := t.file.role; role == source.Main && t.Sort != inlineTest {
+		if t.file.role == source.Main && t.Sort != inlineTest {
 			return 2 + t.symbol*sortFactor(t.Sort)
 		}
 		return t.symbol * sortFactor(t.Sort)
@@ -69,9 +67,6 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 	return refs, filteredOut
 }
 
-// maxRepeats bounds the effect of repeatFactor.
-const maxRepeats = 4
-
 // finish turns a chunk's score for its words into its whole score, unless its file is filtered out.
 func (r *ranker) finish(t *tally) bool {
 	f := &r.fileTallies[t.file.number]
@@ -84,6 +79,7 @@ func (r *ranker) finish(t *tally) bool {
 	if t.Sort == inlineTest && t.file.role != source.Test {
 		prior *= r.roleFactor(source.Test)
 	}
+	prior *= 1 - smallEffect*smallSize/(smallSize+float32(t.Doc)+float32(t.Code))
 	named := t.nameScore * min(1, t.nameWords/float32(max(1, t.NameWords)))
 	t.score = prior * (t.score + namedBonus*named + fileWeight*f.score) * (1 + mentionedBonus*min(1, t.symbol))
 	return f.prior > 0

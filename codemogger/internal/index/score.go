@@ -55,13 +55,6 @@ type fileTally struct {
 	shown          int
 }
 
-// A variant is a term that can stand for a word of the query.
-type variant struct {
-	term      string
-	weight    float32
-	namesOnly bool
-}
-
 func newRanker(c *catalogue, snapshot *scorch.IndexSnapshot, s *scratch, request Request) *ranker {
 	c.track(snapshot)
 	documents := 0
@@ -79,16 +72,12 @@ func newRanker(c *catalogue, snapshot *scorch.IndexSnapshot, s *scratch, request
 
 func (r *ranker) scoreQuery() error {
 	for _, word := range r.query.Words {
-		variants, err := r.variants(word)
-		if err != nil {
-			return err
-		}
-		if err := r.scoreWord(variants, 1); err != nil {
+		if err := r.scoreWord(word, 1); err != nil {
 			return err
 		}
 	}
 	for _, joined := range r.query.Joined {
-		if err := r.scoreWord([]variant{{term: joined, weight: 1}}, joinedWeight); err != nil {
+		if err := r.scoreWord(terms.Word{Stem: joined}, joinedWeight); err != nil {
 			return err
 		}
 	}
@@ -104,51 +93,12 @@ func (r *ranker) scoreQuery() error {
 	return nil
 }
 
-// variants returns a word's stem, then what code may have in its place.
-func (r *ranker) variants(word terms.Word) ([]variant, error) {
-	all := []variant{{term: word.Stem, weight: 1}}
-	add := func(weight float32, namesOnly bool, stems ...string) {
-		for _, stem := range stems {
-			if !slices.ContainsFunc(all, func(v variant) bool { return v.term == stem }) {
-				all = append(all, variant{stem, weight, namesOnly})
-			}
-		}
-	}
-	if !r.request.Literal {
-		add(shortWeight, false, word.Short...)
-		add(akinWeight, true, word.Akin...)
-		for n := shortestPrefix; n < len(word.Form); n++ {
-			add(prefixWeight, true, word.Form[:n])
-		}
-	}
-	if len(word.Stem) < shortestPrefix {
-		return all, nil
-	}
-	longer, err := r.snapshot.FieldDictPrefix(nameField, []byte(word.Stem))
-	if err != nil {
-		return nil, err
-	}
-	defer longer.Close()
-	var found []variant
-	for range maxLongerRead {
-		entry, err := longer.Next()
-		if err != nil {
-			return nil, err
-		}
-		if entry == nil {
-			break
-		}
-		found = append(found, variant{term: entry.Term})
-	}
-	slices.SortStableFunc(found, func(a, b variant) int { return len(a.term) - len(b.term) })
-	for _, v := range found[:min(len(found), maxLonger)] {
-		add(prefixWeight, true, v.term)
-	}
-	return all, nil
-}
-
 // scoreWord credits each chunk with its best variant. None counts as rarer than the first, the word itself.
-func (r *ranker) scoreWord(variants []variant, weight float32) error {
+func (r *ranker) scoreWord(word terms.Word, weight float32) error {
+	variants, err := r.variants(word)
+	if err != nil {
+		return err
+	}
 	r.withWord, r.filesWithWord = r.withWord[:0], r.filesWithWord[:0]
 	var wordRarity float32
 	for i, v := range variants {
@@ -218,8 +168,9 @@ func (r *ranker) collect(v variant) error {
 		return err
 	}
 	return r.postings(textField, v.term, func(t *tally, times int) {
-		doc, code := float32(times&maxDoc), float32(times>>docBits)
-		mention(t, docWeight*doc/(1-docLengthEffect+docLengthEffect*float32(t.Doc)/usualDoc)+code/(1-codeLengthEffect+codeLengthEffect*float32(t.Code)/usualCode), doc+code, 0)
+		doc, code := float32(times>>docShift&maxDoc), float32(times>>codeShift)
+		inDoc := summaryWeight*float32(times&inSummary) + docWeight*doc/(1-docLengthEffect+docLengthEffect*float32(t.Doc)/usualDoc)
+		mention(t, inDoc+code/(1-codeLengthEffect+codeLengthEffect*float32(t.Code)/usualCode), doc+code, 0)
 	})
 }
 

@@ -2,10 +2,11 @@ package index
 
 // What a mention is worth, beside one in the code.
 const (
-	nameWeight  = 2.5
-	ownerWeight = 1.0
-	pathWeight  = 0.8
-	docWeight   = 1.5
+	nameWeight    = 2.5
+	ownerWeight   = 1.0
+	pathWeight    = 1.0
+	docWeight     = 1.0
+	summaryWeight = 1.5 // in the comment's first sentence, on top of docWeight
 )
 
 // BM25's k1 and b, and the lengths in words that count as ordinary.
@@ -21,22 +22,28 @@ const (
 
 // What another term is worth in place of a word.
 const (
-	shortWeight  = 0.8 // an abbreviation
-	akinWeight   = 0.5 // a synonym, in a name
+	shortWeight  = 0.7 // an abbreviation
+	akinWeight   = 0.7 // a synonym, in a name
 	prefixWeight = 0.5 // a start or a continuation of the word, in a name
-	joinedWeight = 0.4 // two neighbours as one identifier, on top of each alone
+	joinedWeight = 0.3 // two neighbours as one identifier, on top of each alone
 )
 
 // What is added to a chunk's own score.
 const (
 	// fileWeight is the share of its file's score: the right function is in a file about the subject.
 	fileWeight    = 0.4
-	fileNameBonus = 0.6
+	fileNameBonus = 0.8
 	folderBonus   = 0.4
 	// namedBonus is for a name that consists of the query's words.
 	namedBonus = 0.3
 	// mentionedBonus is for defining a name that a longer question mentions.
 	mentionedBonus = 0.5
+)
+
+// A chunk of smallSize words loses half of smallEffect: a stub matches easily, and is seldom the answer.
+const (
+	smallEffect = 0.3
+	smallSize   = 20
 )
 
 // repeatFactor lowers each further hit in a file, so that one file does not fill the list.
