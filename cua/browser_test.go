@@ -197,3 +197,15 @@ func TestTabsDialogsAndDownloads(t *testing.T) {
 	servetest.Contains(t, c.OK("browser_dialog", args{"accept": true}), "Title: Help")
 	servetest.Contains(t, c.OK("browser_tabs", args{"action": "new", "url": site}), "Title: Home")
 }
+
+func TestLoginsOutliveTheServer(t *testing.T) {
+	t.Parallel()
+	site := serveSite(t, map[string]string{"/in": `<script>document.cookie = "user=ada; max-age=999"</script>`, "/": `<script>document.write("Cookie: " + document.cookie)</script>`})
+	env := append(browserEnv(t), "XDG_CACHE_HOME="+t.TempDir())
+	first, second := servetest.Start(t, server(), env...), servetest.Start(t, server(), env...)
+	first.OK("browser_navigate", args{"url": site + "/in"})
+	servetest.Contains(t, second.OK("browser_navigate", args{"url": site}), "a temporary one", `"Cookie:"`)
+	second.Stop()
+	first.Stop()
+	servetest.Contains(t, servetest.Start(t, server(), env...).OK("browser_navigate", args{"url": site}), "user=ada")
+}

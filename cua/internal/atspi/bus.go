@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -23,8 +24,9 @@ const (
 
 // A Bus is a connection to the accessibility bus.
 type Bus struct {
-	conn  *dbus.Conn
-	slots chan struct{}
+	conn       *dbus.Conn
+	slots      chan struct{}
+	unanswered atomic.Int64 // questions that timed out
 }
 
 // A Ref names a widget for as long as it exists.
@@ -55,7 +57,7 @@ func dial(address string) (*Bus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Bus{conn, make(chan struct{}, inFlight)}, nil
+	return &Bus{conn: conn, slots: make(chan struct{}, inFlight)}, nil
 }
 
 // Close ends the connection.
@@ -69,7 +71,11 @@ func (b *Bus) ask(ctx context.Context, r Ref, method string, args ...any) *dbus.
 	defer func() { <-b.slots }()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return b.conn.Object(r.Owner, r.Path).CallWithContext(ctx, method, 0, args...)
+	call := b.conn.Object(r.Owner, r.Path).CallWithContext(ctx, method, 0, args...)
+	if call.Err != nil && ctx.Err() != nil {
+		b.unanswered.Add(1)
+	}
+	return call
 }
 
 // get calls a method. A widget that has gone, or lacks the method, gives the zero value.

@@ -22,6 +22,7 @@ const (
 func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds image.Rectangle) (widgets []Widget, whole bool) {
 	ctx, cancel := context.WithTimeout(ctx, walkTime)
 	defer cancel()
+	unanswered := b.unanswered.Load()
 	var frames, popups []Widget
 	for _, top := range b.topLevels(ctx, pid) {
 		if top.hasRole("window", "menu", "popup menu") && top.Bounds != bounds {
@@ -46,7 +47,7 @@ func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds imag
 		frame := slices.MinFunc(frames, func(a, b Widget) int { return unlikeness(a) - unlikeness(b) })
 		widgets = append(widgets, w.below(ctx, frame, false, 0)...)
 	}
-	return widgets, ctx.Err() == nil && !w.cut.Load()
+	return widgets, b.unanswered.Load() == unanswered && !w.cut.Load()
 }
 
 func (b *Bus) topLevels(ctx context.Context, pid uint32) []Widget {
@@ -86,7 +87,7 @@ func (w *walker) below(ctx context.Context, parent Widget, floating bool, depth 
 		w.cut.Store(true)
 	}
 	w.seen.Add(int64(len(children)))
-	floating = floating || parent.Role == "menu"
+	floating = floating || parent.hasRole("menu", "popup menu")
 	branches := make([][]Widget, len(children))
 	var group sync.WaitGroup
 	for i, ref := range children {

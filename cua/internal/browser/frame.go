@@ -105,7 +105,7 @@ return asJSON ? JSON.stringify(result ?? null) : result }`
 	if thrown := reply.ExceptionDetails.Exception; thrown != nil && json.Unmarshal(thrown.Value, &reason) == nil {
 		return nil, refusal(reason)
 	}
-	return nil, fmt.Errorf("the page could not be read: %s", reply.ExceptionDetails.Text)
+	return nil, fmt.Errorf("the page could not be read: %.200s", reply.Result.Description)
 }
 
 // replaced reports whether a call failed because its document has given way to another.

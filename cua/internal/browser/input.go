@@ -11,9 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
@@ -60,7 +58,7 @@ type point struct{ X, Y float64 }
 // Click clicks an element with the mouse.
 func (b *Browser) Click(ctx context.Context, ref Ref) (Page, error) {
 	return b.onElement(ctx, ref, func(ctx context.Context, _ *chrome, t *tab, f *frame) error {
-		at, err := locate(ctx, t, f, ref)
+		at, err := locate(ctx, f, ref)
 		if err != nil || at == nil {
 			return err
 		}
@@ -80,8 +78,7 @@ func (b *Browser) Click(ctx context.Context, ref Ref) (Page, error) {
 
 // locate brings an element into view and returns a point of the viewport at which
 // it is on top. It returns nil for an option of a select, which it has chosen.
-func locate(ctx context.Context, t *tab, f *frame, ref Ref) (*point, error) {
-	devtools.Send(t.session, page.BringToFront, cdp.Empty{})
+func locate(ctx context.Context, f *frame, ref Ref) (*point, error) {
 	var at *point
 	var err error
 	// What covers it may be fading, and a scroll takes a frame to reach other processes.

@@ -20,6 +20,7 @@ import (
 	"github.com/mcps/mcps/cua/internal/proxy"
 	"github.com/mcps/mcps/internal/filelock"
 	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/tool"
 )
 
 // exitTime is how long Chromium has to save its profile.
@@ -60,11 +61,11 @@ func launch(ctx context.Context, o Options) (_ *chrome, err error) {
 	}
 	if err := c.greet(ctx); err != nil {
 		process.Stop()
-		said := stderr.Text(1200).Text
-		if strings.Contains(strings.ToLower(said), "sandbox") {
+		said := stderr.Text(8192).Text
+		if strings.Contains(said, "No usable sandbox") || strings.Contains(said, "SUID sandbox") {
 			return nil, errors.New("the browser has no usable sandbox here; install chromium-sandbox, or do without one by CUA_CHROME_ARGS=--no-sandbox")
 		}
-		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, said) //nolint:errorlint // the cause is only to be read
+		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, tool.Tail(said, 800)) //nolint:errorlint // the cause is only to be read
 	}
 	return c, nil
 }
@@ -95,9 +96,10 @@ func flags(o Options, profile, proxyURL string) []string {
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 		// No traffic of its own.
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
-		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+		"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades," +
+			"PasswordLeakDetection,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 		// Nothing that waits for a person.
-		"--no-first-run", "--no-default-browser-check", "--enable-automation", "--disable-infobars", "--password-store=basic",
+		"--no-first-run", "--no-default-browser-check", "--disable-auto-reload", "--disable-infobars", "--password-store=basic",
 		"--hide-crash-restore-bubble", "--disable-hang-monitor", "--disable-search-engine-choice-screen",
 		// A page runs at full speed under other windows, and is loaded anew on the way back.
 		"--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding", "--disable-background-timer-throttling",

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 
+	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/internal/web"
 )
@@ -27,7 +29,6 @@ type Page struct {
 	URL, Title string
 	Notes      []string // what happened or is under way
 	Text       string   // the outline; empty if the page cannot be read now
-	failure    string   // why it is the browser's error page
 }
 
 // usable returns the current tab, or says what is in the way.
@@ -64,6 +65,7 @@ func (b *Browser) act(ctx context.Context, do func(context.Context, *chrome, *ta
 		if err != nil {
 			return err
 		}
+		devtools.Send(t.session, page.BringToFront, cdp.Empty{}) // or it would neither draw nor have the focus
 		p, err = c.perform(ctx, t, func(ctx context.Context) error { return do(ctx, c, t) })
 		return err
 	})
@@ -79,11 +81,7 @@ func (c *chrome) perform(ctx context.Context, t *tab, do func(context.Context) e
 		return Page{}, err
 	}
 	c.settle(ctx, start)
-	p, err := c.report(ctx, Compact)
-	if err == nil && p.failure != "" {
-		return Page{Notes: p.Notes}, errors.New(p.failure)
-	}
-	return p, err
+	return c.report(ctx, Compact)
 }
 
 // settle waits for a page to finish reacting. A page that never does is read as it is.
@@ -145,8 +143,10 @@ func (c *chrome) report(ctx context.Context, detail Detail) (Page, error) {
 			p.Notes = append(p.Notes, fmt.Sprintf("Still downloading %q.", name))
 		}
 		switch t := c.current; {
+		case err == nil && t != nil && t.failure != "":
+			p, err = Page{Notes: p.Notes}, errors.New(t.failure)
 		case err == nil && t != nil:
-			p.Notes, p.failure = append(p.Notes, t.conditions()...), t.failure
+			p.Notes = append(p.Notes, t.conditions()...)
 		case ctx.Err() != nil:
 		case c.asking() != nil:
 			p.Notes, err = append(p.Notes, c.describeDialog()), nil

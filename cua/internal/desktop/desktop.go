@@ -21,8 +21,8 @@ import (
 const (
 	// actionTime bounds an action, beside the wait for the display.
 	actionTime = 50 * time.Second
-	// managerTime is how long a display that is starting has to get its window manager.
-	managerTime = 3 * time.Second
+	// dressTime is how long a display that is starting has to get its window manager, and then its panel and background.
+	dressTime = 3 * time.Second
 )
 
 // Options are what a Desktop needs.
@@ -113,8 +113,14 @@ func (d *Desktop) connect(ctx context.Context) error {
 	if !poll.Until(ctx, d.options.ReadyTimeout, func() bool { display, err = x11.Open(d.options.Display); return err == nil }) {
 		return fmt.Errorf("the display did not open within CUA_READY_TIMEOUT; check DISPLAY and XAUTHORITY: %w", err)
 	}
-	poll.Until(ctx, min(managerTime, d.options.ReadyTimeout), display.HasManager)
 	d.session = &Session{Options: d.options, display: display}
+	if len(display.Windows()) == 0 {
+		patience := min(dressTime, d.options.ReadyTimeout)
+		poll.Until(ctx, patience, display.HasManager)
+		if d.options.Environ.Get("XDG_CURRENT_DESKTOP") != "" {
+			d.session.changed = poll.Until(ctx, patience, func() bool { return len(display.Windows()) > 1 })
+		}
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,7 +76,12 @@ func (s *Session) enter(ctx context.Context, index int) error {
 		return err
 	case !e.TakesText():
 		return fmt.Errorf("element %d is a %s, which takes no text", index, e.Role)
-	case e.Is(atspi.Focused) && s.display.Active() == e.window.ID:
+	}
+	// Chromium can show both its address bar and a page's field as focused.
+	rival := func(other Element) bool {
+		return other.Index != index && other.TakesText() && s.bus.Read(ctx, other.Ref).Is(atspi.Focused)
+	}
+	if e.Is(atspi.Focused) && s.display.Active() == e.window.ID && !slices.ContainsFunc(s.view.elements, rival) {
 		return nil
 	}
 	if !s.clickUntil(ctx, e, at, func(w atspi.Widget) bool { return w.Is(atspi.Focused) }) {
@@ -87,6 +93,7 @@ func (s *Session) enter(ctx context.Context, index int) error {
 
 func (s *Session) clickUntil(ctx context.Context, e Element, at image.Point, done func(atspi.Widget) bool) bool {
 	s.display.Click(at, x11.Left, 1)
+	s.display.Settle(ctx)
 	s.changed = true
 	return poll.Until(ctx, reactionTime, func() bool { return done(s.bus.Read(ctx, e.Ref)) })
 }

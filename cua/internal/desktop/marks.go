@@ -32,7 +32,11 @@ func Mark(picture draw.Image, elements []Element) {
 			continue
 		}
 		width := digitWidth*len(number) + 2
-		tag := image.Rect(0, 0, width, height).Add(image.Pt(max(0, box.Max.X-width), max(0, box.Max.Y-height)))
+		corner := image.Pt(box.Max.X-width, box.Max.Y-height)
+		if box.Dx() < 3*width && box.Dy() < 2*height { // inside, it would hide what it tags
+			corner.Y = min(box.Max.Y-2, picture.Bounds().Max.Y-height)
+		}
+		tag := image.Rect(0, 0, width, height).Add(image.Pt(max(0, corner.X), max(0, corner.Y)))
 		draw.Draw(picture, tag, ink(e), image.Point{}, draw.Src)
 		pen := font.Drawer{Dst: picture, Src: image.White, Face: inconsolata.Bold8x16, Dot: fixed.P(tag.Min.X+1, tag.Max.Y-1)}
 		pen.DrawString(number)

@@ -6,8 +6,9 @@ package devtools
 import (
 	"context"
 	"errors"
-	"io"
+	"os"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -16,11 +17,15 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// writeTime is how long a full pipe is waited for. Only a frozen browser lets it fill.
+const writeTime = 10 * time.Second
+
 // ErrClosed is why every call fails once the browser has gone.
 var ErrClosed = errors.New("the browser has crashed or was closed")
 
 // A Conn is the pipe to one browser.
 type Conn struct {
+	out      *os.File
 	pipe     *chromedp.PipeConn
 	handlers map[string]func(Session, jsonv2.Value)
 	closed   chan struct{}
@@ -37,9 +42,9 @@ type Session struct {
 }
 
 // New returns a connection that reads nothing until Serve.
-func New(from io.ReadCloser, to io.WriteCloser) *Conn {
+func New(from, to *os.File) *Conn {
 	return &Conn{
-		pipe: chromedp.NewPipeConn(from, to), closed: make(chan struct{}),
+		out: to, pipe: chromedp.NewPipeConn(from, to), closed: make(chan struct{}),
 		handlers: map[string]func(Session, jsonv2.Value){}, waiting: map[int64]chan *cdproto.Message{},
 	}
 }
@@ -97,6 +102,7 @@ func (s Session) write(method string, params any, reply chan *cdproto.Message) (
 		c.waiting[id] = reply
 	}
 	c.mu.Unlock()
+	_ = c.out.SetWriteDeadline(time.Now().Add(writeTime)) // on a closed pipe the write fails too
 	if c.pipe.Write(context.Background(), &cdproto.Message{ID: id, SessionID: s.ID, Method: cdproto.MethodType(method), Params: data}) != nil {
 		return id, ErrClosed
 	}

@@ -37,7 +37,8 @@ func Open(name string) (*Display, error) {
 	}
 	setup := xproto.Setup(conn)
 	d := &Display{conn: conn, setup: setup, screen: setup.DefaultScreen(conn), atoms: map[string]xproto.Atom{}, pongs: make(chan uint32, 16)}
-	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify})
+	// GTK answers pings to the one mask and Qt to the other.
+	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify})
 	go d.drain(d.atom("_NET_WM_PING"))
 	return d, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -16,7 +17,8 @@ const (
 	shiftKeysym    = 0xffe1
 	capsLockKeysym = 0xffe5
 	// burst is how many keys an app gets before it has to catch up.
-	burst = 100
+	burst       = 100
+	catchUpTime = 10 * time.Second
 )
 
 // A keymap is the keyboard's layout. Its unused keys are lent to the symbols that it lacks.
@@ -123,8 +125,8 @@ func (m *keymap) strike(ctx context.Context, symbols []xproto.Keysym, anyLayout 
 			m.tap(s)
 		}
 		done += len(strokes)
-		if (changed || done < len(symbols)) && !m.Settle(ctx) && done < len(symbols) {
-			return fmt.Errorf("typing stopped after %d of %d characters, because the app was too slow; capture to see what arrived", done, len(symbols))
+		if (changed || done < len(symbols)) && !m.settle(ctx, catchUpTime) {
+			return fmt.Errorf("the app stopped responding after %d of %d characters were sent; capture to see what arrived", done, len(symbols))
 		}
 	}
 	return nil

@@ -139,7 +139,9 @@ func (d *Display) AskToClose(w Window) {
 
 // Settle waits until the active app has read all the input so far, which is
 // when it answers a ping. It reports false if the app is too busy to.
-func (d *Display) Settle(ctx context.Context) bool {
+func (d *Display) Settle(ctx context.Context) bool { return d.settle(ctx, patience) }
+
+func (d *Display) settle(ctx context.Context, patience time.Duration) bool {
 	active := d.Active()
 	if !d.lists(active, "WM_PROTOCOLS", "_NET_WM_PING") {
 		return web.Sleep(ctx, blindWait) == nil

@@ -2,7 +2,7 @@
 
 /** @typedef {{depth: number, role: string, name: string, ref?: number, holder?: number, value?: string, url?: string, states?: string}} Line */
 
-const MAX_LINES = 50000, MAX_CHARACTERS = 4e6, MAX_DEPTH = 400, MAX_OPTIONS = 25
+const MAX_LINES = 50000, MAX_CHARACTERS = 4e6, MAX_DEPTH = 400, MAX_OPTIONS = 25, MAX_NAME = 300
 const ALWAYS_SHOWN = new Set(['dialog', 'alertdialog', 'alert', 'menu', 'tablist', 'progressbar'])
 const STRUCTURE = new Set(['paragraph', 'list', 'listitem', 'table', 'form', 'group', 'article', 'main', 'navigation', 'complementary'])
 
@@ -14,6 +14,9 @@ const elements = new Map()
 /** @type {Element[]} */
 const holders = []
 let nextRef = 0
+
+/** @param {Element | null} el */
+const isShown = el => !!el?.checkVisibility({ visibilityProperty: true })
 
 /** @param {number} n counted from 1 */
 const holder = n => holders[n - 1]
@@ -62,7 +65,7 @@ function outline(detail, firstFree) {
     let value = FIELDS.has(role) ? clip(valueOf(el), 500) : ''
     if (value && el.matches('[type=password]')) value = '••••'
     const url = detail === 'full' && role === 'link' ? clip(el.getAttribute('href') ?? '', 300) : ''
-    return { role, ref, name: clip(nameOf(el, role), 300), value: value || undefined, url: url || undefined, states: statesOf(el, role) || undefined }
+    return { role, ref, name: clip(nameOf(el, role), MAX_NAME), value: value || undefined, url: url || undefined, states: statesOf(el, role) || undefined }
   }
 
   /** @param {HTMLSelectElement} select */
@@ -75,7 +78,7 @@ function outline(detail, firstFree) {
 
   /** @param {Element} el @param {CSSStyleDeclaration} style @param {number} level @param {boolean} said whether a name has given its text */
   function descend(el, style, level, said) {
-    said ||= !plain && el instanceof HTMLLabelElement && !!el.control?.checkVisibility() && !el.control.hasAttribute('aria-label')
+    said ||= !plain && el instanceof HTMLLabelElement && isShown(el.control) && !el.control?.matches('[aria-label], [aria-labelledby]')
     const pointer = style.cursor === 'pointer', seen = !said && style.visibility === 'visible'
     for (const node of childrenOf(el)) {
       if (cut) return
@@ -91,7 +94,8 @@ function outline(detail, firstFree) {
     if (plain) return ''
     if (FIELDS.has(role) || CONTROLS.has(role)) return role
     const looksClickable = style.cursor === 'pointer' && !pointer || el.hasAttribute('onclick')
-    return looksClickable && !said && style.visibility === 'visible' && !el.matches('label, body') ? 'clickable' : role
+    return looksClickable && !said && style.visibility === 'visible' && el !== document.body &&
+      !(el instanceof HTMLLabelElement && isShown(el.control)) ? 'clickable' : role
   }
 
   /** @param {Element} el @param {number} level @param {boolean} said @param {boolean} pointer */
@@ -100,9 +104,10 @@ function outline(detail, firstFree) {
     const style = getComputedStyle(el), display = style.display
     if (display === 'none' || !plain && el.getAttribute('aria-hidden') === 'true') return
     // A styled check box is often a hidden one, with a label that stands in for it.
-    if (!plain && el instanceof HTMLLabelElement && el.control?.matches('[type=checkbox], [type=radio]') && !el.control.checkVisibility()) {
+    if (!plain && el instanceof HTMLLabelElement && el.control?.matches('[type=checkbox], [type=radio]') && !isShown(el.control)) {
       flush()
-      return add(control(el.control, roleOf(el.control)))
+      add(control(el.control, roleOf(el.control)))
+      said = true
     }
     const role = roleHere(el, style, said, pointer), interactive = FIELDS.has(role) || CONTROLS.has(role)
     const opaque = el.matches('input, textarea, select, svg, iframe, frame, video, audio') || interactive && el.matches(':read-write')
@@ -110,7 +115,7 @@ function outline(detail, firstFree) {
     let line
     if (interactive) line = control(el, role)
     else if (role === 'iframe') line = { role, name: nameOf(el, role), holder: holders.indexOf(el) + 1 || holders.push(el) }
-    else if (role === 'heading' && !said || role === 'image' && !said && nameOf(el, role)) line = { role, name: clip(nameOf(el, role), 300) }
+    else if (role === 'heading' && !said || role === 'image' && !said && nameOf(el, role)) line = { role, name: clip(nameOf(el, role), MAX_NAME) }
     else if (ALWAYS_SHOWN.has(role) || detail === 'full' && STRUCTURE.has(role)) line = { role, name: nameOf(el, role), value: valueOf(el) || undefined }
 
     const cell = display === 'table-cell'
@@ -120,7 +125,8 @@ function outline(detail, firstFree) {
     if (line) depth++
     if (line && el instanceof HTMLSelectElement) options(el)
     // A name that was cut short, or that is not the text, leaves the text still to be told.
-    const named = !!line && (CONTROLS.has(role) || role === 'heading') && !line.name.endsWith('…')
+    const named = !!line && (CONTROLS.has(role) || role === 'heading') && line.name.length <= MAX_NAME &&
+      (!el.matches('[aria-label], [aria-labelledby]') || tidy(contentOf(el)).length <= line.name.length)
     if (!opaque) descend(el, style, level, said || named)
     if (breaks) flush()
     else if (cell) text += text.endsWith(' ') ? '| ' : ' | '
