@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,13 +56,19 @@ func (b *Bus) topLevels(ctx context.Context, pid uint32) []Widget {
 	for _, app := range b.children(ctx, Ref{prefix + "Registry", "/org/a11y/atspi/accessible/root"}) {
 		var owner uint32
 		err := b.ask(ctx, Ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus.GetConnectionUnixProcessID", app.Owner).Store(&owner)
-		if err == nil && owner == pid {
+		if err == nil && owner == pid && b.knowsItsPlace(ctx, app) {
 			for _, top := range b.children(ctx, app) {
 				tops = append(tops, b.Read(ctx, top))
 			}
 		}
 	}
 	return tops
+}
+
+// knowsItsPlace is false for GTK 4, which gives no positions on the screen, so that a click would land elsewhere.
+func (b *Bus) knowsItsPlace(ctx context.Context, app Ref) bool {
+	toolkit := property[string](ctx, b, app, "Application", "ToolkitName")
+	return !strings.EqualFold(toolkit, "gtk") || !strings.HasPrefix(property[string](ctx, b, app, "Application", "Version"), "4.")
 }
 
 func (b *Bus) children(ctx context.Context, r Ref) []Ref {
