@@ -87,9 +87,7 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 		if err != nil || !args.CaptureAfter {
 			return tool.Content{Text: summary}, err
 		}
-		if !desktop.WholeScreen(args.App) {
-			args.App = "" // the action has pinned it, and may have closed it or changed its title
-		}
+		args.App = s.Subject() // the action may have closed the app that was named, or changed its title
 		after, err := c.capture(ctx, s, args, summary)
 		if err != nil {
 			return tool.Content{Text: summary + ", but the capture after it failed: " + err.Error()}, nil //nolint:nilerr // the action must not be repeated

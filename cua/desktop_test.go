@@ -149,6 +149,8 @@ func TestEveryButtonArrivesWhereThePictureSays(t *testing.T) {
 	}
 	u.do("click", args{"coordinate": []int{700, 200}})
 	arrives(press("root:(1401,401)", 0, 1))
+	servetest.Contains(t, u.do("key", args{"keys": "é", "capture_after": true}), "captured full screen", "key ok")
+	arrives("eacute")
 }
 
 func TestTheDesktopToolWorksOnTheBrowsersPage(t *testing.T) {

@@ -22,7 +22,7 @@ func (p Place) Given() bool { return p.Element != 0 || len(p.Coordinate) > 0 }
 func (s *Session) Aim(ctx context.Context, app string) error {
 	if s.view != nil {
 		now, _ := first(s.apps(), func(w x11.Window) bool { return w.ID == s.view.window.ID })
-		if app == "" || WholeScreen(app) && s.view.window.ID == 0 || now.ID != 0 && (matches(now, app) || s.named(app, now)) {
+		if app == "" || wholeScreen(app) && s.view.window.ID == 0 || now.ID != 0 && (matches(now, app) || s.named(app, now)) {
 			return nil
 		}
 	}

@@ -54,17 +54,15 @@ func (s *Session) find(app string) (x11.Window, error) {
 	if w, ok := first(apps, func(w x11.Window) bool { return matches(w, app) }); ok {
 		return w, nil
 	}
-	if entry, ok := lookUp(Installed(s.Environ), app); ok {
-		if w, ok := first(apps, entry.owns); ok {
-			return w, nil
-		}
+	if w, ok := windowOf(lookUp(Installed(s.Environ), app), apps); ok {
+		return w, nil
 	}
 	return x11.Window{}, fmt.Errorf("no window matches %.80q; open_app starts an app, and the open windows are: %s", app, Names(apps))
 }
 
 // pin makes an app the subject of later captures.
 func (s *Session) pin(app string) error {
-	if WholeScreen(app) {
+	if wholeScreen(app) {
 		s.pinned = x11.Window{}
 	} else if app != "" {
 		w, err := s.find(app)
@@ -95,15 +93,15 @@ func (s *Session) turnTo(ctx context.Context, w x11.Window) error {
 
 // Open starts an app and waits for its window, or focuses one that has a window already.
 func (s *Session) Open(ctx context.Context, app string) (w x11.Window, launched bool, err error) {
-	entry, err := s.resolve(app)
+	entries, err := s.resolve(app)
 	if err != nil {
 		if w, missing := s.find(app); missing == nil {
 			return w, false, s.turnTo(ctx, w)
 		}
 		return w, false, err
 	}
-	before := s.apps()
-	if w, ok := first(before, entry.owns); ok {
+	before, entry := s.apps(), entries[0]
+	if w, ok := windowOf(entries, before); ok {
 		return w, false, s.turnTo(ctx, w)
 	}
 	_ = s.Accessibility(ctx) // starts the bus for the app to join; a capture reports its lack

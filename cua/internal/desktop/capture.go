@@ -87,7 +87,7 @@ func (s *Session) Capture(ctx context.Context, app string, raise bool) (Capture,
 	var area image.Rectangle
 	for try := 0; ; try++ {
 		before := c
-		c, area = s.survey(ctx, WholeScreen(app), raise && try == 0)
+		c, area = s.survey(ctx, wholeScreen(app), raise && try == 0)
 		still := try > 0 && c.Window == before.Window && slices.Equal(c.Elements, before.Elements)
 		if !s.changed || still || try == stillTries || web.Sleep(ctx, stillPause) != nil {
 			break
@@ -113,6 +113,14 @@ func (s *Session) Capture(ctx context.Context, app string, raise bool) (Capture,
 
 // HasCaptured reports whether input has anything to be aimed by.
 func (s *Session) HasCaptured() bool { return s.view != nil }
+
+// Subject is the app to capture for another look at what the latest capture showed.
+func (s *Session) Subject() string {
+	if s.view != nil && s.view.window.ID == 0 {
+		return "screen"
+	}
+	return ""
+}
 
 // survey returns a capture that lacks only its picture, and the area for that.
 func (s *Session) survey(ctx context.Context, screen, raise bool) (Capture, image.Rectangle) {
@@ -214,7 +222,6 @@ func rescale(p, from, to image.Point) image.Point {
 	return image.Pt(scale(p.X, from.X, to.X), scale(p.Y, from.Y, to.Y))
 }
 
-// WholeScreen reports whether an app's name stands for the display.
-func WholeScreen(app string) bool {
+func wholeScreen(app string) bool {
 	return strings.EqualFold(app, "screen") || strings.EqualFold(app, "desktop")
 }

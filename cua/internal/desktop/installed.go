@@ -64,34 +64,40 @@ func (e Entry) isCalled(name string) bool {
 	return slices.ContainsFunc(e.names(), func(own string) bool { return strings.EqualFold(own, name) })
 }
 
-func (e Entry) owns(w x11.Window) bool { return e.isCalled(w.App) || e.isCalled(w.Command) }
-
-// lookUp takes the app of that name, or else the one that is best described by it.
-func lookUp(entries []Entry, app string) (Entry, bool) {
-	// Fewest arguments first: "mousepad" is not "mousepad --preferences".
-	slices.SortStableFunc(entries, func(a, b Entry) int { return len(a.Args) - len(b.Args) })
-	if entry, ok := first(entries, func(e Entry) bool { return e.isCalled(app) }); ok {
-		return entry, true
+// lookUp returns the apps of that name, or else those that it describes.
+func lookUp(entries []Entry, app string) []Entry {
+	found := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.isCalled(app) })
+	if len(found) == 0 {
+		found = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !contains(e.Name+" "+e.Kind, app) })
 	}
-	return first(entries, func(e Entry) bool { return contains(e.Name+" "+e.Kind, app) })
+	// Fewest arguments first: "mousepad" is not "mousepad --preferences".
+	slices.SortStableFunc(found, func(a, b Entry) int { return len(a.Args) - len(b.Args) })
+	return found
 }
 
-// resolve finds an app in the menu, or a program of exactly that name on PATH.
-func (s *Session) resolve(app string) (Entry, error) {
+// windowOf returns the top window of any of the apps.
+func windowOf(entries []Entry, windows []x11.Window) (x11.Window, bool) {
+	return first(windows, func(w x11.Window) bool {
+		return slices.ContainsFunc(entries, func(e Entry) bool { return e.isCalled(w.App) || e.isCalled(w.Command) })
+	})
+}
+
+// resolve finds apps in the menu, the likeliest first, or a program of exactly that name on PATH.
+func (s *Session) resolve(app string) ([]Entry, error) {
 	entries := Installed(s.Environ)
-	entry, listed := lookUp(entries, app)
-	if _, err := proc.LookPath(app, "", s.Environ); err == nil && (!listed || !entry.isCalled(app)) {
-		return Entry{Args: []string{app}}, nil
+	found := lookUp(entries, app)
+	if _, err := proc.LookPath(app, "", s.Environ); err == nil && (len(found) == 0 || !found[0].isCalled(app)) {
+		return []Entry{{Args: []string{app}}}, nil
 	}
-	if listed {
-		return entry, nil
+	if len(found) > 0 {
+		return found, nil
 	}
 	var names []string
 	for _, e := range entries {
 		names = append(names, e.Name)
 	}
 	if meant := near.Names(app, names, 1); len(meant) > 0 {
-		return Entry{}, fmt.Errorf("no app is called %.80q; did you mean %q?", app, meant[0])
+		return nil, fmt.Errorf("no app is called %.80q; did you mean %q?", app, meant[0])
 	}
-	return Entry{}, fmt.Errorf("no app is called %.80q; give a name from list_apps, without arguments", app)
+	return nil, fmt.Errorf("no app is called %.80q; give a name from list_apps, without arguments", app)
 }
