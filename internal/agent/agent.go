@@ -1,0 +1,146 @@
+// Package agent gives a coding CLI five tools that run it in the background. A
+// server adds only its CLI's flags and event format.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/agent/runs"
+	"github.com/mcps/mcps/internal/datadir"
+	"github.com/mcps/mcps/internal/redact"
+	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/tool"
+)
+
+// Settings are shared by the servers. Each nests them under its own prefix.
+type Settings struct {
+	Binary      settings.Path `env:"BINARY" help:"The CLI's name or path, if it is not found by itself."`
+	WorkDir     settings.Path `env:"WORK_DIR,WORKDIR" help:"Where sessions work; the current folder if unset."`
+	SessionDir  settings.Path `env:"SESSION_DIR" help:"Where logs are kept; under the temp folder if unset."`
+	MaxSessions int           `env:"MAX_SESSIONS" default:"10" min:"1" help:"How many sessions may run at once."`
+	Retention   float64       `env:"LOG_RETENTION_HOURS" default:"24" min:"0.0001" max:"1000000" help:"Hours to keep a session after it ends."`
+	Timeout     time.Duration `env:"TIMEOUT" min:"0" help:"How long a session may run when the call does not say; no limit if unset."`
+	Model       string        `env:"MODEL" help:"The model, when the call names none."`
+	Agent       string        `env:"AGENT" help:"The CLI's agent to run as."`
+	Format      string        `env:"FORMAT" default:"json" enum:"json,stream-json,text,default" help:"How logs are shown when the call does not say: json for raw events, text or default for a readable form."`
+	StartName   string        `env:"TOOL_START_SESSION_NAME" help:"Another name for start_session."`
+	StatusName  string        `env:"TOOL_GET_SESSION_STATUS_NAME" help:"Another name for get_session_status."`
+	LogsName    string        `env:"TOOL_GET_SESSION_LOGS_NAME" help:"Another name for get_session_logs."`
+	StopName    string        `env:"TOOL_STOP_SESSION_NAME" help:"Another name for stop_session."`
+	ListName    string        `env:"TOOL_LIST_SESSIONS_NAME" help:"Another name for list_sessions."`
+}
+
+// A Program describes a server's CLI.
+type Program struct {
+	runs.CLI
+	Title     string   // as a model knows it
+	Package   string   // on npm
+	UsualPath string   // tried before PATH
+	Withheld  []string // variables that it must not inherit
+	// ApprovesTools says that it takes Request.AllowedTools.
+	ApprovesTools bool
+	// Inert names the settings that are set, but mean nothing to it.
+	Inert []string
+}
+
+type sessions struct {
+	Settings
+	table    *runs.Table
+	limit    tool.Limit
+	redactor redact.Redactor
+}
+
+// App returns the tools and checks of a server for the program.
+func App(p Program, c Settings, env serve.Env) (serve.App, error) {
+	workDir, err := filepath.Abs(string(c.WorkDir))
+	if err != nil {
+		return serve.App{}, err
+	}
+	s := &sessions{Settings: c, limit: env.Limit, redactor: redactor(env.Environ), table: runs.NewTable(runs.Options{
+		CLI: p.CLI, Prefix: strings.ToUpper(p.Name) + "_", Package: p.Package, Binary: string(c.Binary), UsualPath: p.UsualPath,
+		Environ: env.Environ.ForChild(p.Withheld...), WorkDir: workDir, Folder: cmp.Or(string(c.SessionDir), defaultFolder(p.Name, env.Environ)),
+		Model: c.Model, MaxLive: c.MaxSessions, MaxAnswer: int(env.Limit), Retention: time.Duration(c.Retention * float64(time.Hour)), Log: env.Log,
+	})}
+	return serve.App{
+		Tools: []tool.Tool{
+			s.startTool(p).Renamed(c.StartName), s.statusTool().Renamed(c.StatusName), s.logsTool().Renamed(c.LogsName),
+			s.stopTool().Renamed(c.StopName), s.listTool().Renamed(c.ListName),
+		},
+		Checks: s.checks(p),
+		Start: func(ctx context.Context, _ *serve.Host) error {
+			go s.table.KeepTidy(ctx)
+			return nil
+		},
+		Close: s.table.Close,
+	}, nil
+}
+
+// defaultFolder differs by user, since nobody else may enter it.
+func defaultFolder(name string, environ settings.Environ) string {
+	folder := filepath.Join(cmp.Or(environ.Get("TMPDIR"), os.TempDir()), name+"-sessions")
+	if uid := os.Getuid(); uid > 0 {
+		return fmt.Sprintf("%s-%d", folder, uid)
+	}
+	return folder
+}
+
+// redactor hides the credentials that a CLI inherits, whichever provider they are for.
+func redactor(environ settings.Environ) redact.Redactor {
+	const shortest = 12 // so that a count of tokens is not taken for a token
+	var secrets []string
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); redact.NamesSecret(name) && len(value) >= shortest {
+			secrets = append(secrets, value)
+		}
+	}
+	return redact.New(secrets...)
+}
+
+func (s *sessions) checks(p Program) []serve.Check {
+	checks := []serve.Check{
+		{Name: p.Name, Run: s.checkProgram},
+		{Name: "directory", Run: func(context.Context) (string, error) { return s.table.Directory("") }},
+		{Name: "logs", Run: func(context.Context) (string, error) {
+			if err := datadir.CheckWritable(s.table.Folder); err != nil {
+				return "", fmt.Errorf("%w; check %sSESSION_DIR", err, s.table.Prefix)
+			}
+			return s.table.Folder, nil
+		}},
+	}
+	for _, name := range p.Inert {
+		checks = append(checks, serve.Check{Name: name, Run: func(context.Context) (string, error) {
+			return "has no effect, because " + p.Title + " has no counterpart", nil
+		}})
+	}
+	return checks
+}
+
+func (s *sessions) checkProgram(ctx context.Context) (string, error) {
+	path, err := s.table.Program()
+	if err != nil {
+		return "", err
+	}
+	version, err := s.table.Output(ctx, "", time.Minute, path, "--version")
+	if err != nil {
+		return "", fmt.Errorf("%s --version: %w; check %sBINARY", path, err, s.table.Prefix)
+	}
+	return strings.TrimSpace(path + " " + runs.Brief(version)), nil
+}
+
+type sessionArgs struct {
+	SessionID string `json:"session_id" alias:"id" help:"The session's id"`
+}
+
+func (s *sessions) find(args sessionArgs) (*runs.Run, error) {
+	if run, ok := s.table.Find(args.SessionID); ok {
+		return run, nil
+	}
+	return nil, fmt.Errorf("session %q not found; it may have expired. %s shows the known ones", runs.Brief(args.SessionID), cmp.Or(s.ListName, "list_sessions"))
+}

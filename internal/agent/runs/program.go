@@ -1,0 +1,53 @@
+package runs
+
+import (
+	"cmp"
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/settings"
+)
+
+// maxOwnSize spares the real CLIs, which are far larger, a search for Go's build record.
+const maxOwnSize = 64 << 20
+
+// Program returns the path of the CLI. This server's binary has the same name, and is passed over.
+func (t *Table) Program() (string, error) {
+	name := cmp.Or(t.Binary, t.CLI.Name)
+	var found []string
+	if t.Binary == "" && t.UsualPath != "" {
+		if path, err := proc.LookPath(t.UsualPath, "", nil); err == nil {
+			found = append(found, path)
+		}
+	}
+	for folder := range strings.SplitSeq(t.Environ.Get("PATH"), string(filepath.ListSeparator)) {
+		if path, err := proc.LookPath(name, "", settings.Environ{"PATH=" + folder}); err == nil {
+			found = append(found, path)
+		}
+	}
+	for _, path := range found {
+		if !isThisServer(path) {
+			return path, nil
+		}
+	}
+	advice := fmt.Sprintf("install the CLI (npm install -g %s), or set %sBINARY to its path", t.Package, t.Prefix)
+	if len(found) > 0 {
+		return "", fmt.Errorf("%s is this MCP server itself, not the %s CLI; %s", found[0], t.CLI.Name, advice)
+	}
+	return "", fmt.Errorf("the program %s was not found, or is not executable; %s", name, advice)
+}
+
+// isThisServer also knows a copy, and another version.
+func isThisServer(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() > maxOwnSize {
+		return false
+	}
+	own, ok := debug.ReadBuildInfo()
+	other, err := buildinfo.ReadFile(path)
+	return ok && err == nil && other.Path == own.Path
+}
