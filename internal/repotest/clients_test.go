@@ -48,6 +48,8 @@ func TestEveryBinary(t *testing.T) {
 			checkEntries(t, server, binary, "docker", "--docker")
 		}
 	})
+	t.Run("claude-code", func(t *testing.T) { checkClaudeCode(t, bin) })
+	t.Run("opencode", func(t *testing.T) { checkOpencode(t, bin) })
 }
 
 func checkEntries(t *testing.T, server, binary, program string, flags ...string) {
