@@ -25,7 +25,7 @@ COPY --from=build /stage/setup /usr/local/share/mcps
 RUN /usr/local/share/mcps/install
 COPY --from=build /stage/bin /usr/local/bin
 ENV HOME=/root LANG=C.UTF-8 \
-    MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json
+    MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json CODEMOGGER_DB=/data
 WORKDIR /root
 # So that scripts and logs have a place under --read-only.
 VOLUME /tmp

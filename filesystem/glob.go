@@ -32,7 +32,7 @@ type globResult struct {
 }
 
 func (f *files) globTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "glob", Description: "Find files by name, newest first.", Effect: tool.Reads}, f.glob)
+	return tool.New(tool.Spec{Name: "glob", Description: "Find files by name or extension, newest first.", Effect: tool.Reads}, f.glob)
 }
 
 func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {

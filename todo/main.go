@@ -24,7 +24,7 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name:    "todo",
-		Summary: "A list of work with dependencies, which a team of agents shares and claims from.",
+		Summary: "A list of tasks with dependencies, which a team of agents shares and claims from.",
 		Setup:   setup,
 		Commands: []serve.Command[config]{
 			{Name: "board", Args: "[--mermaid]", Help: "Print the list, or its graph as Mermaid.", Run: board},
