@@ -158,10 +158,11 @@ func TestTheDesktopToolWorksOnTheBrowsersPage(t *testing.T) {
 	site := serveSite(t, map[string]string{"/": `<title>Shared</title><label>City <input value="Oslo"></label><label><input type=checkbox> Express</label>`})
 	env := append(append(startDesktop(t, "1024x768x24"), browserEnv(t)...), "CUA_TEXT_ONLY=true")
 	u := user{servetest.Start(t, server(), env...), t}
+	const city = "Łódź, Санкт-Петербург, Θεσσαλονίκη, 東京都千代田区, Århus" // more symbols than there are spare keys
 	u.OK("browser_navigate", args{"url": site})
-	u.do("set_value", args{"element": u.element(`entry "City"`), "value": "Łódź"})
+	u.do("set_value", args{"element": u.element(`entry "City"`), "value": city})
 	u.do("set_value", args{"element": u.element(`check box "Express"`), "value": "true"})
-	servetest.Contains(t, u.OK("browser_snapshot", nil), `textbox "City" value="Łódź"`, `checkbox "Express" checked`)
+	servetest.Contains(t, u.OK("browser_snapshot", nil), `textbox "City" value="`+city+`"`, `checkbox "Express" checked`)
 	for _, call := range []args{{"action": "capture", "mode": "vision"}, {"action": "key", "keys": "tab", "capture_after": true}} {
 		servetest.Equal(t, pictureOf(t, u.Call(t.Context(), "computer_use", call)), nil)
 	}

@@ -1,8 +1,6 @@
 package browser
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -148,22 +146,7 @@ func (c *chrome) listenToLoading() {
 		}
 		t.awaited, t.crashed = "", false
 		clear(t.requests)
-		t.failure = c.explain(t, e.Frame.UnreachableURL)
 	})
-}
-
-// explain says why a tab shows an error page in place of a URL, if it does.
-func (c *chrome) explain(t *tab, unreachable string) string {
-	if unreachable == "" {
-		return ""
-	}
-	reason := cmp.Or(t.netError, "the browser refused it")
-	if t.status >= 400 {
-		reason = fmt.Sprintf("HTTP %d", t.status)
-	} else if cause := c.proxy.Failure(unreachable); cause != nil {
-		reason = cause.Error()
-	}
-	return fmt.Sprintf("%.200s did not load: %s", unreachable, reason)
 }
 
 func (c *chrome) listenToRequests() {

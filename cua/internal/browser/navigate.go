@@ -83,7 +83,6 @@ func (c *chrome) visit(ctx context.Context, t *tab, u *url.URL) (Page, error) {
 	p, err := c.perform(ctx, t, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout/2, errInterrupted)
 		defer cancel()
-		c.update(func() { t.failure = "" })
 		result, err := devtools.Call(ctx, t.session, page.Navigate, page.NavigateParams{URL: u.String()})
 		if err == nil && result.ErrorText == "net::ERR_ABORTED" && !result.IsDownload {
 			return fmt.Errorf("%s sent no page, so the tab is as it was", u.Redacted())

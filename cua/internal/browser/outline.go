@@ -1,11 +1,17 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/mcps/mcps/cua/internal/devtools"
 )
 
 // A Detail is how much of a page an outline shows.
@@ -56,6 +62,9 @@ func (c *chrome) read(ctx context.Context, t *tab, detail Detail) (Page, error) 
 	o, err := r.frame(ctx, top, 0)
 	if err != nil {
 		return Page{}, err
+	}
+	if strings.HasPrefix(o.URL, "chrome-error:") {
+		return Page{}, c.explain(ctx, t)
 	}
 	if err := readable(o.URL); err != nil {
 		return Page{}, err
@@ -117,6 +126,23 @@ func (r *reader) iframe(ctx context.Context, parent *frame, holder, depth int) b
 	return err == nil
 }
 
+// explain says why a tab shows the browser's error page.
+func (c *chrome) explain(ctx context.Context, t *tab) error {
+	frames, err := devtools.Call(ctx, t.session, page.GetFrameTree, cdp.Empty{})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	address, reason := frames.FrameTree.Frame.UnreachableURL, cmp.Or(t.netError, "the browser refused it")
+	if t.status >= 400 {
+		reason = fmt.Sprintf("HTTP %d", t.status)
+	} else if cause := c.proxy.Failure(address); cause != nil {
+		reason = cause.Error()
+	}
+	return fmt.Errorf("%.200s did not load: %s", address, reason)
+}
+
 func isWeb(address string) bool {
 	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
 }
@@ -124,7 +150,7 @@ func isWeb(address string) bool {
 // readable refuses a local file or a settings page, which a person or computer_use could have opened.
 func readable(address string) error {
 	switch scheme, _, _ := strings.Cut(address, ":"); scheme {
-	case "http", "https", "about", "blob", "chrome-error":
+	case "http", "https", "about", "blob":
 		return nil
 	default:
 		return fmt.Errorf("the tab shows a %s: page, and only http and https are read; use browser_navigate", scheme)

@@ -143,8 +143,6 @@ func (c *chrome) report(ctx context.Context, detail Detail) (Page, error) {
 			p.Notes = append(p.Notes, fmt.Sprintf("Still downloading %q.", name))
 		}
 		switch t := c.current; {
-		case err == nil && t != nil && t.failure != "":
-			p, err = Page{Notes: p.Notes}, errors.New(t.failure)
 		case err == nil && t != nil:
 			p.Notes = append(p.Notes, t.conditions()...)
 		case ctx.Err() != nil:

@@ -60,7 +60,6 @@ type tab struct {
 	loading         map[cdp.FrameID]bool
 	status          int64
 	netError        string // why the latest request for a page failed
-	failure         string // why an error page is showing
 	requests        map[network.RequestID]request
 
 	refs    map[int]*frame // of the latest snapshot

@@ -16,7 +16,7 @@ import (
 )
 
 // reactionTime is how long a widget has to show the effect of input.
-const reactionTime = 2 * time.Second
+const reactionTime = 4 * time.Second
 
 // Click presses a button, or turns the wheel, some times. With no place it does so in the middle of the capture.
 func (s *Session) Click(ctx context.Context, p Place, button x11.Button, times int, held keys.Modifiers) error {
@@ -127,14 +127,8 @@ func (s *Session) SetValue(ctx context.Context, index int, value string) error {
 
 func (s *Session) replaceText(ctx context.Context, e Element, text string) error {
 	if !s.bus.SetText(ctx, e.Ref, text) { // as in Chromium
-		if err := s.enter(ctx, e.Index); err != nil {
+		if err := s.clear(ctx, e); err != nil {
 			return err
-		}
-		for _, name := range []string{"ctrl+a", "backspace"} {
-			combo, _ := keys.Parse(name)
-			if err := s.display.Press(ctx, combo); err != nil {
-				return err
-			}
 		}
 		if err := s.display.Type(ctx, text); err != nil {
 			return err
@@ -147,6 +141,20 @@ func (s *Session) replaceText(ctx context.Context, e Element, text string) error
 	}
 	if e.Role != "password text" && !poll.Until(ctx, reactionTime, arrived) {
 		return fmt.Errorf("the app changed or refused the value; element %d now holds %.200q", e.Index, held)
+	}
+	return nil
+}
+
+// clear empties a field by keys.
+func (s *Session) clear(ctx context.Context, e Element) error {
+	if err := s.enter(ctx, e.Index); err != nil {
+		return err
+	}
+	for _, name := range []string{"ctrl+a", "backspace"} {
+		combo, _ := keys.Parse(name)
+		if err := s.display.Press(ctx, combo); err != nil {
+			return err
+		}
 	}
 	return nil
 }

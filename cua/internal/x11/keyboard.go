@@ -120,6 +120,10 @@ func (m *keymap) strike(ctx context.Context, symbols []xproto.Keysym, anyLayout 
 		if len(m.lent) > 0 {
 			changed = true
 			m.publish()
+			// Chromium hears of the change on a second connection, which may lag behind the keys.
+			m.Settle(ctx)
+			time.Sleep(beat)
+			m.Settle(ctx)
 		}
 		for _, s := range strokes {
 			m.tap(s)
