@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/mcps/mcps/internal/agent/runs"
@@ -43,10 +42,7 @@ func (c claude) prompt(r runs.Request) (string, error) {
 	files := r.Files
 	if r.Resume == "" && !r.Continue {
 		for _, attached := range c.Attach {
-			path := string(attached)
-			if !filepath.IsAbs(path) {
-				path, _ = filepath.Abs(filepath.Join(string(c.WorkDir), path)) // Stat tells of a failure
-			}
+			path := c.Locate(attached)
 			if _, err := os.Stat(path); err != nil {
 				return "", fmt.Errorf("CLAUDE_ATTACH: %w", err)
 			}

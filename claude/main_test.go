@@ -65,7 +65,7 @@ func TestSettingsBecomeFlags(t *testing.T) {
 }
 
 func TestDoctorNamesWhatHasNoEffect(t *testing.T) {
-	out, status := servetest.Run(t, server(), servetest.Environ(t, "CLAUDE_BINARY="+stub(t), "CLAUDE_SHARE=true", "CLAUDE_PORT=80"), "doctor")
+	out, status := servetest.Run(t, server(), servetest.Environ(t, "CLAUDE_BINARY="+stub(t), "TMPDIR="+t.TempDir(), "CLAUDE_SHARE=true", "CLAUDE_PORT=80"), "doctor")
 	servetest.Contains(t, out, "ok    claude", "CLAUDE_SHARE: has no effect", "CLAUDE_PORT: has no effect")
 	servetest.Equal(t, status, 0)
 }

@@ -38,8 +38,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if c.Share {
 		program.Inert = []string{"OPENCODE_SHARE"}
 	}
-	if c.File != "" { // the CLI does not expand "~"
-		env.Environ = append(env.Environ.ForChild(), "OPENCODE_CONFIG="+string(c.File))
+	if c.File != "" { // the CLI does not expand "~", and may run in another folder
+		env.Environ = append(env.Environ.ForChild(), "OPENCODE_CONFIG="+c.Locate(c.File))
 	}
 	return agent.App(program, c.Settings, env)
 }

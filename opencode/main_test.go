@@ -43,11 +43,11 @@ func TestTheRealCLIReportsADenial(t *testing.T) {
 }
 
 func TestSettingsBecomeFlags(t *testing.T) {
-	c, dir := agenttest.Serve(t, server(), stub(t, lastStep+"\n"+lastStep), "OPENCODE_MODEL=p/m", "OPENCODE_ATTACH=url", "OPENCODE_PORT=7", "OPENCODE_SHARE=true", "OPENCODE_CONFIG=~/c.json")
+	c, dir := agenttest.Serve(t, server(), stub(t, lastStep+"\n"+lastStep), "OPENCODE_MODEL=p/m", "OPENCODE_ATTACH=url", "OPENCODE_PORT=7", "OPENCODE_SHARE=true", "OPENCODE_CONFIG=c.json")
 	first := agenttest.Finish(c, servetest.Args{"message": "go"})
 	servetest.Equal(t, []any{first.Cost, first.Turns, first.Tokens}, []any{0.5, 2, runs.Tokens{Input: 2, Output: 10}})
 	agenttest.Finish(c, servetest.Args{"message": "on", "session_id": first.SessionID, "continue": true})
-	servetest.Contains(t, servetest.Read(t, dir, "args"), "--dir="+dir+" --model=p/m --session=ses_1 --attach=url --port=7 "+string(filepath.Separator))
+	servetest.Contains(t, servetest.Read(t, dir, "args"), "--dir="+dir+" --model=p/m --session=ses_1 --attach=url --port=7 "+filepath.Join(dir, "c.json"))
 }
 
 func TestAnErrorEventFailsTheRunDespiteItsExitCode(t *testing.T) {

@@ -37,6 +37,15 @@ type Settings struct {
 	ListName    string        `env:"TOOL_LIST_SESSIONS_NAME" help:"Another name for list_sessions."`
 }
 
+// Locate returns the absolute form of a path from the settings, where a relative one starts at the working directory.
+func (c Settings) Locate(path settings.Path) string {
+	if filepath.IsAbs(string(path)) {
+		return string(path)
+	}
+	absolute, _ := filepath.Abs(filepath.Join(string(c.WorkDir), string(path))) // App reports a missing current folder
+	return absolute
+}
+
 // A Program describes a server's CLI.
 type Program struct {
 	runs.CLI
