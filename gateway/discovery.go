@@ -56,7 +56,7 @@ func (g *gateway) discoveryTools() []tool.Tool {
 func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	g.ready(ctx)
 	var result findResult
-	for _, t := range rank(g.usable(ctx), args.Query, args.Limit) {
+	for _, t := range g.rank(ctx, args.Query, args.Limit) {
 		found := foundTool{Name: t.Name, Description: t.Description}
 		schema, _ := t.Input.MarshalJSON() // which cannot fail
 		if err := json.Unmarshal(schema, &found.Arguments); err != nil {
@@ -82,14 +82,24 @@ func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	return result, nil
 }
 
-func rank(tools []upstream.Tool, query string, limit int) []upstream.Tool {
+func newIndex(tools []upstream.Tool) *finder.Index {
 	entries := make([]finder.Entry, len(tools))
 	for i, t := range tools {
-		entries[i] = finder.Entry{Tool: t.Tool, Server: t.Server.Name, About: t.Server.Status().Catalogue.Summary}
+		catalogue := t.Server.Status().Catalogue
+		entries[i] = finder.Entry{Tool: t.Tool, Server: t.Server.Name, About: catalogue.Summary, Origin: catalogue.Own + " " + t.OwnName}
 	}
-	var best []upstream.Tool
-	for _, i := range finder.Rank(entries, query, limit) {
-		best = append(best, tools[i])
+	return finder.New(entries)
+}
+
+// rank returns the best of the tools that the caller may use.
+func (g *gateway) rank(ctx context.Context, query string, limit int) (best []upstream.Tool) {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if len(g.tools) == 0 {
+		return nil
+	}
+	for _, i := range g.index().Rank(query, limit, func(i int) bool { return g.allows(ctx, g.tools[i]) == nil }) {
+		best = append(best, g.tools[i])
 	}
 	return best
 }
@@ -109,7 +119,7 @@ func (g *gateway) call(ctx context.Context, arguments json.RawMessage) (tool.Res
 	}
 	if !ok {
 		var similar []string
-		for _, t := range rank(g.usable(ctx), args.Name, 3) {
+		for _, t := range g.rank(ctx, args.Name, 3) {
 			similar = append(similar, t.Name)
 		}
 		return tool.Result{}, fmt.Errorf("there is no tool %.80q; use find_tools. The closest: %v", args.Name, similar)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcps/mcps/gateway/internal/finder"
 	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/internal/upstream"
@@ -22,6 +23,7 @@ type gateway struct {
 	mu      sync.RWMutex
 	host    *serve.Host // nil until start
 	tools   []upstream.Tool
+	index   func() *finder.Index // of tools
 	prompts []upstream.Prompt
 }
 
@@ -51,6 +53,7 @@ func (g *gateway) publish() {
 		}
 		listed = append(listed, g.tools[i].Tool)
 	}
+	g.index = sync.OnceValue(func() *finder.Index { return newIndex(g.tools) })
 	if !g.discovery {
 		if err := g.host.SetTools(listed); err != nil {
 			g.env.Log.Error("cannot update the list of tools", "error", err)

@@ -26,6 +26,7 @@ const (
 // A Catalogue is what a server offers, under its own names.
 type Catalogue struct {
 	Summary   string // what the server says that it is for
+	Own       string // which of this project's servers it is, if any
 	Tools     []tool.Tool
 	Prompts   []*mcp.Prompt
 	Resources []*mcp.Resource
@@ -43,6 +44,9 @@ func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error 
 	own := strings.HasPrefix(info.Title, serve.Family+" ")
 
 	c := Catalogue{Summary: tool.Abbreviate(info.Description, 300)}
+	if own {
+		c.Own = info.Name
+	}
 	definitions, err := collect(session.Tools(ctx, nil))
 	if err != nil && (offers.Tools != nil || offers.Prompts == nil && offers.Resources == nil) {
 		return fmt.Errorf("listing its tools: %w", err)

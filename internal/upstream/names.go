@@ -15,7 +15,8 @@ const maxName = 64
 // A Tool is a server's tool under a name that no other in the pool has.
 type Tool struct {
 	tool.Tool
-	Server *Server
+	OwnName string // on its server
+	Server  *Server
 }
 
 // A Prompt is a server's prompt and the name that it has in the pool.
@@ -53,8 +54,9 @@ func (p *Pool) Offers() (tools []Tool, prompts []Prompt) {
 	for _, s := range p.Servers {
 		catalogue := s.Status().Catalogue
 		for _, t := range catalogue.Tools {
-			t.Name = nameOf(claim{"tool", t.Name, s})
-			tools = append(tools, Tool{t, s})
+			pooled := Tool{t, t.Name, s}
+			pooled.Name = nameOf(claim{"tool", t.Name, s})
+			tools = append(tools, pooled)
 		}
 		for _, prompt := range catalogue.Prompts {
 			prompts = append(prompts, Prompt{prompt, nameOf(claim{"prompt", prompt.Name, s}), s})

@@ -12,6 +12,20 @@ import (
 //go:embed thesaurus.txt
 var thesaurusText string
 
+//go:embed hints.txt
+var hintsText string
+
+// readHints maps a server's name, or an Entry's Origin, to further words for it.
+func readHints() map[string]string {
+	hints := map[string]string{}
+	for line := range strings.Lines(hintsText) {
+		if origin, hint, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(line, "#") {
+			hints[origin] = hint
+		}
+	}
+	return hints
+}
+
 // thesaurus maps each stem to those that it may stand for.
 func thesaurus(stemmer *words.Stemmer) map[string][]string {
 	stems := func(text string) (all []string) {
