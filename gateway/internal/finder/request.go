@@ -14,7 +14,7 @@ const (
 )
 
 // filler are words that say nothing of a task, besides the commonest.
-const filler = "over under via through using use want need please tool something someone thing just"
+const filler = "up right now over under via through using use want need please tool something someone thing just"
 
 // readings are the terms that a word may stand for, and what each is worth.
 type readings map[string]float64
