@@ -1,6 +1,16 @@
 package search
 
-// skip is skipWords, 32 positions at a time.
+import "golang.org/x/sys/cpu"
+
+func skip(text []byte, p *pair) int {
+	at := 0
+	if cpu.X86.HasAVX2 {
+		at = skipVectors(text, p)
+	}
+	return at + skipWords(text[at:], p)
+}
+
+// skipVectors is skipWords, 64 positions at a time.
 //
 //go:noescape
-func skip(text []byte, p *pair) int
+func skipVectors(text []byte, p *pair) int

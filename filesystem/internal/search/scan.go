@@ -12,7 +12,7 @@ import (
 
 const (
 	// bufferSize holds most files whole, and stays in the processor's cache.
-	bufferSize = 128 << 10
+	bufferSize = 64 << 10
 	// longestLine is the longest that is searched whole. A longer one is searched in pieces that overlap.
 	longestLine = 16 << 20
 )

@@ -86,7 +86,7 @@ func FuzzAgreesWithRegexp(f *testing.F) {
 
 func TestSkippingPassesNoPair(t *testing.T) {
 	servetest.Property(t, func(r *rapid.T) {
-		letters := rapid.StringOfN(rapid.RuneFrom([]rune("abAB......")), 1, 200, -1)
+		letters := rapid.StringOfN(rapid.RuneFrom([]rune("abAB......")), 1, 300, -1)
 		n := newNeedle(literal{letters.Draw(r, "needle"), rapid.Bool().Draw(r, "fold")})
 		p, content := n.pair, []byte(letters.Draw(r, "text"))
 		for _, stop := range []int{skip(content, &p), skipWords(content, &p)} {
