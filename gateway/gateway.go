@@ -20,11 +20,12 @@ type gateway struct {
 	pool      *upstream.Pool
 	history   history
 
-	mu      sync.RWMutex
-	host    *serve.Host // nil until start
-	tools   []upstream.Tool
-	index   func() *finder.Index // of tools
-	prompts []upstream.Prompt
+	mu           sync.RWMutex
+	host         *serve.Host // nil until start
+	tools        []upstream.Tool
+	index        func() *finder.Index // of tools
+	prompts      []upstream.Prompt
+	hadResources bool
 }
 
 func (g *gateway) start(_ context.Context, host *serve.Host) error {

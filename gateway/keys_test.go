@@ -2,11 +2,14 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/serve"
 	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/tool"
 )
 
 const withKeys = `
@@ -65,5 +68,19 @@ func TestAMistypedKeyEndsTheStart(t *testing.T) {
 		out, status := servetest.Run(t, server(), configured(t, "servers: {a: }\nkeys:\n  k: "+entry))
 		servetest.Equal(t, status, 1)
 		servetest.Contains(t, out, "line 3", want)
+	}
+}
+
+func TestDiscoveryOfEveryServerTakesUnder1500Characters(t *testing.T) {
+	mains, err := filepath.Glob("../*/main.go")
+	servetest.Must(t, err)
+	var names []string
+	for _, path := range mains {
+		names = append(names, filepath.Base(filepath.Dir(path)))
+	}
+	tools, err := server().Tools(configured(t, "discovery: true\nservers: {"+strings.Join(names, ", ")+"}"))
+	servetest.Must(t, err)
+	if size := tool.Size([]*mcp.Tool{serve.Definition(tools[0]), serve.Definition(tools[1])}); size >= 1500 || len(tools) != 2 {
+		t.Errorf("%d tools in %d characters", len(tools), size)
 	}
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,7 +18,11 @@ type config struct {
 	StartWait time.Duration `env:"GATEWAY_START_WAIT" default:"3" help:"How long the first list of tools waits for slow servers."`
 }
 
-func main() { serve.Main(server()) }
+func main() {
+	// Relaying makes much garbage and keeps little, so collecting at the usual pace would slow every call.
+	debug.SetGCPercent(300)
+	serve.Main(server())
+}
 
 func server() serve.Server[config] {
 	return serve.Server[config]{Name: "gateway", Summary: "Puts any MCP servers behind one endpoint, with keys, tool search and a dashboard.", Setup: setup}

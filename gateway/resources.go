@@ -19,6 +19,14 @@ func qualifier(s *upstream.Server) string { return "gateway:" + url.QueryEscape(
 // publishResources tells clients that the lists may have changed. The SDK does
 // that only when a resource is added, and relayResources never shows this one.
 func (g *gateway) publishResources() {
+	// The last one's going is a change too, so once there have been any, every change is told.
+	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers, func(s *upstream.Server) bool {
+		catalogue := s.Status().Catalogue
+		return len(catalogue.Resources)+len(catalogue.Templates) > 0
+	})
+	if !g.hadResources {
+		return
+	}
 	g.host.MCP.AddResource(&mcp.Resource{URI: "gateway:changed", Name: "changed"}, nil)
 }
 
