@@ -66,8 +66,9 @@ go-test: test ## The same as test.
 
 test-deps: $(NPM_SETS) ## Install the npm packages that some tests and benchmarks use.
 
+# Not npm ci, which refuses a lock file that lacks the optional packages of other systems.
 %/node_modules: %/package.json %/package-lock.json
-	cd $* && npm ci --no-audit --no-fund && touch node_modules
+	cd $* && npm install --no-save --no-audit --no-fund && touch node_modules
 
 generate: ## Rewrite the snapshots and the generated parts of the docs.
 	TEST_UPDATE=1 go test -p 1 -count=1 -run 'Catalogue' $(PACKAGES)
