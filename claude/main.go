@@ -28,7 +28,10 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "claude", Summary: "Hands coding tasks to Claude Code, in the background.", Setup: setup}
+	return serve.Server[config]{
+		Name: "claude", Summary: "Hands coding tasks to Claude Code, in the background.", Setup: setup,
+		DockerArgs: []string{"-v", "/path/to/project:/workspace", "-w", "/workspace", "-e", "ANTHROPIC_API_KEY"},
+	}
 }
 
 type claude struct {

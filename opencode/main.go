@@ -25,7 +25,10 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "opencode", Summary: "Hands coding tasks to opencode, in the background.", Setup: setup}
+	return serve.Server[config]{
+		Name: "opencode", Summary: "Hands coding tasks to opencode, in the background.", Setup: setup,
+		DockerArgs: []string{"-v", "/path/to/project:/workspace", "-w", "/workspace"},
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {

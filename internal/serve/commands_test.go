@@ -31,6 +31,8 @@ func TestCommands(t *testing.T) {
 		{"MCP_TOOLS=ecko", "", 1, "the tools are: echo, crash, sleep"},
 		{"SAMPLE_KEY=hunter22", "config claude-code", 0, "claude mcp add sample -e 'SAMPLE_KEY=<SAMPLE_KEY>' -- "},
 		{"SAMPLE_STORE=/srv/s.json", "config claude-code --docker", 0, "-- docker run -i --rm -v /srv:/srv -e SAMPLE_STORE mcps/sample:latest"},
+		{"", "config claude-code --docker", 0, "-- docker run -i --rm -v mcps-data:/data mcps/sample:latest"},
+		{"MCP_HTTP_ADDR=0.0.0.0:80", "config localai", 0, `"url": "http://localhost:80/mcp"`},
 		{"", "config emacs", 2, "localai"},
 	} {
 		t.Run(c.env+" "+c.args, func(t *testing.T) {

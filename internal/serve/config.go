@@ -20,7 +20,7 @@ type launch struct {
 }
 
 // printConfig prints a client's entry for this server, with the settings that
-// are required or set now.
+// are required or set now. While none is set, it suggests those that have an example.
 func (in *instance[Config]) printConfig(p Process) error {
 	names := slices.DeleteFunc(slices.Clone(p.Args), func(arg string) bool { return arg == "--docker" })
 	if len(names) != 1 || clients()[names[0]] == nil {
@@ -31,10 +31,14 @@ func (in *instance[Config]) printConfig(p Process) error {
 	}
 	l := launch{Command: in.executable(), Args: []string{}, Env: map[string]string{}}
 	var mounts []string
-	for _, s := range append(settings.Describe(&in.config), settings.Describe(&in.common)...) {
+	own := settings.Describe(&in.config)
+	untouched := !slices.ContainsFunc(own, func(s settings.Setting) bool { _, value := s.Lookup(p.Environ); return value != "" })
+	for _, s := range append(own, settings.Describe(&in.common)...) {
 		_, value := s.Lookup(p.Environ)
 		switch {
-		case value == "" && !s.Required:
+		case value == "" && s.Store:
+			mounts = append(mounts, "-v", "mcps-data:/data") // or the store would end with the container
+		case value == "" && !s.Required && (s.Example == "" || !untouched):
 		case s.Secret || value == "":
 			l.Env[s.Name] = cmp.Or(s.Example, "<"+s.Name+">")
 		case len(s.Paths()) > 0:

@@ -4,7 +4,7 @@
 //	env:"NAME,OLD_NAME"  the variable, then any other names for it
 //	help:"..."           one short sentence
 //	default:"30"         used when the variable is unset or empty
-//	example:"..."        stands in for a required value in a printed config
+//	example:"..."        stands in for the value in a printed config
 //	min:"1" max:"9"      bounds of a number; of a duration, in seconds
 //	enum:"a,b"           the values allowed, in any letter case
 //	flag:"db"            also settable as --db

@@ -19,7 +19,7 @@ import (
 // Config holds the settings.
 type Config struct {
 	URL     settings.URL    `env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" help:"The endpoint, usually ending in /v1."`
-	Key     settings.Secret `env:"OPENAI_API_KEY" help:"The key. Only OpenAI itself needs one."`
+	Key     settings.Secret `env:"OPENAI_API_KEY" example:"<OPENAI_API_KEY>" help:"The key. Only OpenAI itself needs one."`
 	Model   string          `env:"OPENAI_MODEL" default:"gpt-3.5-turbo" help:"The model, unless a call names one."`
 	Timeout time.Duration   `env:"SUB_AGENT_TIMEOUT" default:"10m" min:"0.001" help:"How long one completion may take, waits included."`
 	CAFile  settings.Path   `env:"SUB_AGENT_CA_FILE" help:"PEM certificates to trust beside the system's."`

@@ -27,7 +27,7 @@ const (
 
 // Config holds the settings of a Client.
 type Config struct {
-	Bearer       settings.Secret `env:"TWITTER_BEARER_TOKEN" help:"An app's token, which can only read, or an OAuth 2.0 user token."`
+	Bearer       settings.Secret `env:"TWITTER_BEARER_TOKEN" example:"<TWITTER_BEARER_TOKEN>" help:"An app's token, which can only read, or an OAuth 2.0 user token."`
 	Key          settings.Secret `env:"TWITTER_API_KEY" help:"The OAuth 1.0a consumer key. With the next three, it acts as a user."`
 	Secret       settings.Secret `env:"TWITTER_API_SECRET" help:"The OAuth 1.0a consumer secret."`
 	AccessToken  settings.Secret `env:"TWITTER_ACCESS_TOKEN" help:"The OAuth 1.0a access token."`
