@@ -22,16 +22,16 @@ type scope struct {
 	ItemTypes string `json:"item_types,omitempty" is:"commas" help:"Such as Movie, Series, Episode, MusicAlbum or Audio; comma-separated"`
 }
 
-func (s scope) query(offset, limit int) (url.Values, error) {
-	types, err := itemTypes().parse(s.ItemTypes)
-	query := window(offset, limit)
-	query.Set("parentId", s.ParentID)
-	query.Set("includeItemTypes", types)
-	return query, errors.Join(err, checkIDs("parent_id", s.ParentID))
-}
+func (s scope) parent() idArgument { return idArgument{"parent_id", s.ParentID, "library or folder"} }
 
-func (s scope) explain(err error) error {
-	return unknownID(err, "parent_id", s.ParentID, "library or folder")
+// within returns the query for the first limit items of a scope.
+func (l *library) within(ctx context.Context, s scope, limit int) (url.Values, error) {
+	types, err := itemTypes().parse(s.ItemTypes)
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"parentId": {s.ParentID}, "includeItemTypes": {types}, "limit": {fmt.Sprint(min(limit, maxRows))}}
+	return query, l.mayOpen(ctx, s.parent())
 }
 
 type searchArgs struct {
@@ -41,15 +41,25 @@ type searchArgs struct {
 }
 
 func (l *library) search(ctx context.Context, in searchArgs) (itemList, error) {
-	query, err := in.query(in.Offset, min(in.Limit, maxHits))
-	if query.Set("searchTerm", strings.TrimSpace(in.Query)); query.Get("searchTerm") == "" {
-		err = errors.New("query must not be blank; browse_library lists items without one")
+	term := strings.TrimSpace(in.Query)
+	if term == "" {
+		return itemList{}, errors.New("query must not be blank; browse_library lists items without one")
 	}
+	in.Limit = min(in.Limit, maxHits)
+	query, err := l.within(ctx, in.scope, in.reach())
 	if err != nil {
 		return itemList{}, err
 	}
-	list, err := l.jf.Search(ctx, query)
-	return l.page(list, in.Offset), in.explain(err)
+	query.Set("searchTerm", term)
+	items, err := l.jf.Search(ctx, query)
+	if err != nil {
+		return itemList{}, in.parent().explain(err)
+	}
+	page := items[min(in.Offset, len(items)):]
+	if err := l.jf.Complete(ctx, page[:min(in.Limit, len(page))]); err != nil {
+		return itemList{}, err
+	}
+	return l.cut(items, in.pageArgs), nil
 }
 
 type browseArgs struct {
@@ -72,14 +82,13 @@ type browseResult struct {
 }
 
 func (in browseArgs) filters() (url.Values, error) {
-	query, badScope := in.query(in.StartIndex, in.Limit)
 	years, badYears := parseYears(in.Years)
 	sortBy, badKey := sortKeys().parse(in.SortBy)
 	order, badOrder := sortOrders().parse(in.SortOrder)
-	maps.Copy(query, url.Values{
+	query := url.Values{
 		"recursive": {"true"}, "isMissing": {"false"}, "years": {years}, "sortBy": {sortBy}, "sortOrder": {order}, "person": {in.Person},
-		"genres": {strings.Join(tool.SplitCommas(strings.ReplaceAll(in.Genres, "|", ",")), "|")},
-	})
+		"genres": {strings.Join(tool.SplitCommas(strings.ReplaceAll(in.Genres, "|", ",")), "|")}, "startIndex": {fmt.Sprint(in.StartIndex)},
+	}
 	if in.MinRating > 0 {
 		query.Set("minCommunityRating", fmt.Sprint(in.MinRating))
 	}
@@ -89,23 +98,28 @@ func (in browseArgs) filters() (url.Values, error) {
 	case "favorites":
 		query.Set("isFavorite", "true")
 	}
-	return query, errors.Join(badScope, badYears, badKey, badOrder)
+	return query, errors.Join(badYears, badKey, badOrder)
 }
 
 func (l *library) browse(ctx context.Context, in browseArgs) (browseResult, error) {
-	query, err := in.filters()
+	filters, err := in.filters()
 	if err == nil && in.Only != "all" {
 		err = l.jf.NeedUser(ctx)
 	}
 	if err != nil {
 		return browseResult{}, err
 	}
+	query, err := l.within(ctx, in.scope, in.Limit)
+	if err != nil {
+		return browseResult{}, err
+	}
+	maps.Copy(query, filters)
 	list, err := l.jf.List(ctx, web.At("/Items"), query)
 	page := l.page(list, in.StartIndex)
 	if in.ItemTypes == "" && page.Truncated {
 		page.Note = "Every type of item is listed; item_types narrows that."
 	}
-	return browseResult{page, page.Total, in.StartIndex}, in.explain(err)
+	return browseResult{page, page.Total, in.StartIndex}, in.parent().explain(err)
 }
 
 type latestArgs struct {
@@ -114,18 +128,18 @@ type latestArgs struct {
 }
 
 func (l *library) getLatest(ctx context.Context, in latestArgs) (itemList, error) {
-	query, err := in.query(0, in.reach())
+	query, err := l.within(ctx, in.scope, in.reach())
 	if err != nil {
 		return itemList{}, err
 	}
-	query.Del("startIndex")
 	items, err := l.jf.Latest(ctx, query)
-	return l.cut(items, in.pageArgs), in.explain(err)
+	return l.cut(items, in.pageArgs), in.parent().explain(err)
 }
 
 // reach is how many items to ask of a route that has no pages: one more shows whether there are more.
 func (p pageArgs) reach() int { return min(p.Offset, maxRows) + min(p.Limit, maxRows) + 1 }
 
+// cut makes a page of the items from such a route.
 func (l *library) cut(items []jf.Item, in pageArgs) itemList {
 	rows, page := tool.Paginate(convert(items, newRow), tool.PageArgs(in), l.room)
 	list := itemList{Items: rows, Page: page}
@@ -141,7 +155,7 @@ type similarArgs struct {
 }
 
 func (l *library) getSimilar(ctx context.Context, in similarArgs) (itemList, error) {
-	if err := jf.CheckID("item_id", in.ItemID); err != nil {
+	if err := in.id().check(); err != nil {
 		return itemList{}, err
 	}
 	list, err := l.jf.List(ctx, web.At("/Items/{}/Similar", in.ItemID), url.Values{"limit": {fmt.Sprint(min(in.Limit, maxRows))}})
@@ -150,7 +164,7 @@ func (l *library) getSimilar(ctx context.Context, in similarArgs) (itemList, err
 	if err == nil && page.Count == 0 {
 		page.Note = "None. Episodes, people and genres never have any; for an episode, give its series_id."
 	}
-	return page, in.explain(err)
+	return page, in.id().explain(err)
 }
 
 func (l *library) getResume(ctx context.Context, in pageArgs) (itemList, error) {

@@ -22,10 +22,12 @@ const (
 	ana = iota + 1
 	kid
 	movies
+	adults // a library that kid may not open
 	comedy
 	horror // which kid may not see
 	harbor
 	orchard
+	afterDark // a series in adults
 	season
 	special
 	missing
@@ -36,7 +38,7 @@ const (
 
 func id(n int) string { return fmt.Sprintf("abcdef%026x", n) }
 
-// A fakeJellyfin is a Jellyfin 12 with the base URL /jf.
+// A fakeJellyfin has the base URL /jf, and does what Jellyfin 10.9 to 12 have in common.
 type fakeJellyfin struct {
 	items []object
 	marks map[string]object // by user and item
@@ -51,7 +53,7 @@ func newFake(t *testing.T) *webtest.Fake {
 	}
 	f := &fakeJellyfin{marks: map[string]object{id(ana) + id(comedy): {"PlaybackPositionTicks": 6000000000}}, items: []object{
 		{
-			"Id": id(comedy), "Name": "Pie", "Type": "Movie", "MediaType": "Video", "ProductionYear": 1994, "CommunityRating": 7.5, "Genres": []string{"Comedy"},
+			"Id": id(comedy), "Name": "Pie", "Type": "Movie", "IsFolder": false, "MediaType": "Video", "ProductionYear": 1994, "CommunityRating": 7.5, "Genres": []string{"Comedy"},
 			"Overview": strings.Repeat("é", 300), "People": []object{{"Name": "A", "Role": "B", "Type": "Actor"}}, "Studios": []object{{"Name": "S"}},
 			"MediaSources": []object{{"Name": "Pie", "MediaStreams": []object{{"Type": "Video", "Codec": "h264", "Width": 1920, "Height": 1080}, {"Type": "Audio", "Codec": "aac"}}}},
 		},
@@ -65,13 +67,23 @@ func newFake(t *testing.T) *webtest.Fake {
 		f.items = append(f.items, episode(firstEpisode+i, harbor, fmt.Sprint("Day ", i), 1, i+1))
 	}
 	mux := http.NewServeMux()
+	closed := []object{{"Id": id(adults), "Name": "Adults", "IsFolder": true}, {"Id": id(afterDark), "Name": "After Dark", "Type": "Series", "IsFolder": true}}
+	open := object{"Id": id(movies), "Name": "Movies", "CollectionType": "movies", "IsFolder": true}
 	// route answers 400 without a user where one is needed, and 404 for an item that the user lacks.
 	route := func(pattern string, needsUser bool, answer func(r *http.Request, visible []object) any) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			visible := f.visible(r.FormValue("userId"))
+			if pattern == "GET /jf/Items/{item}" {
+				if visible = append(visible, open); r.FormValue("userId") != id(kid) {
+					visible = append(visible, closed...)
+				}
+			}
+			unknownParent := !slices.Contains([]string{"", id(movies), id(adults)}, r.FormValue("parentId"))
 			switch item := r.PathValue("item"); {
-			case needsUser && r.FormValue("userId") == "", !slices.Contains([]string{"", id(movies)}, r.FormValue("parentId")):
+			case needsUser && r.FormValue("userId") == "", unknownParent && pattern == "GET /jf/Items":
 				http.Error(w, "Error processing request.", http.StatusBadRequest)
+			case item == id(afterDark) && strings.HasSuffix(pattern, "/Episodes"): // whoever the user is
+				webtest.JSON(w, http.StatusOK, paged(r, having(visible, "Name", "Pilot")))
 			case item != "" && len(having(visible, "Id", item)) == 0, strings.Contains(pattern, "/Shows/{") && item != id(harbor):
 				webtest.JSON(w, http.StatusNotFound, object{"title": "Not Found"})
 			default:
@@ -80,10 +92,10 @@ func newFake(t *testing.T) *webtest.Fake {
 		})
 	}
 	libraries := func(r *http.Request, _ []object) any {
-		return paged(r, []object{{"Id": id(movies), "Name": "Movies", "CollectionType": "movies"}, {"Id": id(unknown), "Name": "Adults"}}[:map[bool]int{true: 1, false: 2}[r.FormValue("userId") == id(kid)]])
+		return paged(r, []object{open, closed[0]}[:map[bool]int{true: 1, false: 2}[r.FormValue("userId") == id(kid)]])
 	}
 	route("GET /jf/Users", false, func(*http.Request, []object) any {
-		return []object{{"Id": id(ana), "Name": "Ana"}, {"Id": id(kid), "Name": "kid", "Policy": object{"EnableRemoteControlOfOtherUsers": false}}}
+		return []object{{"Id": id(ana), "Name": "Ana"}, {"Id": id(kid), "Name": "kid", "Policy": object{"EnableAllFolders": false, "EnableRemoteControlOfOtherUsers": false}}}
 	})
 	route("GET /jf/Users/Me", true, nil)
 	route("GET /jf/UserViews", true, libraries)
@@ -93,7 +105,13 @@ func newFake(t *testing.T) *webtest.Fake {
 	route("GET /jf/Items/Latest", true, func(r *http.Request, all []object) any { return paged(r, filtered(r, all))["Items"] })
 	route("GET /jf/Items/{item}/Similar", false, func(r *http.Request, all []object) any { return paged(r, having(all, "Type", "Movie")) })
 	route("GET /jf/UserItems/Resume", true, func(r *http.Request, all []object) any { return paged(r, all[:1]) })
-	route("GET /jf/Shows/NextUp", true, func(r *http.Request, all []object) any { return paged(r, having(all, "Name", "Pilot")) })
+	route("GET /jf/Shows/NextUp", true, func(r *http.Request, all []object) any {
+		next := having(all, "Name", "Pilot")
+		if one := having(next, "SeriesId", strings.ToLower(r.FormValue("seriesId"))); len(one) > 0 { // any other id is ignored
+			next = one
+		}
+		return paged(r, next)
+	})
 	route("GET /jf/Shows/{item}/Seasons", false, func(r *http.Request, all []object) any { return paged(r, having(all, "Type", "Season")) })
 	route("GET /jf/Shows/{item}/Episodes", false, func(r *http.Request, all []object) any {
 		return paged(r, having(having(having(filtered(r, all), "Type", "Episode"), "SeriesId", r.PathValue("item")), "ParentIndexNumber", r.FormValue("season")))
@@ -174,5 +192,8 @@ func hints(r *http.Request, items []object) any {
 			found = append(found, object{"Id": item["Id"], "Name": item["Name"], "Type": item["Type"], "Series": item["SeriesName"]})
 		}
 	}
+	// The limit applies before the start index, and to the total too.
+	limit, _ := strconv.Atoi(cmp.Or(r.FormValue("limit"), "100"))
+	found = found[:min(limit, len(found))]
 	return object{"SearchHints": paged(r, found)["Items"], "TotalRecordCount": len(found)}
 }

@@ -14,16 +14,7 @@ type itemArgs struct {
 	ItemID string `json:"item_id" alias:"id" help:"An id from search or a list"`
 }
 
-func (in itemArgs) explain(err error) error { return unknownID(err, "item_id", in.ItemID, "item") }
-
-// item fetches an item as the user, so it fails for one that the user may not see.
-func (l *library) item(ctx context.Context, in itemArgs) (jf.Item, error) {
-	if err := jf.CheckID("item_id", in.ItemID); err != nil {
-		return jf.Item{}, err
-	}
-	item, err := l.jf.Item(ctx, in.ItemID)
-	return item, in.explain(err)
-}
+func (in itemArgs) id() idArgument { return idArgument{"item_id", in.ItemID, "item"} }
 
 type person struct {
 	Name string `json:"name"`
@@ -57,7 +48,7 @@ type itemResult struct {
 }
 
 func (l *library) getItem(ctx context.Context, in itemArgs) (itemResult, error) {
-	item, err := l.item(ctx, in)
+	item, err := l.item(ctx, in.id())
 	if err != nil {
 		return itemResult{}, err
 	}
@@ -119,13 +110,13 @@ func (l *library) setPlayed(ctx context.Context, in playedArgs) (markResult, err
 }
 
 func (l *library) mark(ctx context.Context, in itemArgs, route, what string, on bool, read func(jf.UserData) bool) (markResult, error) {
-	item, err := l.item(ctx, in)
+	item, err := l.item(ctx, in.id())
 	if err != nil {
 		return markResult{}, err
 	}
 	data, err := l.jf.Mark(ctx, web.At(route, in.ItemID), on)
 	if err != nil {
-		return markResult{}, in.explain(err)
+		return markResult{}, in.id().explain(err)
 	}
 	if !read(data) {
 		what = "not " + what

@@ -47,6 +47,45 @@ func TestTheUsersRestrictionsApplyEverywhere(t *testing.T) {
 	}
 }
 
+func TestAnIDOpensNoClosedLibrary(t *testing.T) {
+	for name, args := range map[string]object{
+		"browse_library": {"parent_id": id(adults)}, "search": {"query": "pi", "parent_id": id(adults)}, "get_latest": {"parent_id": id(adults)},
+		"get_episodes": {"series_id": id(afterDark)}, "get_next_up": {"series_id": id(afterDark)},
+	} {
+		c, fake := start(t, "kid")
+		c.Fail(name, args, "this user can see")
+		servetest.Equal(t, len(fake.Requests("GET /jf/Items/abc")), 1)
+	}
+	c, _ := start(t, "kid")
+	c.Fail("get_episodes", object{"series_id": id(harbor), "season_id": id(afterDark)}, "this user can see")
+	servetest.Contains(t, c.OK("browse_library", object{"parent_id": id(movies)}), "Pie")
+	c, _ = start(t, "ana")
+	servetest.Contains(t, c.OK("get_episodes", object{"series_id": id(afterDark)}), "Pilot")
+}
+
+func TestAnIDThatJellyfinIgnoresIsAnError(t *testing.T) {
+	c, _ := start(t, "ana")
+	for _, other := range []string{id(unknown), id(comedy)} {
+		c.Fail("get_latest", object{"parent_id": other}, "no library or folder")
+		c.Fail("get_next_up", object{"series_id": other}, "no series")
+	}
+	servetest.Contains(t, c.OK("get_latest", object{"parent_id": id(movies)}), "Pie")
+	servetest.Contains(t, c.OK("get_next_up", object{"series_id": strings.ToUpper(id(harbor))}), `"total":1,`)
+}
+
+func TestSearchPagesThroughEveryMatch(t *testing.T) {
+	c, _ := start(t, "ana")
+	seen := map[string]bool{}
+	for page := (itemList{}); len(seen) == 0 || page.Truncated; {
+		page = servetest.Get[itemList](c, "search", object{"query": "day", "offset": page.NextOffset, "limit": 70})
+		for _, item := range page.Items {
+			seen[item.ID] = true
+			servetest.Equal(t, item.RuntimeSeconds, 2640)
+		}
+	}
+	servetest.Equal(t, len(seen), 300)
+}
+
 func TestAnUnknownUserIsNotNoUser(t *testing.T) {
 	c, fake := start(t, "nobody")
 	c.Fail("search", object{"query": "pi"}, "JELLYFIN_USERNAME")

@@ -77,7 +77,7 @@ func (l *library) play(ctx context.Context, in playArgs) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	item, err := l.item(ctx, in.itemArgs)
+	item, err := l.item(ctx, in.id())
 	if err != nil {
 		return outcome{}, err
 	}

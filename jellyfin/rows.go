@@ -1,13 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
 
 	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -88,24 +86,6 @@ func (l *library) page(list jf.List, offset int) itemList {
 		total = max(total, offset+len(list.Items))
 	}
 	return itemList{Items: rows, Page: tool.NewPage(offset, len(rows), total)}
-}
-
-// unknownID rewords the 404, or for a parent the 400, that answers an id which the user has no item for.
-func unknownID(err error, argument, id, kind string) error {
-	if id != "" && (web.Is(err, web.NotFound) || argument == "parent_id" && web.Is(err, web.Rejected)) {
-		return fmt.Errorf("%s %s is no %s that this user can see; get an id from search or list_libraries", argument, id, kind)
-	}
-	return err
-}
-
-// checkIDs takes the names and values of optional arguments in turn.
-func checkIDs(pairs ...string) (err error) {
-	for i := 0; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			err = errors.Join(err, jf.CheckID(pairs[i], pairs[i+1]))
-		}
-	}
-	return err
 }
 
 func convert[From, To any](items []From, f func(From) To) []To {

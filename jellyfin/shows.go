@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,12 +34,12 @@ type seasonList struct {
 }
 
 func (l *library) getSeasons(ctx context.Context, in seasonsArgs) (seasonList, error) {
-	if err := jf.CheckID("series_id", in.SeriesID); err != nil {
+	if err := l.mayOpen(ctx, seriesID(in.SeriesID)); err != nil {
 		return seasonList{}, err
 	}
 	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
 	rows, page := tool.Paginate(convert(list.Items, newRow), in.PageArgs, l.room)
-	return seasonList{rows, page}, unknownID(err, "series_id", in.SeriesID, "series")
+	return seasonList{rows, page}, seriesID(in.SeriesID).explain(err)
 }
 
 type episodesArgs struct {
@@ -61,8 +62,10 @@ func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList
 	} else {
 		query.Set("seasonId", in.SeasonID)
 	}
-	if err := checkIDs("series_id", in.SeriesID, "season_id", query.Get("seasonId")); err != nil {
-		return episodeList{}, err
+	for _, argument := range []idArgument{seriesID(in.SeriesID), {"season_id", query.Get("seasonId"), "season"}} {
+		if err := l.mayOpen(ctx, argument); err != nil {
+			return episodeList{}, err
+		}
 	}
 	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Episodes", in.SeriesID), query)
 	if err != nil && query.Get("seasonId") != "" && web.Is(err, web.NotFound) {
@@ -72,7 +75,7 @@ func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList
 	if err == nil && page.Total == 0 && in.SeasonID != "" {
 		page.Note = "That season has no episodes here; get_seasons lists the seasons."
 	}
-	return episodeList{page.Items, page.Page, page.Note}, unknownID(err, "series_id", in.SeriesID, "series")
+	return episodeList{page.Items, page.Page, page.Note}, seriesID(in.SeriesID).explain(err)
 }
 
 type nextUpArgs struct {
@@ -81,7 +84,7 @@ type nextUpArgs struct {
 }
 
 func (l *library) getNextUp(ctx context.Context, in nextUpArgs) (episodeList, error) {
-	if err := checkIDs("series_id", in.SeriesID); err != nil {
+	if err := l.mayOpen(ctx, seriesID(in.SeriesID)); err != nil {
 		return episodeList{}, err
 	}
 	if err := l.jf.NeedUser(ctx); err != nil {
@@ -90,6 +93,10 @@ func (l *library) getNextUp(ctx context.Context, in nextUpArgs) (episodeList, er
 	query := window(in.Offset, in.Limit)
 	query.Set("seriesId", in.SeriesID)
 	list, err := l.jf.List(ctx, web.At("/Shows/NextUp"), query)
+	// Jellyfin answers an id that is no series with the episodes of all.
+	if in.SeriesID != "" && len(list.Items) > 0 && !slices.ContainsFunc(list.Items, func(e jf.Item) bool { return jf.SameID(e.SeriesID, in.SeriesID) }) {
+		return episodeList{}, seriesID(in.SeriesID).unknown()
+	}
 	page := l.page(list, in.Offset)
-	return episodeList{Episodes: page.Items, Page: page.Page}, unknownID(err, "series_id", in.SeriesID, "series")
+	return episodeList{Episodes: page.Items, Page: page.Page}, seriesID(in.SeriesID).explain(err)
 }

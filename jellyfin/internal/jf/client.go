@@ -47,7 +47,14 @@ type User struct {
 	Policy struct {
 		IsAdministrator                 bool
 		EnableRemoteControlOfOtherUsers *bool
+		EnableAllFolders                *bool
+		BlockedMediaFolders             []string
 	}
+}
+
+// LacksLibraries reports whether any library may be closed to the user.
+func (u User) LacksLibraries() bool {
+	return u.Policy.EnableAllFolders != nil && !*u.Policy.EnableAllFolders || len(u.Policy.BlockedMediaFolders) > 0
 }
 
 // Users returns every account.
@@ -79,7 +86,7 @@ func (c *Client) User(ctx context.Context) (User, error) {
 	if err != nil {
 		return User{}, err
 	}
-	i := slices.IndexFunc(users, func(u User) bool { return compact(u.ID) == compact(wanted) || strings.EqualFold(u.Name, wanted) })
+	i := slices.IndexFunc(users, func(u User) bool { return SameID(u.ID, wanted) || strings.EqualFold(u.Name, wanted) })
 	if i < 0 {
 		return User{}, fmt.Errorf("%s is %q, but Jellyfin has no such user; the doctor command lists them", setting, wanted)
 	}
@@ -121,6 +128,9 @@ func (c *Client) asUser(ctx context.Context, method string, path web.Path, query
 func compact(id string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.TrimSpace(id), "-", ""))
 }
+
+// SameID reports whether two ids differ at most in dashes and letter case.
+func SameID(a, b string) bool { return compact(a) == compact(b) }
 
 // CheckID refuses what is no item id. Jellyfin would drop it from a filter, or
 // take all zeros for the root folder.

@@ -29,6 +29,7 @@ type Item struct {
 	Name, Type, MediaType, Overview string
 	CollectionType, OfficialRating  string
 	LocationType                    string
+	IsFolder                        *bool
 	SeriesName, SeasonName          string
 	Album, AlbumArtist              string
 	ProductionYear, ChildCount      int
@@ -105,43 +106,60 @@ func (c *Client) Latest(ctx context.Context, query url.Values) ([]Item, error) {
 	case err != nil:
 		return nil, err
 	}
+	// This route takes any parent that is no folder for none.
+	if id := query.Get("parentId"); id != "" {
+		parent, err := c.Item(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if parent.IsFolder != nil && !*parent.IsFolder {
+			return nil, c.web.Failure(web.NotFound, "")
+		}
+	}
 	var items []Item
 	err := c.asUser(ctx, "", web.At("/Items/Latest"), forRows(query), &items)
 	return items, err
 }
 
-// Search takes its order and total from the hints, which page reliably on every
-// version, and its ratings and watched state from the items.
-func (c *Client) Search(ctx context.Context, query url.Values) (List, error) {
+// Search returns the best matches, with little more than their names. Jellyfin
+// applies the limit before it counts or skips any, so it has neither pages nor a total.
+func (c *Client) Search(ctx context.Context, query url.Values) ([]Item, error) {
 	var reply struct {
 		SearchHints []struct {
 			Item
 			Series string
 		}
-		TotalRecordCount int
 	}
 	if err := c.asUser(ctx, "", web.At("/Search/Hints"), query, &reply); err != nil {
-		return List{}, err
+		return nil, err
 	}
 	if reply.SearchHints == nil {
-		return List{}, c.web.Unexpected("has no search hints")
+		return nil, c.web.Unexpected("has no search hints")
 	}
-	list := List{TotalRecordCount: reply.TotalRecordCount}
-	var ids []string
+	var items []Item
 	for _, hint := range reply.SearchHints {
 		hint.SeriesName = hint.Series
-		list.Items, ids = append(list.Items, hint.Item), append(ids, hint.ID)
+		items = append(items, hint.Item)
+	}
+	return items, nil
+}
+
+// Complete fills in the ratings, overviews and watched state of what Search found.
+func (c *Client) Complete(ctx context.Context, items []Item) error {
+	var ids []string
+	for _, item := range items {
+		ids = append(ids, item.ID)
 	}
 	if len(ids) == 0 {
-		return list, nil
+		return nil
 	}
 	full, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {strings.Join(ids, ",")}})
 	for _, item := range full.Items {
 		if i := slices.Index(ids, item.ID); i >= 0 {
-			list.Items[i] = item
+			items[i] = item
 		}
 	}
-	return list, err
+	return err
 }
 
 // Item returns all that is known of an item.
@@ -160,7 +178,7 @@ func (c *Client) Item(ctx context.Context, id string) (item Item, err error) {
 	if err != nil {
 		return item, c.notJellyfin(err)
 	}
-	if len(list.Items) == 0 || compact(list.Items[0].ID) != compact(id) {
+	if len(list.Items) == 0 || !SameID(list.Items[0].ID, id) {
 		return item, c.web.Failure(web.NotFound, "")
 	}
 	return list.Items[0], nil
