@@ -16,10 +16,11 @@ import (
 func run(t *testing.T, dir string, command ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), servetest.Program(t, command[0]), command[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "MAKEFLAGS=", "ENGINE=")
-	out, err := cmd.CombinedOutput()
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "MAKEFLAGS=", "ENGINE="), &stderr
+	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, out)
+		t.Fatalf("%s: %v\n%s\n%s", strings.Join(command, " "), err, out, &stderr)
 	}
 	return string(out)
 }
