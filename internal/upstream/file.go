@@ -193,6 +193,9 @@ func (v Value) Text() (text string, err error) {
 	if v.isNull() {
 		return "", nil
 	}
+	if strings.Contains(v.node.Value, "${input:") {
+		return "", v.Errorf("uses ${input:…}, which only VS Code can ask for; use a variable, as in ${API_KEY}")
+	}
 	text = variable.ReplaceAllStringFunc(v.node.Value, func(reference string) string {
 		if strings.HasPrefix(reference, "$$") {
 			return reference[1:]

@@ -43,6 +43,7 @@ func TestAnErrorNamesItsLine(t *testing.T) {
 		"servers:\n  a:\n    read_onlly: true":       "line 3: read_onlly is not known; did you mean read_only?",
 		"servers:\n  a:\n    readOnly: maybe":        "line 3: readOnly must be true or false",
 		"servers:\n  a:\n    env:\n      K: ${NO}":   "line 4: K uses ${NO}, which is not set",
+		"servers:\n  a:\n    url: ${input:url}":      "line 3: url uses ${input:…}, which only VS Code can ask for",
 		"servers:\n  a:\n  a:":                       "line 3: a is given twice",
 		"servers:\n  a: {command: x, url: y}":        "line 2: a must have only one of",
 		"servers:\n  a:\n    exclude: write, edit":   "write a list as [a, b]",
