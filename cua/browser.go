@@ -60,7 +60,7 @@ func (c *cua) snapshot(ctx context.Context, args snapshotArgs) (tool.Content, er
 		detail = browser.Full
 	}
 	page, err := c.browser.Read(ctx, detail)
-	return render(page, detail, args.Offset, c.limit.Room()), err
+	return pageResult{Snapshot: render(page, detail, args.Offset, c.limit.Room()), ElementCount: page.Refs}.content(), err
 }
 
 type readArgs struct {
@@ -69,7 +69,7 @@ type readArgs struct {
 
 func (c *cua) read(ctx context.Context, args readArgs) (tool.Content, error) {
 	page, err := c.browser.Read(ctx, browser.TextOnly)
-	return render(page, browser.TextOnly, args.Offset, c.limit.Room()), err
+	return tool.Content{Text: render(page, browser.TextOnly, args.Offset, c.limit.Room())}, err
 }
 
 type visionArgs struct {

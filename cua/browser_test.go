@@ -67,7 +67,8 @@ func TestFillsInAndSubmitsAForm(t *testing.T) {
 	page := c.OK("browser_wait", args{"text": "Apply", "timeout": 60})
 	servetest.Contains(t, page, "URL: "+site, "Title: Order", `heading "Your order"`, `@e1 textbox "Name" value="old" required`, `iframe "Coupon"`)
 
-	c.OK("browser_type", args{"ref": "@e1", "text": "Zoë 李"})
+	typed := c.Call(t.Context(), "browser_type", args{"ref": "@e1", "text": "Zoë 李"})
+	servetest.Contains(t, fieldsOf(t, typed), `"summary":"typed into @e1"`, `"snapshot":"URL: `, "Zoë 李", fmt.Sprintf(`"element_count":%d,`, strings.Count(page, "@e")))
 	c.Fail("browser_select", args{"ref": ref(t, page, `combobox "Size"`), "values": "Medium"}, `it has ["Small","Large","Huge"]`)
 	c.OK("browser_select", args{"ref": ref(t, page, `combobox "Size"`), "values": "large"})
 	c.OK("browser_click", args{"ref": ref(t, page, `checkbox "Gift wrap"`)})

@@ -43,6 +43,15 @@ type computerArgs struct {
 	CaptureAfter   bool     `json:"capture_after,omitempty" help:"Answer with a new capture"`
 }
 
+type computerResult struct {
+	Summary  string    `json:"summary"`
+	Elements []element `json:"elements,omitempty"`
+}
+
+func summed(summary string) tool.Content {
+	return tool.Content{Text: summary, Fields: computerResult{Summary: summary}}
+}
+
 func (c *cua) computerTool() tool.Tool {
 	t := tool.New(tool.Spec{
 		Name: "computer_use", OpenWorld: true,
@@ -66,7 +75,7 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 	case "wait":
 		summary, err := pause(ctx, args.Seconds)
 		if err != nil || !args.CaptureAfter {
-			return tool.Content{Text: summary}, err
+			return summed(summary), err
 		}
 		act = func(context.Context, *desktop.Session) (string, error) { return summary, nil }
 	case "list_apps":
@@ -85,12 +94,12 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 			return c.capture(ctx, s, args, err.Error())
 		}
 		if err != nil || !args.CaptureAfter {
-			return tool.Content{Text: summary}, err
+			return summed(summary), err
 		}
 		args.App = s.Subject() // the action may have closed the app that was named, or changed its title
 		after, err := c.capture(ctx, s, args, summary)
 		if err != nil {
-			return tool.Content{Text: summary + ", but the capture after it failed: " + err.Error()}, nil //nolint:nilerr // the action must not be repeated
+			return summed(summary + ", but the capture after it failed: " + err.Error()), nil //nolint:nilerr // the action must not be repeated
 		}
 		return after, nil
 	})

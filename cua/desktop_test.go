@@ -85,8 +85,11 @@ func TestWritesAndSavesAFileThroughAnEditorsMenus(t *testing.T) {
 	u.sees("née.txt - Mousepad")
 	servetest.Equal(t, servetest.Read(t, file), "Über: "+text)
 
+	servetest.Contains(t, fieldsOf(t, u.Call(t.Context(), "computer_use", args{"action": "capture", "mode": "ax"})),
+		`"label":"File","role":"menu"}`, `{"element_index":`, `"summary":"captured window (ax)`, `"value":"Über: Crème`)
 	marked, plain := u.Call(t.Context(), "computer_use", args{"action": "capture"}), u.Call(t.Context(), "computer_use", args{"action": "capture", "mode": "vision"})
 	servetest.Equal(t, []bool{hasMarks(pictureOf(t, marked)), hasMarks(pictureOf(t, plain))}, []bool{true, false})
+	servetest.Equal(t, fieldsOf(t, marked), "null")
 	servetest.Contains(t, u.do("capture", args{"max_elements": 2}), "more elements are not listed")
 	servetest.Contains(t, u.do("close_app", args{"app": "mousepad"}), `closed "mousepad"`)
 	u.Fail("computer_use", args{"action": "type", "text": "lost"}, "has closed")

@@ -41,6 +41,7 @@ func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "cua", Summary: "Gives a model a real desktop and a real browser.", Setup: setup,
 		DockerArgs: []string{"-p", "127.0.0.1:6901:6901"},
+		OlderNames: map[string]string{"MCP_LOG_LEVEL": "COGITO_LOG_LEVEL", "MCP_LOG_FORMAT": "LOG_FORMAT"},
 	}
 }
 

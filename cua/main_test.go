@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"image"
 	"net/http"
 	"net/http/httptest"
@@ -33,6 +34,16 @@ func TestSettingsChooseTheTools(t *testing.T) {
 	out, status := servetest.Run(t, server(), []string{"CUA_ENABLE_BROWSER=false", "CUA_ENABLE_COMPUTER=false"}, "tools")
 	servetest.Contains(t, out, "both false")
 	servetest.Equal(t, status, 1)
+}
+
+func TestOlderNamesSetTheLog(t *testing.T) {
+	env := []string{"LOG_FORMAT=json", "CUA_READY_TIMEOUT=soon"}
+	out, _ := servetest.Run(t, server(), env, "tools")
+	servetest.Contains(t, out, `"level":"WARN"`)
+	out, _ = servetest.Run(t, server(), append(env, "MCP_LOG_FORMAT=text"), "tools")
+	servetest.Contains(t, out, "level=WARN")
+	out, _ = servetest.Run(t, server(), append(env, "COGITO_LOG_LEVEL=error"), "tools")
+	servetest.Lacks(t, out, "WARN")
 }
 
 func TestWhatIsMissingIsNamed(t *testing.T) {
@@ -141,6 +152,14 @@ func index(t *testing.T, capture, line string) int {
 func ref(t *testing.T, snapshot, line string) string {
 	t.Helper()
 	return find(t, `(@e\d+) `+regexp.QuoteMeta(line), snapshot)
+}
+
+// fieldsOf returns a reply's structured content, with its keys sorted.
+func fieldsOf(t *testing.T, reply servetest.Reply) string {
+	t.Helper()
+	fields, err := json.Marshal(reply.Result.StructuredContent)
+	servetest.Must(t, err)
+	return string(fields)
 }
 
 // pictureOf returns a reply's picture, or nil.

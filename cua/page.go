@@ -16,19 +16,29 @@ const (
 	maxHeading = 300
 )
 
+type pageResult struct {
+	Summary      string `json:"summary,omitempty"`
+	Snapshot     string `json:"snapshot"`
+	ElementCount int    `json:"element_count"`
+}
+
+func (r pageResult) content() tool.Content {
+	return tool.Content{Text: strings.TrimPrefix(r.Summary+"\n"+r.Snapshot, "\n"), Fields: r}
+}
+
 // after returns what turns the page that an action led to into its result.
 func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, error) {
 	return func(page browser.Page, err error) (tool.Content, error) {
-		content := render(page, browser.Compact, 0, min(glance, c.limit.Room()))
-		if err == nil && outcome != "" {
-			content.Text = outcome + "\n" + content.Text
+		result := pageResult{Snapshot: render(page, browser.Compact, 0, min(glance, c.limit.Room())), ElementCount: page.Refs}
+		if err == nil {
+			result.Summary = outcome
 		}
-		return content, err
+		return result.content(), err
 	}
 }
 
 // render writes a page's heading and news, and as many whole lines from offset on as fit the room.
-func render(page browser.Page, detail browser.Detail, offset, room int) tool.Content {
+func render(page browser.Page, detail browser.Detail, offset, room int) string {
 	var lines []string
 	if page.URL != "" {
 		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, min(maxHeading, room/8)), "Title: "+tool.Abbreviate(page.Title, min(maxHeading, room/8)))
@@ -60,5 +70,5 @@ func render(page browser.Page, detail browser.Detail, offset, room int) tool.Con
 		lines = append(lines, fmt.Sprintf("… [%s truncated: %d of %d characters shown; call %s offset=%d for more]",
 			what, part.NextOffset-offset, part.Total, next, part.NextOffset))
 	}
-	return tool.Content{Text: strings.Join(lines, "\n")}
+	return strings.Join(lines, "\n")
 }

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,11 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 		Common Common
 		HTTP   remote.Config
 	}
-	report, err := settings.Load(&all, p.Environ)
+	environ := slices.Clip(p.Environ)
+	for name, older := range s.OlderNames {
+		environ = append(environ, name+"="+cmp.Or(environ.Get(name), environ.Get(older)))
+	}
+	report, err := settings.Load(&all, environ)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Server[Config any] struct {
 	Commands []Command[Config]
 	// DockerArgs go into the docker run line that the config command prints.
 	DockerArgs []string
+	// OlderNames gives, for a common setting, a name that this server also takes for it.
+	OlderNames map[string]string
 }
 
 // Env is what every server is given beside its own settings.

@@ -11,7 +11,7 @@ import (
 // A Result is a finished call, as a client gets it.
 type Result struct {
 	Text       string
-	Structured json.RawMessage // the same as Text, or nil
+	Structured json.RawMessage // says the same as Text, or is nil
 	Images     []Image
 	IsError    bool
 	// Other holds the protocol's further kinds of content, which a Relay passes on unread.
@@ -23,6 +23,8 @@ type Result struct {
 type Content struct {
 	Text   string
 	Images []Image
+	// Fields, if set, is a struct that says all that Text says. It is sent as well, unless there is an image or a failure.
+	Fields any
 }
 
 // An Image is an encoded picture.
@@ -84,8 +86,11 @@ func (r *Runner) renderContent(content Content, failure error) Result {
 			message += "\n" + content.Text
 		}
 	}
-	message = cutMiddle(r.Redactor.Text(message), int(r.Limit))
-	return Result{Text: message, Images: content.Images, IsError: failure != nil}
+	result := Result{Text: cutMiddle(r.Redactor.Text(message), int(r.Limit)), Images: content.Images, IsError: failure != nil}
+	if content.Fields != nil && len(content.Images) == 0 && failure == nil {
+		result.Structured = r.bound(Result{Structured: encode(content.Fields)}).Structured
+	}
+	return result
 }
 
 // dropNulls makes a result fit its schema: a nil list becomes [], and a nil

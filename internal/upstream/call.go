@@ -86,7 +86,7 @@ func (s *Server) callTool(ctx context.Context, name string, arguments json.RawMe
 		return tool.Result{}, err
 	}
 	result := s.sort(reply.Content)
-	if object, ok := reply.StructuredContent.(map[string]any); ok && own {
+	if object, ok := reply.StructuredContent.(map[string]any); ok && own && strings.HasPrefix(result.Text, "{") {
 		result.Structured = []byte(result.Text)
 	} else if ok || reply.StructuredContent != nil && result.Text == "" {
 		var encoded strings.Builder

@@ -72,7 +72,7 @@ func (c *chrome) read(ctx context.Context, t *tab, detail Detail) (Page, error) 
 	if detail != TextOnly {
 		t.refs, t.nextRef = r.refs, r.nextRef
 	}
-	return Page{URL: o.URL, Title: o.Title, Text: strings.Join(r.lines, "\n")}, nil
+	return Page{URL: o.URL, Title: o.Title, Text: strings.Join(r.lines, "\n"), Refs: len(r.refs)}, nil
 }
 
 func (r *reader) frame(ctx context.Context, f *frame, depth int) (outline, error) {

@@ -29,6 +29,7 @@ type Page struct {
 	URL, Title string
 	Notes      []string // what happened or is under way
 	Text       string   // the outline; empty if the page cannot be read now
+	Refs       int      // how many the outline has
 }
 
 // usable returns the current tab, or says what is in the way.
