@@ -147,6 +147,7 @@ func fakeSearch(w http.ResponseWriter, r *http.Request) {
 func fakeContents(w http.ResponseWriter, r *http.Request, path string) {
 	content, exists := map[string]string{
 		"main:app/[...a] #?.js": "é\n", "fix/it:go.mod": "module fixed", "main:logo.png": "\x89PNG\x00", "main:big.txt": strings.Repeat("line\n", 300_000),
+		"main:setup.ps1": "\xff\xfe\xe9\x00\n\x00",
 	}[cmp.Or(r.FormValue("ref"), "main")+":"+path]
 	switch {
 	case path == "":

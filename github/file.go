@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v66/github"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/internal/web"
@@ -148,10 +150,11 @@ func (h *hub) fileText(ctx context.Context, l location, file *github.RepositoryC
 	default:
 		content, err = file.GetContent()
 	}
+	content, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // what is invalid is replaced
 	if strings.ContainsRune(content, 0) {
-		return "", fmt.Errorf("the file is binary or UTF-16 (%d bytes), and get_file reads only UTF-8 text", len(content))
+		return "", fmt.Errorf("the file is binary (%d bytes), and get_file reads only text", file.GetSize())
 	}
-	return strings.ToValidUTF8(content, "\uFFFD"), err
+	return content, err
 }
 
 // contents stands in for go-github's GetContents, which refuses names such as [...slug].js.

@@ -132,6 +132,7 @@ func TestGetFile(t *testing.T) {
 	servetest.Contains(t, c.OK("get_file", object{"url": fake.URL + "/o/r/blob/fix/it/go.mod#L1"}), `"ref":"fix/it"`, "module fixed")
 	servetest.Contains(t, c.OK("get_file", object{"url": fake.URL + "/o/r"}), `"entries":["app/","logo.png"]`)
 	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "big.txt", "offset": 5}), `"content":"line\n`, `"total":1500000,"truncated":true`)
+	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "setup.ps1"}), `"content":"é\n"`)
 	c.Fail("get_file", object{"repo": "o/r", "path": "logo.png"}, "binary")
 	c.Fail("get_file", object{"repo": "o/r", "path": "nope", "ref": "v1"}, "o/r/nope@v1: not found")
 	c.Fail("get_file", object{"repo": "o/r", "path": "../issues/1"}, "must not hold")
