@@ -11,7 +11,6 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/proc"
 	"github.com/mcps/mcps/internal/tool"
 )
 
@@ -45,7 +44,7 @@ type navigateArgs struct {
 }
 
 func (c *cua) navigate(ctx context.Context, args navigateArgs) (tool.Content, error) {
-	defer proc.Heartbeat(ctx, 0, "loading")()
+	defer tool.Heartbeat(ctx, 0, "loading")()
 	return c.after("")(c.browser.Navigate(ctx, args.URL))
 }
 
@@ -96,7 +95,7 @@ type waitArgs struct {
 }
 
 func (c *cua) wait(ctx context.Context, args waitArgs) (tool.Content, error) {
-	defer proc.Heartbeat(ctx, await.Seconds(args.Timeout), "waiting")()
+	defer tool.Heartbeat(ctx, await.Seconds(args.Timeout), "waiting")()
 	return c.after("waited")(c.browser.Wait(ctx, args.Text, args.Gone, await.Seconds(args.Timeout)))
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/desktop"
 	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/proc"
 	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/internal/web"
 )
@@ -110,7 +109,7 @@ type action func(context.Context, *desktop.Session) (string, error)
 
 func pause(ctx context.Context, seconds float64) (string, error) {
 	seconds = min(max(seconds, 0), maxSeconds)
-	defer proc.Heartbeat(ctx, await.Seconds(seconds), "waiting")()
+	defer tool.Heartbeat(ctx, await.Seconds(seconds), "waiting")()
 	if err := web.Sleep(ctx, await.Seconds(seconds)); err != nil {
 		return "", err
 	}

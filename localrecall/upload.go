@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/mcps/mcps/internal/tool"
@@ -53,7 +52,7 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 	if err != nil && !web.Is(err, web.BadReply) { // the listing only adds to the notes
 		return addResult{}, err
 	}
-	stop := heartbeat(ctx, "Sending and indexing "+name)
+	stop := tool.Heartbeat(ctx, 0, "Sending and indexing "+name)
 	key, at, err := k.recall.Upload(ctx, before.collection, web.File{Name: name, Content: content, Size: size}, k.uploadTimeout)
 	stop()
 	if err != nil {
@@ -124,15 +123,4 @@ func (k *knowledge) explainUpload(ctx context.Context, before listing, name stri
 		e.Advice = "A file of this name exists; remove it with delete_entry, or choose another filename"
 	}
 	return err
-}
-
-// heartbeat reports progress until it is stopped, since indexing can take minutes without a word.
-func heartbeat(ctx context.Context, message string) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
-	go func() {
-		for seconds := 1.0; web.Sleep(ctx, time.Second) == nil; seconds++ {
-			tool.Progress(ctx, seconds, 0, message)
-		}
-	}()
-	return stop
 }

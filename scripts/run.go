@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/tool"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 
@@ -51,7 +52,7 @@ func (s *scripts) run(ctx context.Context, script catalog.Script, args []string,
 	}
 	c.Args = slices.Concat(launcher, file, args)
 
-	defer proc.Heartbeat(ctx, c.Timeout, "running")()
+	defer tool.Heartbeat(ctx, c.Timeout, "running")()
 	if o.Exit, err = s.runner.Run(ctx, c); err != nil {
 		return nil, err
 	}

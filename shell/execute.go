@@ -84,7 +84,7 @@ func (s *shell) execute(ctx context.Context, args executeArgs) (executeResult, e
 		return result, err
 	}
 	defer cleanUp()
-	defer proc.Heartbeat(ctx, command.Timeout, "running")()
+	defer tool.Heartbeat(ctx, command.Timeout, "running")()
 	exit := process.Wait()
 
 	result.Output = proc.Render(stdout, stderr, room, args.Base64)

@@ -61,7 +61,7 @@ func (s *shell) readJob(ctx context.Context, args readJobArgs) (jobResult, error
 		return jobResult{}, err
 	}
 	timeout := time.Duration(args.Timeout) * time.Second
-	defer proc.Heartbeat(ctx, timeout, "waiting")()
+	defer tool.Heartbeat(ctx, timeout, "waiting")()
 	job.Wait(ctx, timeout, args.UntilDone)
 	if ctx.Err() != nil { // nobody would see the output, so it stays unread
 		return jobResult{}, context.Cause(ctx)

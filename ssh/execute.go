@@ -77,7 +77,7 @@ func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, 
 
 // limit gives a call its timeout, and reports its progress until finish is called.
 func limit(ctx context.Context, timeout time.Duration) (_ context.Context, finish func()) {
-	stop := proc.Heartbeat(ctx, timeout, "working")
+	stop := tool.Heartbeat(ctx, timeout, "working")
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, proc.TimeoutError{After: timeout})
 	return ctx, func() {
 		cancel()

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcps/mcps/internal/agent/runs"
 	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/proc"
 	"github.com/mcps/mcps/internal/tool"
 )
 
@@ -22,7 +21,7 @@ func (w waitArgs) await(ctx context.Context, run *runs.Run) {
 		return
 	}
 	timeout := await.Seconds(w.Wait)
-	defer proc.Heartbeat(ctx, timeout, "waiting for the session")()
+	defer tool.Heartbeat(ctx, timeout, "waiting for the session")()
 	select {
 	case <-run.Done():
 	case <-ctx.Done():

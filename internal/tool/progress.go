@@ -1,6 +1,10 @@
 package tool
 
-import "context"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // A ProgressFunc receives the progress of one call. total is 0 when unknown.
 type ProgressFunc func(done, total float64, message string)
@@ -17,5 +21,25 @@ func WithProgress(ctx context.Context, report ProgressFunc) context.Context {
 func Progress(ctx context.Context, done, total float64, message string) {
 	if report, ok := ctx.Value(progressKey{}).(ProgressFunc); ok {
 		report(done, total, message)
+	}
+}
+
+// Heartbeat reports a call's progress each second, towards timeout if there is one, until stop is called.
+func Heartbeat(ctx context.Context, timeout time.Duration, message string) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for seconds, tick := 1.0, time.Tick(time.Second); ; seconds++ {
+			select {
+			case <-tick:
+				Progress(ctx, seconds, timeout.Seconds(), message)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		beating.Wait()
 	}
 }
