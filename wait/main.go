@@ -34,16 +34,12 @@ func wait(ctx context.Context, args waitArgs) (waitResult, error) {
 	if args.Duration <= 0 {
 		return waitResult{}, errors.New(`"duration" must be more than 0 seconds`)
 	}
-	start := time.Now()
-	done, tick := time.After(time.Duration(args.Duration*float64(time.Second))), time.Tick(time.Second)
-	for {
-		select {
-		case <-done:
-			return waitResult{fmt.Sprintf("Waited for %.2f seconds", args.Duration)}, nil
-		case <-tick:
-			tool.Progress(ctx, min(time.Since(start).Seconds(), args.Duration), args.Duration, "waiting")
-		case <-ctx.Done():
-			return waitResult{}, fmt.Errorf("stopped after %.2f of %.2f seconds: %w", time.Since(start).Seconds(), args.Duration, context.Cause(ctx))
-		}
+	start, duration := time.Now(), time.Duration(args.Duration*float64(time.Second))
+	defer tool.Heartbeat(ctx, duration, "waiting")()
+	select {
+	case <-time.After(duration):
+		return waitResult{fmt.Sprintf("Waited for %.2f seconds", args.Duration)}, nil
+	case <-ctx.Done():
+		return waitResult{}, fmt.Errorf("stopped after %.2f of %.2f seconds: %w", time.Since(start).Seconds(), args.Duration, context.Cause(ctx))
 	}
 }
