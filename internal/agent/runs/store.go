@@ -46,10 +46,15 @@ func (r *Run) create(ctx context.Context) (release func(), err error) {
 	if err := os.MkdirAll(r.folder, 0o700); err != nil {
 		return nil, err
 	}
-	if err := r.createLogs(); err != nil {
+	// The lock comes first, since a sweep knows a run's folder by its logs.
+	if release, err = filelock.New(filepath.Join(r.folder, lockFile)).Try(ctx); err != nil {
 		return nil, err
 	}
-	return filelock.New(filepath.Join(r.folder, lockFile)).Try(ctx)
+	if err := r.createLogs(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 // KeepTidy removes each run once its retention time has passed, until ctx ends.
@@ -66,12 +71,10 @@ func (t *Table) KeepTidy(ctx context.Context) {
 
 func (t *Table) sweep(ctx context.Context) {
 	cutoff := time.Now().Add(-t.Retention)
-	t.mu.Lock()
-	t.runs = slices.DeleteFunc(t.runs, func(r *Run) bool {
+	t.forget(func(r *Run) bool {
 		record := r.Record()
 		return record.Status != Running && record.Ended.Before(cutoff)
 	})
-	t.mu.Unlock()
 	entries, _ := os.ReadDir(t.Folder) // the first run makes it
 	for _, entry := range entries {
 		folder := filepath.Join(t.Folder, entry.Name())
@@ -80,11 +83,19 @@ func (t *Table) sweep(ctx context.Context) {
 		}
 		if release, err := filelock.New(filepath.Join(folder, lockFile)).Try(ctx); err == nil {
 			release()
+			// File times come from a coarser clock, so the folder can expire before its record.
+			t.forget(func(r *Run) bool { return r.folder == folder })
 			if err := os.RemoveAll(folder); err != nil {
 				t.Log.Warn(fmt.Sprintf("old logs stay: %v", err))
 			}
 		}
 	}
+}
+
+func (t *Table) forget(gone func(*Run) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.runs = slices.DeleteFunc(t.runs, gone)
 }
 
 // expired reports whether a folder is a run's, and was last written before cutoff.
