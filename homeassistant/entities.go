@@ -81,9 +81,9 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 	if err != nil {
 		return entityList{}, err
 	}
-	found, whole := rank.Search(in.Keyword, s.states, func(e ha.State) []rank.Field { return searchFields(e, s.areaOf[e.ID]) })
+	found, fit := rank.Search(in.Keyword, s.states, func(e ha.State) []rank.Field { return searchFields(e, s.areaOf[e.ID]) })
 	list := s.page(found, in.page(), in.Attributes)
-	list.Note = notes(matchNote(len(found), whole), list.Note)
+	list.Note = notes(matchNote(len(found), fit), list.Note)
 	if list.Count > 0 {
 		list.Note = notes(list.Note, readingHint(list.Entities[0].Domain))
 	}
@@ -101,11 +101,13 @@ func searchFields(s ha.State, area string) []rank.Field {
 	}
 }
 
-func matchNote(found int, whole bool) string {
+func matchNote(found int, fit rank.Fit) string {
 	switch {
 	case found == 0:
 		return "Nothing matches; try other words."
-	case !whole:
+	case fit == rank.Outdoors:
+		return "These are outdoors; name a room for others."
+	case fit == rank.Partial:
 		return "Nothing has all the words; these have some."
 	}
 	return ""

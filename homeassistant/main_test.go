@@ -42,7 +42,7 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
-		{"how cold did it get outside last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
+		{"how cold did it get last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
 			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
 		}},
 	} {

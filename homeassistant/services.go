@@ -63,7 +63,7 @@ func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (servi
 	if err != nil {
 		return serviceList[serviceDetail]{}, err
 	}
-	found, whole := rank.Search(in.Keyword, services, serviceFields)
+	found, fit := rank.Search(in.Keyword, services, serviceFields)
 	rows := make([]serviceDetail, len(found))
 	for i, s := range found {
 		rows[i] = serviceDetail{serviceName: serviceName{s.Domain, s.Name}, Description: s.Description, Responds: s.Responds, Fields: s.Fields}
@@ -72,7 +72,7 @@ func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (servi
 		}
 	}
 	rows, page := tool.Paginate(rows, in.page(), h.room)
-	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(len(found), whole)}, nil
+	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(len(found), fit)}, nil
 }
 
 func serviceFields(s ha.Service) []rank.Field {

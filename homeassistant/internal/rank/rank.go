@@ -6,10 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/fold"
 	"github.com/mcps/mcps/internal/near"
 )
 
@@ -43,28 +41,41 @@ type index struct {
 	sizes []int              // the words in each item's name
 }
 
-// Search returns the items that have every word of the query, best first. If
-// there are none, it returns those with the most words, and whole is false.
-func Search[T any](query string, items []T, fields func(T) []Field) (found []T, whole bool) {
+// A Fit says how the items found answer a query.
+type Fit int
+
+// The kinds of fit.
+const (
+	Whole    Fit = iota // they have every word
+	Partial             // none has every word, and these have the most
+	Outdoors            // the query asks about the weather and names no place
+)
+
+// Search returns the items that fit the query, best first.
+func Search[T any](query string, items []T, fields func(T) []Field) (found []T, fit Fit) {
 	ix := index{words: map[string][]place{}, pairs: map[string][]place{}, sizes: make([]int, len(items))}
 	for i, item := range items {
 		ix.add(i, fields(item))
 	}
-	order, whole := ix.rank(queryWords(query, isFiller))
-	if !whole {
+	order, fit := ix.rank(queryWords(query, isFiller))
+	if fit == Partial {
 		// The query may be a person's whole request. Its other words name the thing.
 		subject := slices.DeleteFunc(strings.Fields(query), func(word string) bool { return strings.ContainsAny(word, "%°") })
-		if others, all := ix.rank(queryWords(strings.Join(subject, " "), isRequestWord)); len(others) > 0 {
-			order, whole = others, all
+		terms := queryWords(strings.Join(subject, " "), isRequestWord)
+		if others, their := ix.rank(terms); len(others) > 0 {
+			order, fit = others, their
+		}
+		if outside := ix.outdoors(order); len(outside) > 0 && asksAboutWeather(query, terms) {
+			order, fit = outside, Outdoors
 		}
 	}
 	for _, i := range order {
 		found = append(found, items[i])
 	}
-	return found, whole
+	return found, fit
 }
 
-func (ix index) rank(terms []string) (order []int, whole bool) {
+func (ix index) rank(terms []string) (order []int, fit Fit) {
 	items := len(ix.sizes)
 	scores, matched, most := make([]float64, items), make([]int, items), 1
 	for _, term := range terms {
@@ -84,7 +95,21 @@ func (ix index) rank(terms []string) (order []int, whole bool) {
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(ix.sizes[a], ix.sizes[b]))
 	})
-	return order, most == len(terms)
+	if most != len(terms) {
+		return order, Partial
+	}
+	return order, Whole
+}
+
+// outdoors returns those of the items that are described as being outside.
+func (ix index) outdoors(items []int) []int {
+	outside := map[int]bool{}
+	for _, word := range []string{"outdoor", "outdoors", "outside", "exterior", "garden", "weather"} {
+		for _, p := range ix.words[word] {
+			outside[p.item] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(i int) bool { return !outside[i] })
 }
 
 func (ix index) add(item int, fields []Field) {
@@ -144,62 +169,4 @@ func compare(term, word string, mistyped bool) float64 {
 		}
 	}
 	return 0
-}
-
-func split(text string) []string {
-	return strings.Fields(fold.Text(strings.ReplaceAll(text, ".", " ")))
-}
-
-func queryWords(query string, ignore func(string) bool) []string {
-	words := split(query)
-	if telling := slices.DeleteFunc(slices.Clone(words), ignore); len(telling) > 0 {
-		words = telling
-	}
-	words = words[:min(len(words), MaxWords)]
-	slices.Sort(words)
-	return slices.Compact(words)
-}
-
-func isFiller(word string) bool {
-	return slices.Contains([]string{"the", "my", "our", "in", "of", "is", "are", "what", "how"}, word)
-}
-
-func isRequestWord(word string) bool {
-	const words = " a all at did dim does for get it last me night now off on please s set show to today turn was whats yesterday "
-	return isFiller(word) || strings.Contains(words, " "+word+" ")
-}
-
-func isNumber(word string) bool { return strings.TrimFunc(word, unicode.IsDigit) == "" }
-
-func singular(word string) string {
-	switch {
-	case len(word) < 4, strings.HasSuffix(word, "ss"):
-		return word
-	case strings.HasSuffix(word, "ies"):
-		return strings.TrimSuffix(word, "ies") + "y"
-	case strings.HasSuffix(word, "ches"):
-		return strings.TrimSuffix(word, "es")
-	}
-	return strings.TrimSuffix(word, "s")
-}
-
-// synonymOf gives Home Assistant's word for what people call otherwise.
-func synonymOf(word string) string {
-	switch word {
-	case "lamp", "bulb":
-		return "light"
-	case "cold", "warm", "hot":
-		return "temperature"
-	case "thermostat", "heating":
-		return "climate"
-	case "blind", "curtain", "shutter":
-		return "cover"
-	case "outside":
-		return "outdoor"
-	case "outdoor":
-		return "outside"
-	case "dim":
-		return "brightness"
-	}
-	return ""
 }

@@ -26,6 +26,18 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestWeatherWithNoPlaceMeansOutdoors(t *testing.T) {
+	names := []string{"Cold water", "Bedroom temperature", "Garden shed temperature", "Bedroom humidity", "Outside humidity", "Outside light"}
+	for query, want := range map[string]string{
+		"how cold did it get last night": names[2], "how hot has it been this week": names[2], "what is the temperature right now": names[2],
+		"is it humid today": names[4], "how cold did the bedroom get": names[1], "cold": names[0], "temperature": names[1],
+		"set the temperature to 21°": names[1],
+	} {
+		servetest.Equal(t, []string{query, search(query, names...)[0]}, []string{query, want})
+	}
+	servetest.Equal(t, search("how warm is it", names[:2]...), names[1:2])
+}
+
 func TestANameIsFoundByItsWordsInAnyOrder(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
 		names := rapid.SliceOfN(rapid.StringMatching(`[a-eé]{1,6}( [a-e1]{1,6}){0,3}`), 1, 20).Draw(t, "names")
