@@ -160,17 +160,22 @@ func (s *Session) Sync(ctx context.Context) error {
 func (x *Shared) yield(s *Session) {
 	for over := false; !over; {
 		time.Sleep(pollTime)
-		leave, wanted := x.queue.Try(context.Background())
-		if wanted == nil {
-			leave()
-		}
 		x.mu.Lock()
 		over = x.held != s || s.release == nil
-		if !over && (wanted != nil || time.Since(s.used) > idleTime) {
+		if !over && (x.wanted() || time.Since(s.used) > idleTime) {
 			x.letGo()
 		}
 		x.mu.Unlock()
 	}
+}
+
+// wanted reports whether another process waits. It makes the lock file, so it is not for an index that is closed.
+func (x *Shared) wanted() bool {
+	leave, err := x.queue.Try(context.Background())
+	if err == nil {
+		leave()
+	}
+	return err != nil
 }
 
 func (x *Shared) letGo() {
