@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcps/mcps/internal/agent/runs"
@@ -77,6 +78,7 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 		Environ: env.Environ.ForChild(p.Withheld...), WorkDir: workDir, Folder: cmp.Or(string(c.SessionDir), defaultFolder(p.Name, env.Environ)),
 		Model: c.Model, MaxLive: c.MaxSessions, MaxAnswer: int(env.Limit), Retention: time.Duration(c.Retention * float64(time.Hour)), Log: env.Log,
 	})}
+	var tidying sync.WaitGroup
 	return serve.App{
 		Tools: []tool.Tool{
 			s.startTool(p).Renamed(c.StartName), s.statusTool().Renamed(c.StatusName), s.logsTool().Renamed(c.LogsName),
@@ -84,10 +86,13 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 		},
 		Checks: s.checks(p),
 		Start: func(ctx context.Context, _ *serve.Host) error {
-			go s.table.KeepTidy(ctx)
+			tidying.Go(func() { s.table.KeepTidy(ctx) })
 			return nil
 		},
-		Close: s.table.Close,
+		Close: func() error {
+			defer tidying.Wait() // a folder that is half removed would never expire
+			return s.table.Close()
+		},
 	}, nil
 }
 
