@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/mcps/mcps/internal/proc/proctest"
 	"github.com/mcps/mcps/internal/servetest"
 	"github.com/mcps/mcps/internal/settings"
 	"github.com/mcps/mcps/ssh/internal/remote"
@@ -63,8 +61,7 @@ func TestKeysAndTheAgent(t *testing.T) {
 	fails(d.client(noKey), "no key or password")
 	fails(d.client("SSH_KEY_PATH="+d.path("key.pub")), "it is a public key")
 
-	daemon(t, exec.Command(servetest.Program(t, "ssh-agent"), "-D", "-a", d.path("agent")))
-	proctest.Appears(t, d.path("agent"))
+	d.startAgent()
 	d.run("ssh-add", "key")
 	succeeds(t, d.client(noKey, "SSH_AUTH_SOCK="+d.path("agent")))
 

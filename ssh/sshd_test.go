@@ -47,6 +47,15 @@ func startSSHD(tb testing.TB, options ...string) *sshd {
 	return d
 }
 
+// startAgent dials the agent's socket, because the file is there before anything listens on it.
+func (d *sshd) startAgent() {
+	daemon(d.tb, exec.Command(servetest.Program(d.tb, "ssh-agent"), "-D", "-a", d.path("agent")))
+	servetest.Eventually(d.tb, "the agent listens", func() bool {
+		conn, err := net.Dial("unix", d.path("agent"))
+		return err == nil && conn.Close() == nil
+	})
+}
+
 func daemon(tb testing.TB, cmd *exec.Cmd) {
 	servetest.Must(tb, cmd.Start())
 	tb.Cleanup(func() {
