@@ -55,7 +55,7 @@ func TestAnInterruptedIndexingGoesOn(t *testing.T) {
 		call.Go(func() { c.Call(ctx, "codemogger_index", args{"directory": root}) })
 		servetest.Eventually(t, "a batch on disk", func() bool {
 			segments, _ := filepath.Glob(filepath.Join(db, "*", "v1", "*.zap"))
-			return len(segments) > 0 && len(c.Progress()) > 0
+			return len(segments) > 0 && len(c.Progress("codemogger_index")) > 0
 		})
 		if how == "kill" {
 			servetest.Must(t, c.Process.Kill())

@@ -47,7 +47,7 @@ func TestAnothersServerGetsOurSchemasRepairsAndLimit(t *testing.T) {
 	servetest.Must(t, err)
 	servetest.Equal(t, list.Tools[0].InputSchema.(args)["properties"].(args)["times"], any(args{"type": "integer", "description": "How often"}))
 	c.OK("fixture_test_tool_with_progress", nil)
-	servetest.Equal(t, c.Progress()[0].Total, 100)
+	servetest.Equal(t, c.Progress("fixture_test_tool_with_progress")[0].Total, 100)
 }
 
 func TestFiltersAndNamesThatWouldCollide(t *testing.T) {

@@ -112,7 +112,7 @@ func testLongMessages(t *testing.T, store string) {
 func waiting(t *testing.T, c *servetest.Client, a args) <-chan string {
 	got := make(chan string, 1)
 	go func() { got <- c.Call(t.Context(), "wait_for_messages", a).Text }()
-	servetest.Eventually(t, "the call waits", func() bool { return len(c.Progress()) > 0 })
+	servetest.Eventually(t, "the call waits", func() bool { return len(c.Progress("wait_for_messages")) > 0 })
 	return got
 }
 

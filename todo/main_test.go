@@ -122,7 +122,7 @@ func testClaims(t *testing.T, store string) {
 	go func() {
 		got <- waiter.Call(t.Context(), "claim_next_todo", args{"agent_name": "coder", "timeout": 600}).Text
 	}()
-	servetest.Eventually(t, "the claim waits", func() bool { return len(waiter.Progress()) > 0 })
+	servetest.Eventually(t, "the claim waits", func() bool { return len(waiter.Progress("claim_next_todo")) > 0 })
 	c.OK("update_todo_status", args{"id": "design", "status": "done"})
 	servetest.Contains(t, <-got, `"id":"build"`)
 }

@@ -17,7 +17,7 @@ func TestWaitsAndReportsProgress(t *testing.T) {
 		servetest.Equal(t, c.OK("wait", servetest.Args{"duration": "3.5"}), `{"message":"Waited for 3.50 seconds"}`)
 		servetest.Equal(t, time.Since(start), 3500*time.Millisecond)
 		var seen [][2]float64
-		for _, p := range c.Progress() {
+		for _, p := range c.Progress("wait") {
 			seen = append(seen, [2]float64{p.Progress, p.Total})
 		}
 		servetest.Equal(t, seen, [][2]float64{{1, 3.5}, {2, 3.5}, {3, 3.5}})
@@ -31,7 +31,7 @@ func TestStopsWhenCancelled(t *testing.T) {
 		defer cancel()
 		servetest.Equal(t, c.Call(ctx, "wait", servetest.Args{"duration": 3600}).IsError, true)
 		time.Sleep(time.Minute)
-		servetest.Equal(t, len(c.Progress()), 1)
+		servetest.Equal(t, len(c.Progress("wait")), 1)
 	})
 }
 

@@ -145,7 +145,7 @@ func TestASilentCallSendsRisingProgressUntilItsReply(t *testing.T) {
 		c := servetest.Start(t, sample(nil))
 		c.OK("sleep", servetest.Args{"seconds": 12})
 		time.Sleep(time.Minute)
-		sent := c.Progress()
+		sent := c.Progress("sleep")
 		servetest.Equal(t, len(sent) == 2 && sent[0].Progress < sent[1].Progress, true)
 	})
 }

@@ -31,7 +31,7 @@ type Client struct {
 	stop     func()
 	stderr   lockedBuffer
 	mu       sync.Mutex
-	progress []*mcp.ProgressNotificationParams
+	progress map[any][]*mcp.ProgressNotificationParams // By token, which is the name of the tool.
 }
 
 // Environ returns a test's environment: PATH, an empty home, and the given NAME=value settings.
@@ -76,11 +76,13 @@ func Spawn(tb testing.TB, cmd *exec.Cmd) *Client {
 
 func (c *Client) connect(transport mcp.Transport, stopServer func()) {
 	c.tb.Helper()
+	c.progress = map[any][]*mcp.ProgressNotificationParams{}
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.progress = append(c.progress, request.Params)
+			token := request.Params.ProgressToken
+			c.progress[token] = append(c.progress[token], request.Params)
 		},
 	})
 	var err error
@@ -101,11 +103,11 @@ func (c *Client) Stop() { c.stop() }
 // Stderr returns what the server has logged.
 func (c *Client) Stderr() string { return c.stderr.String() }
 
-// Progress returns the progress notifications received so far.
-func (c *Client) Progress() []*mcp.ProgressNotificationParams {
+// Progress returns the notifications received so far from calls of one tool.
+func (c *Client) Progress(name string) []*mcp.ProgressNotificationParams {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.progress
+	return c.progress[name]
 }
 
 // Tools returns the names of the tools on offer, sorted.
