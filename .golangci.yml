@@ -15,6 +15,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -27,6 +28,15 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    gocritic:
+      enabled-checks:
+        - ruleguard
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/internal/testing/lint/rules.go
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -34,6 +44,10 @@ linters:
     presets:
       # Close on something that was only read, and prints.
       - std-error-handling
+    rules:
+      # Go cannot wrap a struct tag.
+      - linters: [lll]
+        source: '`(json|env):".*help:"'
 
 issues:
   max-issues-per-linter: 0

@@ -15,12 +15,12 @@ SOAK_CALLS ?= 5000
 FUZZTIME ?= 3s
 BENCH ?= .
 
-LDFLAGS = -s -w -X github.com/mcps/mcps/internal/serve.version=$(VERSION)
+LDFLAGS = -s -w -X github.com/mcps/mcps/internal/mcp/serve.version=$(VERSION)
 DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
 # A server whose folder has a file named image needs the programs that it lists; the others need no system at all.
 STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target minimal)
 IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
-NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/servetest/npm/*/package.json))
+NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/testing/npm/*/package.json))
 
 .PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
 	generate fuzz soak dist bench lint vet cross fmt dev ci-local clean servers image-args FORCE

@@ -8,8 +8,8 @@ import (
 
 	"github.com/mcps/mcps/internal/agent"
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
 type config struct {

@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/agent/agenttest"
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/agenttest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 type args = servetest.Args

@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // filter returns a test of a file, by its whole path and that from its root, or nil if every file passes.

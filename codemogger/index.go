@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type indexArgs struct {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/index"
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/embed"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 type config struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type outlineArgs struct {

@@ -12,9 +12,9 @@ import (
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/terms"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // BenchmarkQuality reports NDCG@10 on the questions in testdata, beside plain BM25.

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/codemogger/internal/index"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // maxQuery is the most characters in a query.

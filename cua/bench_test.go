@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // BenchmarkSnapshot takes whole snapshots of the same pages, in the same headless Chromium, as @playwright/mcp does.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/cua/internal/browser"
-	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/await"
 )
 
 func (c *cua) browserTools() []tool.Tool {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/cua/internal/keys"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type clickArgs struct {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // serveSite serves pages by path, and any handlers beside them. In a page, OTHER is the same server under another site's name.

@@ -13,8 +13,8 @@ import (
 	"github.com/disintegration/imaging"
 
 	"github.com/mcps/mcps/cua/internal/desktop"
-	"github.com/mcps/mcps/internal/picture"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/document/picture"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // capture answers with a capture, after the outcome of any action before it.

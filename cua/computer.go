@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/cua/internal/desktop"
-	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/await"
 )
 
 // Larger values are lowered to these, not refused.
@@ -110,7 +110,7 @@ type action func(context.Context, *desktop.Session) (string, error)
 func pause(ctx context.Context, seconds float64) (string, error) {
 	seconds = min(max(seconds, 0), maxSeconds)
 	defer tool.Heartbeat(ctx, await.Seconds(seconds), "waiting")()
-	if err := web.Sleep(ctx, await.Seconds(seconds)); err != nil {
+	if err := httpclient.Sleep(ctx, await.Seconds(seconds)); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("waited %g s", seconds), nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // A user drives computer_use.

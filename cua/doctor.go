@@ -6,8 +6,8 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/cua/internal/desktop"
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 // doctorTime is how long doctor waits for a display.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/atspi"
 	"github.com/mcps/mcps/cua/internal/desktop"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // maxLabel is how many characters of an element's label are shown.

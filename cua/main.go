@@ -12,11 +12,11 @@ import (
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/cua/internal/desktop"
 	"github.com/mcps/mcps/cua/internal/keys"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 type config struct {
@@ -94,7 +94,7 @@ func (c *cua) browserOptions(screen desktop.Options) (browser.Options, error) {
 	o := browser.Options{
 		Program: string(c.Chrome), Args: args,
 		Profile: cmp.Or(string(c.Profile), filepath.Join(cache, "dante-browser-profile")), SpareProfile: c.Profile == "",
-		Guard:   web.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS"},
+		Guard:   httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS"},
 		Environ: screen.Environ, Runner: screen.Runner, ReadyTimeout: c.ReadyTimeout, Timeout: c.Timeout,
 	}
 	if screen.Display != "" && !c.Headless {

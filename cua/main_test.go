@@ -16,9 +16,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/proc/proctest"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/testing/proctest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 type args = servetest.Args

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/cua/internal/browser"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -15,10 +15,10 @@ const (
 	challenged    = "it is blocking this address with a bot challenge (CAPTCHA)"
 )
 
-type duckDuckGo struct{ client *web.Client }
+type duckDuckGo struct{ client *httpclient.Client }
 
 func newDuckDuckGo(c config) duckDuckGo {
-	return duckDuckGo{web.New(web.Service{
+	return duckDuckGo{httpclient.New(httpclient.Service{
 		Name: "DuckDuckGo", URL: c.URL, Header: http.Header{"User-Agent": {userAgent}, "Accept": {"text/html"}},
 		Timeout: c.Timeout, MaxReply: maxResultsPage, Attempts: 2, Explain: explainDuckDuckGo,
 		URLSetting: "DUCKDUCKGO_URL", TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
@@ -44,7 +44,7 @@ func (duckDuckGo) firstRequest(q query) url.Values {
 }
 
 func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, error) {
-	reply, err := d.client.Do(ctx, web.Request{Method: http.MethodPost, Path: web.At("/html/"), Body: web.FormBody(form), Harmless: true})
+	reply, err := d.client.Do(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/html/"), Body: httpclient.FormBody(form), Harmless: true})
 	if err != nil {
 		return resultsPage{}, err
 	}
@@ -55,14 +55,14 @@ func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, erro
 	case kind == unrecognised && reply.Status != http.StatusAccepted:
 		return page, d.client.Unexpected("is not a page of results; the site's layout may have changed")
 	}
-	blocked := d.client.Failure(web.RateLimited, "")
+	blocked := d.client.Failure(httpclient.RateLimited, "")
 	if blocked.Advice = blockedAdvice; kind == challenge {
 		blocked.Detail = challenged
 	}
 	return page, blocked
 }
 
-func explainDuckDuckGo(e *web.Error) {
+func explainDuckDuckGo(e *httpclient.Error) {
 	_, kind := parseResults(e.Body)
 	switch {
 	case kind == challenge:
@@ -71,7 +71,7 @@ func explainDuckDuckGo(e *web.Error) {
 	default:
 		return
 	}
-	e.Kind, e.Transient = web.RateLimited, false
+	e.Kind, e.Transient = httpclient.RateLimited, false
 	if e.Reset.IsZero() {
 		e.Advice = blockedAdvice
 	}

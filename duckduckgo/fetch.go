@@ -12,9 +12,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const maxDocument = 5 << 20
@@ -35,19 +35,19 @@ type fetchResult struct {
 }
 
 type reader struct {
-	fetcher   *web.Fetcher
-	documents *web.Cache[document]
+	fetcher   *httpclient.Fetcher
+	documents *httpclient.Cache[document]
 	timeout   time.Duration
 	room      int
 	log       *slog.Logger
 }
 
 func newReader(c config, env serve.Env) reader {
-	fetcher := web.NewFetcher(web.Guard{AllowPrivate: c.AllowPrivate, Setting: "FETCH_ALLOW_PRIVATE_URLS"}, web.Service{
+	fetcher := httpclient.NewFetcher(httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "FETCH_ALLOW_PRIVATE_URLS"}, httpclient.Service{
 		Header:  http.Header{"User-Agent": {userAgent}, "Accept": {"text/html, text/*;q=0.9, */*;q=0.5"}},
 		Timeout: c.Timeout, TimeoutSetting: "DUCKDUCKGO_TIMEOUT", MaxReply: maxDocument, Attempts: 2,
 	})
-	return reader{fetcher, web.NewCache[document](8, 10*time.Minute), c.Timeout, env.Limit.Room(), env.Log}
+	return reader{fetcher, httpclient.NewCache[document](8, 10*time.Minute), c.Timeout, env.Limit.Room(), env.Log}
 }
 
 func (r reader) tool() tool.Tool {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 const allowPrivate = "FETCH_ALLOW_PRIVATE_URLS=true"

@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 func env(url string) []string {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const (
@@ -58,12 +58,12 @@ type searcher struct {
 	engine   engine
 	interval time.Duration
 	room     int
-	pages    *web.Cache[resultsPage]
+	pages    *httpclient.Cache[resultsPage]
 	turn     chan time.Time // holds the end of the last request, unless one is under way
 }
 
 func newSearcher(c config, room int) *searcher {
-	s := &searcher{engine: newDuckDuckGo(c), interval: c.Interval, room: room, pages: web.NewCache[resultsPage](200, 10*time.Minute), turn: make(chan time.Time, 1)}
+	s := &searcher{engine: newDuckDuckGo(c), interval: c.Interval, room: room, pages: httpclient.NewCache[resultsPage](200, 10*time.Minute), turn: make(chan time.Time, 1)}
 	if c.SearXNG != "" {
 		s.engine, s.interval = newSearXNG(c), 0
 	}
@@ -116,7 +116,7 @@ func (s *searcher) page(ctx context.Context, request url.Values) (resultsPage, e
 	if page, ok := s.pages.Get(key); ok {
 		return page, nil
 	}
-	if err := web.Sleep(ctx, s.interval-time.Since(last)); err != nil {
+	if err := httpclient.Sleep(ctx, s.interval-time.Since(last)); err != nil {
 		return resultsPage{}, err
 	}
 	page, err := s.engine.get(ctx, request)

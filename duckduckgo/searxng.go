@@ -8,20 +8,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
-type searXNG struct{ client *web.Client }
+type searXNG struct{ client *httpclient.Client }
 
 func newSearXNG(c config) searXNG {
-	return searXNG{web.New(web.Service{
+	return searXNG{httpclient.New(httpclient.Service{
 		Name: "SearXNG", URL: c.SearXNG, Timeout: c.Timeout, MaxReply: maxResultsPage, URLSetting: "SEARXNG_URL", TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
-		Explain: func(e *web.Error) {
+		Explain: func(e *httpclient.Error) {
 			switch e.Kind {
-			case web.Forbidden:
+			case httpclient.Forbidden:
 				e.Advice = "Add json to search.formats in its settings.yml"
-			case web.NotFound:
-				e.Kind = web.BadReply
+			case httpclient.NotFound:
+				e.Kind = httpclient.BadReply
 			}
 		},
 	})}
@@ -43,7 +43,7 @@ func (s searXNG) get(ctx context.Context, request url.Values) (page resultsPage,
 		Results []struct{ Title, Content, URL string }
 		Failed  [][]string `json:"unresponsive_engines"` // each a name and a reason
 	}
-	if err := s.client.Get(ctx, web.At("/search"), request, &reply); err != nil {
+	if err := s.client.Get(ctx, httpclient.At("/search"), request, &reply); err != nil {
 		return page, err
 	}
 	number, _ := strconv.Atoi(request.Get("pageno"))
@@ -55,7 +55,7 @@ func (s searXNG) get(ctx context.Context, request url.Values) (page resultsPage,
 		for _, failure := range reply.Failed {
 			reasons = append(reasons, strings.Join(failure, ": "))
 		}
-		failure := s.client.Failure(web.Outage, "it found nothing, and these engines failed: "+strings.Join(reasons, "; "))
+		failure := s.client.Failure(httpclient.Outage, "it found nothing, and these engines failed: "+strings.Join(reasons, "; "))
 		failure.Status = http.StatusOK
 		return page, failure
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // lockPatience is how long another process's change is waited for.

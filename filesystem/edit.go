@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/safefile"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/safefile"
 )
 
 // diffRoom is how many characters of diff confirm an edit. A dry run may fill the result.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func TestEverySavedFormSurvivesEditWriteAndAppend(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // files holds what the tools share.

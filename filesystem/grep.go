@@ -11,8 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mcps/mcps/filesystem/internal/search"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // showMatches words as many of the matches as fit.

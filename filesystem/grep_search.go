@@ -11,8 +11,8 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 // matchWidth is how many bytes of a long line are shown.

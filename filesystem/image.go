@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/mcps/mcps/internal/picture"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/document/picture"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const maxImageFile = 64 << 20

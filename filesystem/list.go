@@ -4,9 +4,9 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 type listArgs struct {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/safefile"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 type moveArgs struct {

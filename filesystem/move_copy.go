@@ -10,8 +10,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // moveByCopy crosses between disks or roots. The source goes only once a whole, synced copy is in place.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // glimpse is how many characters are shown of a line that no page could hold, when other lines are wanted too.

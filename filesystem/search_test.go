@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func TestGrepPagesAddUpInOrder(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 // maxAlternatives bounds the ways to read a glob's braces, each of which is tried on every path.

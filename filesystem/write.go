@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/safefile"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 type writeArgs struct {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // BenchmarkOverhead reads a small file through the gateway and, as the peer, directly.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 //go:embed dashboard
@@ -22,9 +22,9 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 type serverView struct {
-	Name     string             `json:"name"`
-	State    upstream.State     `json:"state"`
-	Problems []upstream.Problem `json:"problems"`
+	Name     string          `json:"name"`
+	State    proxy.State     `json:"state"`
+	Problems []proxy.Problem `json:"problems"`
 }
 
 type toolView struct {
@@ -53,9 +53,9 @@ func (g *gateway) dashboard(*serve.Host) http.Handler {
 }
 
 // shown returns the tools that the caller could also reach through the protocol.
-func (g *gateway) shown(ctx context.Context) []upstream.Tool {
+func (g *gateway) shown(ctx context.Context) []proxy.Tool {
 	offered := g.host.Tools()
-	return slices.DeleteFunc(g.usable(ctx), func(t upstream.Tool) bool {
+	return slices.DeleteFunc(g.usable(ctx), func(t proxy.Tool) bool {
 		return !g.discovery && !slices.ContainsFunc(offered, func(o tool.Tool) bool { return o.AnswersTo(t.Name) })
 	})
 }
@@ -65,7 +65,7 @@ func (g *gateway) serveState(w http.ResponseWriter, r *http.Request) {
 	servers, tools := []serverView{}, []toolView{}
 	for _, s := range g.reachable(ctx) {
 		status := s.Status()
-		servers = append(servers, serverView{s.Name, status.State, append([]upstream.Problem{}, status.Problems...)})
+		servers = append(servers, serverView{s.Name, status.State, append([]proxy.Problem{}, status.Problems...)})
 	}
 	for _, t := range g.shown(ctx) {
 		tools = append(tools, toolView{t.Name, t.Server.Name, t.Description, t.Effect == tool.Reads, t.Input})
@@ -85,7 +85,7 @@ func (g *gateway) serveCall(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	tools := g.shown(r.Context())
-	i := slices.IndexFunc(tools, func(t upstream.Tool) bool { return t.Name == call.Name })
+	i := slices.IndexFunc(tools, func(t proxy.Tool) bool { return t.Name == call.Name })
 	if i < 0 {
 		http.Error(w, "there is no such tool for this key", http.StatusNotFound)
 		return

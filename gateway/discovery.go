@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/gateway/internal/finder"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 type findArgs struct {
@@ -82,7 +82,7 @@ func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	return result, nil
 }
 
-func newIndex(tools []upstream.Tool) *finder.Index {
+func newIndex(tools []proxy.Tool) *finder.Index {
 	entries := make([]finder.Entry, len(tools))
 	for i, t := range tools {
 		catalogue := t.Server.Status().Catalogue
@@ -92,7 +92,7 @@ func newIndex(tools []upstream.Tool) *finder.Index {
 }
 
 // rank returns the best of the tools that the caller may use.
-func (g *gateway) rank(ctx context.Context, query string, limit int) (best []upstream.Tool) {
+func (g *gateway) rank(ctx context.Context, query string, limit int) (best []proxy.Tool) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	if len(g.tools) == 0 {
@@ -130,7 +130,7 @@ func (g *gateway) call(ctx context.Context, arguments json.RawMessage) (tool.Res
 func (g *gateway) named(name string) (tool.Tool, bool) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	if i := slices.IndexFunc(g.tools, func(t upstream.Tool) bool { return t.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(g.tools, func(t proxy.Tool) bool { return t.Name == name }); i >= 0 {
 		return g.tools[i].Tool, true
 	}
 	return tool.Tool{}, false

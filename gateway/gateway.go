@@ -8,23 +8,23 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/gateway/internal/finder"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 type gateway struct {
 	plan
 	env       serve.Env
 	startWait time.Duration
-	pool      *upstream.Pool
+	pool      *proxy.Pool
 	history   history
 
 	mu           sync.RWMutex
 	host         *serve.Host // nil until start
-	tools        []upstream.Tool
+	tools        []proxy.Tool
 	index        func() *finder.Index // of tools
-	prompts      []upstream.Prompt
+	prompts      []proxy.Prompt
 	hadResources bool
 }
 
@@ -45,7 +45,7 @@ func (g *gateway) publish() {
 		return // doctor connects without serving
 	}
 	tools, prompts := g.pool.Offers()
-	g.tools = slices.DeleteFunc(tools, func(t upstream.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
+	g.tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
 	var listed []tool.Tool
 	for i, t := range g.tools {
 		g.tools[i].Gate = func(ctx context.Context) error { return g.allows(ctx, t) }
@@ -66,7 +66,7 @@ func (g *gateway) publish() {
 
 func (g *gateway) key(ctx context.Context) key { return g.keys[tool.Caller(ctx)] }
 
-func (g *gateway) allows(ctx context.Context, t upstream.Tool) error {
+func (g *gateway) allows(ctx context.Context, t proxy.Tool) error {
 	switch k := g.key(ctx); {
 	case !k.reaches(t.Server):
 		return fmt.Errorf("the key %s may not use %s, so nothing was done", tool.Caller(ctx), t.Name)
@@ -81,14 +81,14 @@ func (*gateway) hides(ctx context.Context, t tool.Tool) bool {
 }
 
 // usable returns the tools that the caller may call.
-func (g *gateway) usable(ctx context.Context) []upstream.Tool {
+func (g *gateway) usable(ctx context.Context) []proxy.Tool {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return slices.DeleteFunc(slices.Clone(g.tools), func(t upstream.Tool) bool { return g.allows(ctx, t) != nil })
+	return slices.DeleteFunc(slices.Clone(g.tools), func(t proxy.Tool) bool { return g.allows(ctx, t) != nil })
 }
 
 // reachable returns the servers that the caller may know of.
-func (g *gateway) reachable(ctx context.Context) []*upstream.Server {
+func (g *gateway) reachable(ctx context.Context) []*proxy.Server {
 	k := g.key(ctx)
-	return slices.DeleteFunc(slices.Clone(g.pool.Servers), func(s *upstream.Server) bool { return !k.reaches(s) })
+	return slices.DeleteFunc(slices.Clone(g.pool.Servers), func(s *proxy.Server) bool { return !k.reaches(s) })
 }

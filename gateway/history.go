@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const keptCalls = 100

@@ -8,9 +8,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 type config struct {
@@ -37,7 +37,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		}
 	}
 	g := &gateway{plan: p, env: env, startWait: c.StartWait}
-	g.pool = upstream.NewPool(p.servers, upstream.Options{
+	g.pool = proxy.NewPool(p.servers, proxy.Options{
 		Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Changed: g.publish, Updated: g.announce,
 	})
 	app := serve.App{

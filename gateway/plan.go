@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/remote"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/httpserver"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 // A plan is what the file asks for.
 type plan struct {
-	servers   []upstream.Spec
+	servers   []proxy.Spec
 	keys      map[string]key
 	discovery bool
 	dashboard bool
@@ -27,16 +27,16 @@ type key struct {
 
 func readPlan(path string, environ settings.Environ) (plan, error) {
 	p := plan{keys: map[string]key{}, dashboard: true}
-	file, err := upstream.ReadFile(path, environ)
+	file, err := proxy.ReadFile(path, environ)
 	if err != nil {
 		return p, err
 	}
-	var keys []upstream.Value
-	readKeys := func(v upstream.Value) (err error) {
+	var keys []proxy.Value
+	readKeys := func(v proxy.Value) (err error) {
 		keys, err = v.Members()
 		return err
 	}
-	if p.servers, err = file.Servers(upstream.Fields{"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys}); err != nil {
+	if p.servers, err = file.Servers(proxy.Fields{"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys}); err != nil {
 		return p, err
 	}
 	for _, entry := range keys {
@@ -45,9 +45,9 @@ func readPlan(path string, environ settings.Environ) (plan, error) {
 	return p, err
 }
 
-func (p plan) addKey(entry upstream.Value) error {
+func (p plan) addKey(entry proxy.Value) error {
 	var k key
-	unknown, err := entry.Decode(upstream.Fields{"token": &k.token, "servers": &k.servers, "read_only": &k.readOnly})
+	unknown, err := entry.Decode(proxy.Fields{"token": &k.token, "servers": &k.servers, "read_only": &k.readOnly})
 	switch name := entry.Name(); {
 	case err != nil:
 		return err
@@ -59,7 +59,7 @@ func (p plan) addKey(entry upstream.Value) error {
 		return entry.Errorf("is a name that the common settings use; choose another")
 	}
 	for _, name := range k.servers {
-		if !slices.ContainsFunc(p.servers, func(s upstream.Spec) bool { return s.Name == name }) {
+		if !slices.ContainsFunc(p.servers, func(s proxy.Spec) bool { return s.Name == name }) {
 			return entry.Errorf("names the server %q, which is not in the file", name)
 		}
 	}
@@ -67,15 +67,15 @@ func (p plan) addKey(entry upstream.Value) error {
 	return nil
 }
 
-func (p plan) tokens() []remote.Key {
-	var tokens []remote.Key
+func (p plan) tokens() []httpserver.Key {
+	var tokens []httpserver.Key
 	for name, k := range p.keys {
-		tokens = append(tokens, remote.Key{Name: name, Token: k.token})
+		tokens = append(tokens, httpserver.Key{Name: name, Token: k.token})
 	}
 	return tokens
 }
 
-func (k key) reaches(s *upstream.Server) bool {
+func (k key) reaches(s *proxy.Server) bool {
 	return k.servers == nil || slices.Contains(k.servers, s.Name)
 }
 func (k key) isLimited() bool { return k.servers != nil || k.readOnly }

@@ -8,12 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
-func (g *gateway) publishPrompts(prompts []upstream.Prompt) {
+func (g *gateway) publishPrompts(prompts []proxy.Prompt) {
 	for _, old := range g.prompts {
-		if !slices.ContainsFunc(prompts, func(p upstream.Prompt) bool { return p.PoolName == old.PoolName }) {
+		if !slices.ContainsFunc(prompts, func(p proxy.Prompt) bool { return p.PoolName == old.PoolName }) {
 			g.host.MCP.RemovePrompts(old.PoolName)
 		}
 	}
@@ -26,7 +26,7 @@ func (g *gateway) publishPrompts(prompts []upstream.Prompt) {
 }
 
 // prompt finds one that the caller may use.
-func (g *gateway) prompt(ctx context.Context, name string) (upstream.Prompt, error) {
+func (g *gateway) prompt(ctx context.Context, name string) (proxy.Prompt, error) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	for _, p := range g.prompts {
@@ -34,7 +34,7 @@ func (g *gateway) prompt(ctx context.Context, name string) (upstream.Prompt, err
 			return p, nil
 		}
 	}
-	return upstream.Prompt{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown prompt %.80q", name)}
+	return proxy.Prompt{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown prompt %.80q", name)}
 }
 
 func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
@@ -42,7 +42,7 @@ func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) 
 	if err != nil {
 		return nil, err
 	}
-	return upstream.Ask(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession, _ string) (*mcp.GetPromptResult, error) {
+	return proxy.Ask(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession, _ string) (*mcp.GetPromptResult, error) {
 		return session.GetPrompt(ctx, &mcp.GetPromptParams{Name: p.Name, Arguments: request.Params.Arguments})
 	})
 }
@@ -68,7 +68,7 @@ func (g *gateway) relayPrompts(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.Result, error) {
-	var owner *upstream.Server
+	var owner *proxy.Server
 	ref := *params.Ref
 	if ref.URI != "" {
 		var err error
@@ -83,7 +83,7 @@ func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.
 		owner, ref.Name = p.Server, p.Name
 	}
 	params.Ref, params.Meta = &ref, nil
-	return upstream.Ask(ctx, owner, func(ctx context.Context, session *mcp.ClientSession, _ string) (mcp.Result, error) {
+	return proxy.Ask(ctx, owner, func(ctx context.Context, session *mcp.ClientSession, _ string) (mcp.Result, error) {
 		if offers := session.InitializeResult().Capabilities; offers == nil || offers.Completions == nil {
 			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
 		}

@@ -9,18 +9,18 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/yosida95/uritemplate/v3"
 
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 // Resources keep their URIs, because tools' results link to them. Only one that
 // an earlier server has too is put behind its server's qualifier.
-func qualifier(s *upstream.Server) string { return "gateway:" + url.QueryEscape(s.Name) + ":" }
+func qualifier(s *proxy.Server) string { return "gateway:" + url.QueryEscape(s.Name) + ":" }
 
 // publishResources tells clients that the lists may have changed. The SDK does
 // that only when a resource is added, and relayResources never shows this one.
 func (g *gateway) publishResources() {
 	// The last one's going is a change too, so once there have been any, every change is told.
-	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers, func(s *upstream.Server) bool {
+	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers, func(s *proxy.Server) bool {
 		catalogue := s.Status().Catalogue
 		return len(catalogue.Resources)+len(catalogue.Templates) > 0
 	})
@@ -42,17 +42,17 @@ func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
 		switch list := result.(type) {
 		case *mcp.ListResourcesResult:
 			list.Resources = gather(g.reachable(ctx),
-				func(c upstream.Catalogue) []*mcp.Resource { return c.Resources }, func(r *mcp.Resource) *string { return &r.URI })
+				func(c proxy.Catalogue) []*mcp.Resource { return c.Resources }, func(r *mcp.Resource) *string { return &r.URI })
 		case *mcp.ListResourceTemplatesResult:
 			list.ResourceTemplates = gather(g.reachable(ctx),
-				func(c upstream.Catalogue) []*mcp.ResourceTemplate { return c.Templates }, func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
+				func(c proxy.Catalogue) []*mcp.ResourceTemplate { return c.Templates }, func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
 		}
 		return result, nil
 	}
 }
 
 // gather joins the servers' lists, qualifying the addresses that repeat.
-func gather[T any](servers []*upstream.Server, list func(upstream.Catalogue) []*T, address func(*T) *string) []*T {
+func gather[T any](servers []*proxy.Server, list func(proxy.Catalogue) []*T, address func(*T) *string) []*T {
 	all, seen := []*T{}, map[string]bool{}
 	for _, s := range servers {
 		for _, item := range list(s.Status().Catalogue) {
@@ -67,9 +67,9 @@ func gather[T any](servers []*upstream.Server, list func(upstream.Catalogue) []*
 }
 
 // locate returns the server that a URI belongs to, among those of the caller, and the URI there.
-func (g *gateway) locate(ctx context.Context, uri string) (*upstream.Server, string, error) {
+func (g *gateway) locate(ctx context.Context, uri string) (*proxy.Server, string, error) {
 	g.ready(ctx)
-	var best *upstream.Server
+	var best *proxy.Server
 	strongest := 0
 	for _, s := range g.reachable(ctx) {
 		if own, ok := strings.CutPrefix(uri, qualifier(s)); ok {
@@ -86,7 +86,7 @@ func (g *gateway) locate(ctx context.Context, uri string) (*upstream.Server, str
 }
 
 // claim is 3 for a URI that is listed, 2 for one that fits a template, 1 for one that only shares a scheme, and otherwise 0.
-func claim(c upstream.Catalogue, uri string) int {
+func claim(c proxy.Catalogue, uri string) int {
 	scheme, _, _ := strings.Cut(uri, ":")
 	switch {
 	case slices.ContainsFunc(c.Resources, func(r *mcp.Resource) bool { return r.URI == uri }):
@@ -129,7 +129,7 @@ func (g *gateway) subscribe(ctx context.Context, request *mcp.SubscribeRequest) 
 // unsubscribe leaves the server's subscription, which other clients may share. The SDK stops telling this one.
 func (*gateway) unsubscribe(context.Context, *mcp.UnsubscribeRequest) error { return nil }
 
-func (g *gateway) announce(s *upstream.Server, uri string) {
+func (g *gateway) announce(s *proxy.Server, uri string) {
 	if g.host == nil {
 		return
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 type changedFile struct {
@@ -40,7 +40,7 @@ func (h *hub) diff(ctx context.Context, t target, p *github.PullRequest) (d diff
 		return d, nil
 	}
 	d.text, _, err = h.api.PullRequests.GetRaw(ctx, t.owner, t.name, t.number, github.RawOptions{Type: github.Diff})
-	if status := web.Status(err); status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity || web.Is(err, web.TooLarge) {
+	if status := httpclient.Status(err); status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity || httpclient.Is(err, httpclient.TooLarge) {
 		d, err = h.diffFromPatches(ctx, t, p.GetChangedFiles())
 	}
 	if err == nil {
@@ -52,7 +52,7 @@ func (h *hub) diff(ctx context.Context, t target, p *github.PullRequest) (d diff
 func (h *hub) diffFromPatches(ctx context.Context, t target, total int) (diff, error) {
 	var text strings.Builder
 	count, list := 0, h.files(ctx, t)
-	for page := 1; page <= maxPages && text.Len() < web.DefaultMaxReply; page++ {
+	for page := 1; page <= maxPages && text.Len() < httpclient.DefaultMaxReply; page++ {
 		files, resp, err := list(github.ListOptions{Page: page, PerPage: perPage})
 		if err != nil {
 			return diff{}, err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // A text is what someone wrote, perhaps cut.

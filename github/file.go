@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const maxRefSegments = 5
@@ -89,7 +89,7 @@ func (h *hub) getFile(ctx context.Context, args fileArgs) (fileResult, error) {
 	}
 	var result fileResult
 	for _, l := range locations {
-		if result, err = h.readLocation(ctx, l, args.Offset); !web.Is(err, web.NotFound) {
+		if result, err = h.readLocation(ctx, l, args.Offset); !httpclient.Is(err, httpclient.NotFound) {
 			break
 		}
 	}
@@ -141,8 +141,8 @@ func entryName(entry *github.RepositoryContent) string {
 
 func (h *hub) fileText(ctx context.Context, l location, file *github.RepositoryContent) (content string, err error) {
 	switch {
-	case file.GetSize() > web.DefaultMaxReply:
-		return "", fmt.Errorf("the file is too large: it has %s and the limit is %s", web.Bytes(int64(file.GetSize())), web.Bytes(web.DefaultMaxReply))
+	case file.GetSize() > httpclient.DefaultMaxReply:
+		return "", fmt.Errorf("the file is too large: it has %s and the limit is %s", httpclient.Bytes(int64(file.GetSize())), httpclient.Bytes(httpclient.DefaultMaxReply))
 	case file.GetEncoding() == "none": // as GitHub has it for a file over 1 MB
 		var raw []byte
 		raw, err = h.contents(ctx, l, "application/vnd.github.raw+json")

@@ -14,14 +14,14 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A hub is the configured GitHub, and holds the tools' handlers.
 type hub struct {
 	api       *github.Client
-	web       *web.Client
-	diffs     *web.Cache[diff]
+	web       *httpclient.Client
+	diffs     *httpclient.Cache[diff]
 	anonymous bool
 	maxText   int
 	room      int
@@ -32,9 +32,9 @@ func newHub(c config, room int) (*hub, error) {
 	if err != nil {
 		return nil, fmt.Errorf("GITHUB_API_URL: %w", err)
 	}
-	h := &hub{diffs: web.NewCache[diff](2, 10*time.Minute), anonymous: c.Token == "", maxText: c.MaxText, room: room}
-	h.web = web.New(web.Service{
-		Name: "GitHub", URL: c.URL, Key: c.Token, Header: web.Bearer(c.Token), Timeout: c.Timeout, Explain: h.explain,
+	h := &hub{diffs: httpclient.NewCache[diff](2, 10*time.Minute), anonymous: c.Token == "", maxText: c.MaxText, room: room}
+	h.web = httpclient.New(httpclient.Service{
+		Name: "GitHub", URL: c.URL, Key: c.Token, Header: httpclient.Bearer(c.Token), Timeout: c.Timeout, Explain: h.explain,
 		URLSetting: "GITHUB_API_URL", KeySetting: "GITHUB_TOKEN", TimeoutSetting: "GITHUB_TIMEOUT",
 	})
 	h.api = github.NewClient(&http.Client{Transport: h.web})
@@ -42,7 +42,7 @@ func newHub(c config, room int) (*hub, error) {
 	return h, nil
 }
 
-func (h *hub) explain(e *web.Error) {
+func (h *hub) explain(e *httpclient.Error) {
 	var body struct{ Errors []struct{ Message string } }
 	_ = json.Unmarshal(e.Body, &body) // only some refusals have details
 	for _, detail := range body.Errors {
@@ -50,20 +50,20 @@ func (h *hub) explain(e *web.Error) {
 			e.Detail += ": " + detail.Message
 		}
 	}
-	limited := e.Kind == web.Forbidden || e.Kind == web.RateLimited
+	limited := e.Kind == httpclient.Forbidden || e.Kind == httpclient.RateLimited
 	switch {
 	case limited && e.Header.Get("X-Ratelimit-Remaining") == "0":
-		e.Kind, e.Transient, e.Detail = web.RateLimited, false, h.quota()
+		e.Kind, e.Transient, e.Detail = httpclient.RateLimited, false, h.quota()
 		if reset, err := strconv.ParseInt(e.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && e.Reset.IsZero() {
 			e.Reset = time.Unix(reset, 0)
 		}
-	case e.Kind == web.RateLimited, limited && strings.Contains(strings.ToLower(e.Detail), "rate limit"):
-		e.Kind, e.Reset = web.RateLimited, cmp.Or(e.Reset, time.Now().Add(time.Minute))
+	case e.Kind == httpclient.RateLimited, limited && strings.Contains(strings.ToLower(e.Detail), "rate limit"):
+		e.Kind, e.Reset = httpclient.RateLimited, cmp.Or(e.Reset, time.Now().Add(time.Minute))
 	case e.Status == http.StatusGone:
 		e.Advice = "It was deleted, or the repository has issues turned off"
-	case e.Kind == web.NotFound && h.anonymous:
+	case e.Kind == httpclient.NotFound && h.anonymous:
 		e.Advice = "Check the names; a private repository needs GITHUB_TOKEN"
-	case e.Kind == web.NotFound:
+	case e.Kind == httpclient.NotFound:
 		e.Advice = "Check the names, and that GITHUB_TOKEN can read the repository"
 	}
 }
@@ -79,7 +79,7 @@ func (h *hub) quota() string {
 func (h *hub) failure(what any, err error) error {
 	// The library itself refuses to go on once a reply has said that no quota is left.
 	if spent, ok := errors.AsType[*github.RateLimitError](err); ok {
-		e := h.web.Failure(web.RateLimited, h.quota())
+		e := h.web.Failure(httpclient.RateLimited, h.quota())
 		e.Reset = spent.Rate.Reset.Time
 		err = e
 	}
@@ -89,7 +89,7 @@ func (h *hub) failure(what any, err error) error {
 func (h *hub) check(ctx context.Context) (string, error) {
 	limits, _, err := h.api.RateLimit.Get(ctx)
 	// An Enterprise Server with no limits has no such page.
-	if err = h.web.Translate(err); web.Is(err, web.NotFound) && strings.Contains(err.Error(), "Rate limiting is not enabled") {
+	if err = h.web.Translate(err); httpclient.Is(err, httpclient.NotFound) && strings.Contains(err.Error(), "Rate limiting is not enabled") {
 		return "reachable, with no rate limit", nil
 	} else if err != nil {
 		return "", err

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const (

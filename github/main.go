@@ -4,9 +4,9 @@ package main
 import (
 	"time"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type config struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const allSections = "all"
@@ -60,7 +60,7 @@ func (h *hub) getPullRequest(ctx context.Context, args pullArgs) (pullResult, er
 		return pullResult{}, errors.New(`"offset" needs a "section", such as comments or diff`)
 	}
 	found, _, err := h.api.PullRequests.Get(ctx, t.owner, t.name, t.number)
-	if e, ok := errors.AsType[*web.Error](err); ok && e.Kind == web.NotFound {
+	if e, ok := errors.AsType[*httpclient.Error](err); ok && e.Kind == httpclient.NotFound {
 		e.Advice += ". If it is an issue, use get_issue"
 	} else if err == nil && found.GetNumber() == 0 {
 		err = h.web.Unexpected("is not a pull request")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // A section is a part of a pull request that has been read, and awaits its share of the result.
@@ -86,7 +86,7 @@ func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections 
 		}
 		err = r.hub.failure(fmt.Sprintf("%s of %s", part.name, r.target), err)
 		// Checks need a permission of their own, which many tokens lack.
-		if part.name != "checks" || args.Section != allSections || !web.Is(err, web.Forbidden) && !web.Is(err, web.NotFound) {
+		if part.name != "checks" || args.Section != allSections || !httpclient.Is(err, httpclient.Forbidden) && !httpclient.Is(err, httpclient.NotFound) {
 			return nil, err
 		}
 		r.note("Could not read the " + err.Error() + ".")

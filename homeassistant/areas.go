@@ -8,8 +8,8 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/rank"
-	"github.com/mcps/mcps/internal/fold"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 type areaRow struct {

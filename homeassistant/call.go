@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // maxChanged is how many changed entities a result lists.
@@ -102,12 +102,12 @@ func (c *call) sets(attribute string) bool {
 
 // explain adds what the catalogue knows to a refusal, for which Home Assistant often gives no reason.
 func (c *call) explain(err error) error {
-	e, ok := errors.AsType[*web.Error](err)
+	e, ok := errors.AsType[*httpclient.Error](err)
 	switch {
 	case ok && e.Status == http.StatusBadRequest:
 		e.Advice = strings.Join(append(c.faults(), fmt.Sprintf("The fields of %s are: %s", c.service.ID(), c.service.FieldNames())), ". ")
 	case ok && e.Status == http.StatusInternalServerError:
-		e.Kind, e.Advice = web.Rejected, "The service failed, perhaps part-way or because the entity lacks that feature. Home Assistant's log has the cause; check the state before you repeat the call"
+		e.Kind, e.Advice = httpclient.Rejected, "The service failed, perhaps part-way or because the entity lacks that feature. Home Assistant's log has the cause; check the state before you repeat the call"
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
 )
 
 func (h *home) checks(c config) []serve.Check {

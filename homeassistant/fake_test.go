@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 type object = webtest.Object

@@ -13,8 +13,8 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/history"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const maxPeriod = 366 * 24 * time.Hour
@@ -60,7 +60,7 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 	}
 	attributes := slices.ContainsFunc(states, func(s ha.State) bool { return in.attributeOf(s) != "" })
 	past, err := h.ha.History(ctx, ids(states), start, end, attributes)
-	if web.Is(err, web.NotFound) {
+	if httpclient.Is(err, httpclient.NotFound) {
 		err = errors.New("this Home Assistant keeps no history; the user must enable its history integration")
 	}
 	if err != nil {

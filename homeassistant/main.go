@@ -6,10 +6,10 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type config struct {
@@ -34,7 +34,7 @@ func server() serve.Server[config] {
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
-	h := &home{policy: access.Policy{Allow: c.Allow, Deny: c.Deny}, room: env.Limit.Room(), ha: ha.New(web.Service{
+	h := &home{policy: access.Policy{Allow: c.Allow, Deny: c.Deny}, room: env.Limit.Room(), ha: ha.New(httpclient.Service{
 		URL: c.URL, Key: c.Token, CAFile: c.CAFile, Timeout: c.Timeout,
 		URLSetting: "HA_HOST", KeySetting: "HA_TOKEN", CASetting: "HA_CA_FILE", TimeoutSetting: "HA_TIMEOUT",
 	})}

@@ -7,10 +7,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/web"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 func env(url string) []string { return []string{"HA_HOST=" + url + "/core/", "HA_TOKEN=" + token} }
@@ -159,8 +159,8 @@ func TestLive(t *testing.T) {
 
 func BenchmarkSearchIn10000(b *testing.B) {
 	c, fake := start(b, 10000)
-	bare := web.New(web.Service{URL: settings.URL(fake.URL), Header: web.Bearer(token)})
+	bare := httpclient.New(httpclient.Service{URL: settings.URL(fake.URL), Header: httpclient.Bearer(token)})
 	servetest.Beside(b, func() { c.OK("search_entities", object{"keyword": "kitchn lights"}) }, func() {
-		servetest.Must(b, bare.Get(b.Context(), web.At("/core/api/states"), nil, new(any)))
+		servetest.Must(b, bare.Get(b.Context(), httpclient.At("/core/api/states"), nil, new(any)))
 	})
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func TestSoak(t *testing.T) {

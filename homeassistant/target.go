@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/internal/fold"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 const everyEntity = "all"

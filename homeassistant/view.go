@@ -10,9 +10,9 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/rank"
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 const (
@@ -76,7 +76,7 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, bounds, v.nearNames(id))
 	}
 	if wellFormed && v.byID == nil {
-		if s, err := v.ha.State(ctx, id); !web.Is(err, web.NotFound) {
+		if s, err := v.ha.State(ctx, id); !httpclient.Is(err, httpclient.NotFound) {
 			return s, err
 		}
 	}

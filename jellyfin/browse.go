@@ -9,8 +9,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -114,7 +114,7 @@ func (l *library) browse(ctx context.Context, in browseArgs) (browseResult, erro
 		return browseResult{}, err
 	}
 	maps.Copy(query, filters)
-	list, err := l.jf.List(ctx, web.At("/Items"), query)
+	list, err := l.jf.List(ctx, httpclient.At("/Items"), query)
 	page := l.page(list, in.StartIndex)
 	if in.ItemTypes == "" && page.Truncated {
 		page.Note = "Every type of item is listed; item_types narrows that."
@@ -158,7 +158,7 @@ func (l *library) getSimilar(ctx context.Context, in similarArgs) (itemList, err
 	if err := in.id().check(); err != nil {
 		return itemList{}, err
 	}
-	list, err := l.jf.List(ctx, web.At("/Items/{}/Similar", in.ItemID), url.Values{"limit": {fmt.Sprint(min(in.Limit, maxRows))}})
+	list, err := l.jf.List(ctx, httpclient.At("/Items/{}/Similar", in.ItemID), url.Values{"limit": {fmt.Sprint(min(in.Limit, maxRows))}})
 	page := l.page(jf.List{Items: list.Items}, 0)
 	page.NextOffset = 0 // each request draws other items
 	if err == nil && page.Count == 0 {
@@ -171,7 +171,7 @@ func (l *library) getResume(ctx context.Context, in pageArgs) (itemList, error) 
 	if err := l.jf.NeedUser(ctx); err != nil {
 		return itemList{}, err
 	}
-	list, err := l.jf.List(ctx, web.At("/UserItems/Resume"), window(in.Offset, in.Limit))
+	list, err := l.jf.List(ctx, httpclient.At("/UserItems/Resume"), window(in.Offset, in.Limit))
 	return l.page(list, in.Offset), err
 }
 

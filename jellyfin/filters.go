@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // Jellyfin drops a list value that it cannot read, and the filter with it, so every value is checked here.

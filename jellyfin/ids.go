@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -21,7 +21,7 @@ func (a idArgument) unknown() error {
 
 // explain rewords the 404, or for a parent the 400, that answers an id which the user has no item for.
 func (a idArgument) explain(err error) error {
-	if a.id != "" && (web.Is(err, web.NotFound) || a.name == "parent_id" && web.Is(err, web.Rejected)) {
+	if a.id != "" && (httpclient.Is(err, httpclient.NotFound) || a.name == "parent_id" && httpclient.Is(err, httpclient.Rejected)) {
 		return a.unknown()
 	}
 	return err

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -114,7 +114,7 @@ func (l *library) mark(ctx context.Context, in itemArgs, route, what string, on 
 	if err != nil {
 		return markResult{}, err
 	}
-	data, err := l.jf.Mark(ctx, web.At(route, in.ItemID), on)
+	data, err := l.jf.Mark(ctx, httpclient.At(route, in.ItemID), on)
 	if err != nil {
 		return markResult{}, in.id().explain(err)
 	}

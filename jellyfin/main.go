@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -36,7 +36,7 @@ func server() serve.Server[config] {
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
-	l := &library{room: env.Limit.Room(), jf: jf.New(web.Service{
+	l := &library{room: env.Limit.Room(), jf: jf.New(httpclient.Service{
 		URL: c.URL, Key: c.Key, CAFile: c.CAFile, Timeout: c.Timeout,
 		URLSetting: "JELLYFIN_URL", KeySetting: "JELLYFIN_API_KEY", CASetting: "JELLYFIN_CA_FILE", TimeoutSetting: "JELLYFIN_TIMEOUT",
 	}, c.UserID, c.Username)}

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -61,7 +61,7 @@ func (l *library) control(ctx context.Context, in controlArgs) (outcome, error) 
 		query.Set("seekPositionTicks", fmt.Sprint(at))
 		what = fmt.Sprintf("Seek to second %d", at.Seconds())
 	}
-	return l.send(ctx, s, web.At("/Sessions/{}/Playing/{}", s.ID, in.Command), query, what)
+	return l.send(ctx, s, httpclient.At("/Sessions/{}/Playing/{}", s.ID, in.Command), query, what)
 }
 
 type playArgs struct {
@@ -99,12 +99,12 @@ func (l *library) play(ctx context.Context, in playArgs) (outcome, error) {
 		return outcome{}, err
 	}
 	query := url.Values{"playCommand": {"PlayNow"}, "itemIds": {item.ID}, "startPositionTicks": {fmt.Sprint(at)}}
-	return l.send(ctx, s, web.At("/Sessions/{}/Playing", s.ID), query, fmt.Sprintf("%s, from second %d,", title(item), at.Seconds()))
+	return l.send(ctx, s, httpclient.At("/Sessions/{}/Playing", s.ID), query, fmt.Sprintf("%s, from second %d,", title(item), at.Seconds()))
 }
 
-func (l *library) send(ctx context.Context, s jf.Session, path web.Path, query url.Values, what string) (outcome, error) {
+func (l *library) send(ctx context.Context, s jf.Session, path httpclient.Path, query url.Values, what string) (outcome, error) {
 	err := l.jf.Command(ctx, path, query)
-	if web.Is(err, web.NotFound) {
+	if httpclient.Is(err, httpclient.NotFound) {
 		err = fmt.Errorf("the session of %s has just ended; see get_sessions", s.DeviceName)
 	}
 	if err != nil {

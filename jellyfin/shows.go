@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
 // ofSeries lists parts of one series, without the id that the caller gave.
-func (l *library) ofSeries(ctx context.Context, path web.Path, query url.Values) (jf.List, error) {
+func (l *library) ofSeries(ctx context.Context, path httpclient.Path, query url.Values) (jf.List, error) {
 	list, err := l.jf.List(ctx, path, query)
 	for i := range list.Items {
 		list.Items[i].SeriesID = ""
@@ -37,7 +37,7 @@ func (l *library) getSeasons(ctx context.Context, in seasonsArgs) (seasonList, e
 	if err := l.mayOpen(ctx, seriesID(in.SeriesID)); err != nil {
 		return seasonList{}, err
 	}
-	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
+	list, err := l.ofSeries(ctx, httpclient.At("/Shows/{}/Seasons", in.SeriesID), url.Values{"isMissing": {"false"}})
 	rows, page := tool.Paginate(convert(list.Items, newRow), in.PageArgs, l.room)
 	return seasonList{rows, page}, seriesID(in.SeriesID).explain(err)
 }
@@ -67,8 +67,8 @@ func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList
 			return episodeList{}, err
 		}
 	}
-	list, err := l.ofSeries(ctx, web.At("/Shows/{}/Episodes", in.SeriesID), query)
-	if err != nil && query.Get("seasonId") != "" && web.Is(err, web.NotFound) {
+	list, err := l.ofSeries(ctx, httpclient.At("/Shows/{}/Episodes", in.SeriesID), query)
+	if err != nil && query.Get("seasonId") != "" && httpclient.Is(err, httpclient.NotFound) {
 		return episodeList{}, errors.New("season_id is no season of a series that this user can see; get_seasons lists them")
 	}
 	page := l.page(list, in.Offset)
@@ -92,7 +92,7 @@ func (l *library) getNextUp(ctx context.Context, in nextUpArgs) (episodeList, er
 	}
 	query := window(in.Offset, in.Limit)
 	query.Set("seriesId", in.SeriesID)
-	list, err := l.jf.List(ctx, web.At("/Shows/NextUp"), query)
+	list, err := l.jf.List(ctx, httpclient.At("/Shows/NextUp"), query)
 	// Jellyfin answers an id that is no series with the episodes of all.
 	if in.SeriesID != "" && len(list.Items) > 0 && !slices.ContainsFunc(list.Items, func(e jf.Item) bool { return jf.SameID(e.SeriesID, in.SeriesID) }) {
 		return episodeList{}, seriesID(in.SeriesID).unknown()

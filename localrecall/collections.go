@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/near"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -29,7 +29,7 @@ func (k *knowledge) collection(name string) (string, error) {
 
 // explain turns the 404 for a collection into what to do about it.
 func (k *knowledge) explain(ctx context.Context, collection string, err error) error {
-	if !web.Is(err, web.NotFound) {
+	if !httpclient.Is(err, httpclient.NotFound) {
 		return err
 	}
 	names, failure := k.collections(ctx)
@@ -78,7 +78,7 @@ func (k *knowledge) createCollection(ctx context.Context, in nameArgs) (createRe
 		return createResult{}, err
 	}
 	before, err := k.collections(ctx)
-	if err != nil && !web.Is(err, web.BadReply) { // the listing only adds the note
+	if err != nil && !httpclient.Is(err, httpclient.BadReply) { // the listing only adds the note
 		return createResult{}, err
 	}
 	result := createResult{Name: name}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -115,9 +115,9 @@ func (k *knowledge) getEntry(ctx context.Context, in readArgs) (readResult, erro
 	}
 	text, chunks, err := k.recall.Content(ctx, l.collection, ask)
 	switch {
-	case web.Status(err) == http.StatusNotImplemented:
+	case httpclient.Status(err) == http.StatusNotImplemented:
 		return readResult{}, fmt.Errorf("%s is stored, but LocalRecall reads only .md, .txt and .pdf files", entry.Name())
-	case web.Is(err, web.NotFound) && !strings.Contains(string(entry), "/"):
+	case httpclient.Is(err, httpclient.NotFound) && !strings.Contains(string(entry), "/"):
 		return readResult{}, errors.New("the file is stored, but reading it needs LocalRecall v0.5.3 or later; use search")
 	case err != nil:
 		return readResult{}, err

@@ -4,11 +4,11 @@ package main
 import (
 	"time"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -41,7 +41,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err := recall.CheckName("LOCALRECALL_COLLECTION", c.Collection); c.Collection != "" && err != nil {
 		return serve.App{}, err
 	}
-	k := &knowledge{pinned: c.Collection, uploadTimeout: c.UploadTimeout, room: env.Limit.Room(), recall: recall.New(web.Service{
+	k := &knowledge{pinned: c.Collection, uploadTimeout: c.UploadTimeout, room: env.Limit.Room(), recall: recall.New(httpclient.Service{
 		URL: c.URL, Key: c.Key, CAFile: c.CAFile, Timeout: c.Timeout,
 		URLSetting: "LOCALRECALL_URL", KeySetting: "LOCALRECALL_API_KEY", CASetting: "LOCALRECALL_CA_FILE", TimeoutSetting: "LOCALRECALL_TIMEOUT",
 	})}

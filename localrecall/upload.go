@@ -13,8 +13,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -49,11 +49,11 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 	}
 	defer content.Close()
 	before, err := k.list(ctx, in.collectionArg)
-	if err != nil && !web.Is(err, web.BadReply) { // the listing only adds to the notes
+	if err != nil && !httpclient.Is(err, httpclient.BadReply) { // the listing only adds to the notes
 		return addResult{}, err
 	}
 	stop := tool.Heartbeat(ctx, 0, "Sending and indexing "+name)
-	key, at, err := k.recall.Upload(ctx, before.collection, web.File{Name: name, Content: content, Size: size}, k.uploadTimeout)
+	key, at, err := k.recall.Upload(ctx, before.collection, httpclient.File{Name: name, Content: content, Size: size}, k.uploadTimeout)
 	stop()
 	if err != nil {
 		return addResult{}, k.explainUpload(ctx, before, name, err)
@@ -99,17 +99,17 @@ func (k *knowledge) open(in addArgs) (io.ReadCloser, int64, error) {
 	}
 	if info.Size() == 0 || info.Size() > maxUpload {
 		file.Close()
-		return nil, 0, fmt.Errorf("%s has %d bytes; an upload must have from 1 byte to %s", in.Path, info.Size(), web.Bytes(maxUpload))
+		return nil, 0, fmt.Errorf("%s has %d bytes; an upload must have from 1 byte to %s", in.Path, info.Size(), httpclient.Bytes(maxUpload))
 	}
 	return file, info.Size(), nil
 }
 
 // explainUpload says what a failure left behind. The service keeps a file that it could not index.
 func (k *knowledge) explainUpload(ctx context.Context, before listing, name string, err error) error {
-	e, ok := errors.AsType[*web.Error](err)
+	e, ok := errors.AsType[*httpclient.Error](err)
 	switch {
 	case !ok:
-	case e.Kind == web.Timeout:
+	case e.Kind == httpclient.Timeout:
 		e.Advice = "It may still be indexing, so see list_files before you add it again. LOCALRECALL_UPLOAD_TIMEOUT allows more time"
 	case e.Uncertain:
 		e.Advice = "It may have been stored, so see list_files before you add it again"
@@ -119,7 +119,7 @@ func (k *knowledge) explainUpload(ctx context.Context, before listing, name stri
 				e.Advice = fmt.Sprintf("It was stored as %q but may not be indexed; remove that with delete_entry before you add it again", entry)
 			}
 		}
-	case e.Kind == web.Rejected && len(before.named(name)) > 0:
+	case e.Kind == httpclient.Rejected && len(before.named(name)) > 0:
 		e.Advice = "A file of this name exists; remove it with delete_entry, or choose another filename"
 	}
 	return err

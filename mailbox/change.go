@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type idArgs struct {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/storecmd"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/store/storecmd"
 	"github.com/mcps/mcps/mailbox/internal/mail"
 )
 

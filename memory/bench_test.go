@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/storetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/storetest"
 )
 
 // prose makes words whose frequencies follow Zipf's law, as those of real text do.

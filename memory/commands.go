@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/safefile"
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/store/safefile"
 )
 
 // fileArgument returns the one file that a command was given, or "" for its standard stream.

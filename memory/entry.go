@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 

@@ -4,11 +4,11 @@ package main
 import (
 	"strings"
 
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/embed"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/mcps/mcps/internal/agent/agenttest"
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/agenttest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 const lastStep = `{"type":"step_finish","sessionID":"ses_1","part":{"reason":"stop","cost":0.25,"tokens":{"input":1,"output":2,"reasoning":3}}}`

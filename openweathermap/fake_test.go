@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 type object = webtest.Object

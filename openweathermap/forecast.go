@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/web"
 )
 
 const (
@@ -35,14 +35,14 @@ type condition struct {
 func (o openWeatherMap) outlook(ctx context.Context, at meteo.Place, units meteo.Units, _ int) (meteo.Outlook, error) {
 	query := url.Values{"lat": {meteo.Coordinate(at.Latitude)}, "lon": {meteo.Coordinate(at.Longitude)}, "units": {string(units)}}
 	var now reading
-	if err := o.Get(ctx, web.At("/data/2.5/weather"), query, &now); err != nil {
+	if err := o.Get(ctx, httpclient.At("/data/2.5/weather"), query, &now); err != nil {
 		return meteo.Outlook{}, err
 	}
 	var forecast struct {
 		List []reading
 		City struct{ Timezone int }
 	}
-	if err := o.Get(ctx, web.At("/data/2.5/forecast"), query, &forecast); err != nil {
+	if err := o.Get(ctx, httpclient.At("/data/2.5/forecast"), query, &forecast); err != nil {
 		return meteo.Outlook{}, err
 	}
 	if now.Main.Temp == nil || len(forecast.List) == 0 {

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/web"
 )
 
 // search asks in each area that the qualifiers may mean, since the geocoder
@@ -36,7 +36,7 @@ func (o openWeatherMap) places(ctx context.Context, text string) (places []meteo
 		Name, State, Country string
 		Lat, Lon             float64
 	}
-	err = o.Get(ctx, web.At("/geo/1.0/direct"), url.Values{"q": {text}, "limit": {"5"}}, &reply)
+	err = o.Get(ctx, httpclient.At("/geo/1.0/direct"), url.Values{"q": {text}, "limit": {"5"}}, &reply)
 	for _, r := range reply {
 		places = append(places, meteo.Place{Name: r.Name, Region: r.State, Country: r.Country, Latitude: r.Lat, Longitude: r.Lon})
 	}

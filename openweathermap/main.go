@@ -5,11 +5,11 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
 )
 
 type config struct {
@@ -25,10 +25,10 @@ func server() serve.Server[config] {
 	return serve.Server[config]{Name: "openweathermap", Summary: "Current weather and a five-day forecast from OpenWeatherMap.", Setup: setup}
 }
 
-type openWeatherMap struct{ *web.Client }
+type openWeatherMap struct{ *httpclient.Client }
 
 func setup(c config, _ serve.Env) (serve.App, error) {
-	api := openWeatherMap{web.New(web.Service{
+	api := openWeatherMap{httpclient.New(httpclient.Service{
 		Name: "OpenWeatherMap", URL: c.URL, Key: c.Key, Query: url.Values{"appid": {string(c.Key)}},
 		Timeout: c.Timeout, MaxReply: 2 << 20, Explain: explain,
 		URLSetting: "OWM_API_URL", KeySetting: "OWM_API_KEY", TimeoutSetting: "OWM_TIMEOUT",
@@ -40,11 +40,11 @@ func setup(c config, _ serve.Env) (serve.App, error) {
 	return serve.App{Tools: []tool.Tool{service.Tool()}, Checks: []serve.Check{{Name: "OpenWeatherMap", Run: service.Check}}}, nil
 }
 
-func explain(e *web.Error) {
+func explain(e *httpclient.Error) {
 	switch {
-	case e.Kind == web.Unauthorized:
+	case e.Kind == httpclient.Unauthorized:
 		e.Advice = "Check OWM_API_KEY; a new key can take two hours to start working"
-	case e.Kind == web.RateLimited && e.Reset.IsZero():
+	case e.Kind == httpclient.RateLimited && e.Reset.IsZero():
 		e.Advice = "Try again in a minute; the free plan allows 60 requests in one"
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 func env(url string) []string { return []string{"OWM_API_URL=" + url, "OWM_API_KEY=" + key} }

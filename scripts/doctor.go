@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 

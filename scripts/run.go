@@ -9,8 +9,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 

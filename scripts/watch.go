@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 func (s *shell) checks() []serve.Check {

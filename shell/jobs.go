@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/shell/internal/jobs"
 )
 

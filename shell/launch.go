@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/shell/internal/policy"
 )
 

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mcps/mcps/internal/proc/proctest"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/proctest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/shell/internal/sandbox"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/shell/internal/jobs"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc/proctest"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/proctest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // BenchmarkRepeatedCommand times "echo hi" on a connection that is already open, with the same sshd for both clients.

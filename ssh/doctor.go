@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
 )
 
 func (c *client) checks() []serve.Check {

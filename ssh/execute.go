@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/ssh/internal/remote"
 )
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/ssh/internal/hostkeys"
 	"github.com/mcps/mcps/ssh/internal/remote"
 )

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/mcps/mcps/internal/proc/proctest"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/proctest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 type args = servetest.Args

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/ssh/internal/hostkeys"
 	"github.com/mcps/mcps/ssh/internal/remote"
 	"github.com/mcps/mcps/ssh/internal/sshconfig"

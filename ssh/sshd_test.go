@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // An sshd is OpenSSH's daemon on loopback. It runs as the test's user, with dir as the home folder on both sides.

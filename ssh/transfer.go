@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/safefile"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/ssh/internal/remote"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 

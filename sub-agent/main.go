@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/loop"
 	"github.com/mcps/mcps/sub-agent/internal/task"
@@ -34,7 +34,7 @@ func server() serve.Server[config] {
 type agent struct {
 	config
 	client *chat.Client
-	pool   *upstream.Pool
+	pool   *proxy.Pool
 	tasks  *task.Table
 	room   int
 }
@@ -45,7 +45,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return serve.App{}, fmt.Errorf("SUB_AGENT_MCP_CONFIG: %w", err)
 	}
 	a := &agent{config: c, client: chat.New(c.Chat), room: env.Limit.Room()}
-	a.pool = upstream.NewPool(specs, upstream.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version})
+	a.pool = proxy.NewPool(specs, proxy.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version})
 	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds}
 	if len(specs) > 0 {
 		work.Toolbox = &loop.Toolbox{Pool: a.pool, Runner: env.Runner}
@@ -61,11 +61,11 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}, nil
 }
 
-func readServers(path settings.Path, environ settings.Environ) ([]upstream.Spec, error) {
+func readServers(path settings.Path, environ settings.Environ) ([]proxy.Spec, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := upstream.ReadFile(string(path), environ)
+	file, err := proxy.ReadFile(string(path), environ)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }

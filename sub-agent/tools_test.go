@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func withServers(t *testing.T, servers object) string {

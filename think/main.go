@@ -4,8 +4,8 @@ package main
 import (
 	"context"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 func main() { serve.Main(server()) }

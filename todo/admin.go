@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 

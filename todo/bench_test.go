@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/mcps/mcps/internal/postgres/pgtest"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/storetest"
+	"github.com/mcps/mcps/internal/testing/pgtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/storetest"
 )
 
 // stored writes a file of n items. The first half are done, and every second one depends on the one before.

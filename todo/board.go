@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/serve"
+	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mcps/mcps/internal/postgres/pgtest"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/storetest"
+	"github.com/mcps/mcps/internal/testing/pgtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/storetest"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/twitter/internal/x"
 )
 
@@ -26,14 +26,14 @@ func server() serve.Server[config] {
 
 type handlers struct {
 	x         *x.Client
-	images    *web.Fetcher
+	images    *httpclient.Fetcher
 	maxTweets int
 	room      int
 	log       *slog.Logger
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
-	images := web.NewFetcher(web.Guard{AllowPrivate: c.AllowPrivate, Setting: "TWITTER_ALLOW_PRIVATE_URLS"}, web.Service{
+	images := httpclient.NewFetcher(httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "TWITTER_ALLOW_PRIVATE_URLS"}, httpclient.Service{
 		Header: http.Header{"Accept": {"image/jpeg, image/png, image/gif, image/webp"}}, Timeout: c.API.Timeout, TimeoutSetting: "TWITTER_TIMEOUT", MaxReply: x.MaxGIF,
 	})
 	h := handlers{x.New(c.API), images, min(c.MaxTweets, x.MaxPage), env.Limit.Room(), env.Log}

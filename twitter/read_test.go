@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 	"github.com/mcps/mcps/twitter/internal/x"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/twitter/internal/x"
 )
 

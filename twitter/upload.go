@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type uploadArgs struct {

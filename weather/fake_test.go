@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 type object = webtest.Object

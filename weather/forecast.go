@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/web"
 )
 
 // In a forecastReply any value can be null, and the days are parallel lists.
@@ -44,7 +44,7 @@ func (o openMeteo) outlook(ctx context.Context, at meteo.Place, units meteo.Unit
 		query.Set("wind_speed_unit", "mph")
 	}
 	var reply forecastReply
-	if err := o.forecast.Get(ctx, web.At("/v1/forecast"), query, &reply); err != nil {
+	if err := o.forecast.Get(ctx, httpclient.At("/v1/forecast"), query, &reply); err != nil {
 		return meteo.Outlook{}, err
 	}
 	now, daily := reply.Current, reply.Daily

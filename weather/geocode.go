@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/url"
 
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/web"
 )
 
 // search lets the geocoder apply a qualifier first. Older versions of it cannot,
@@ -34,7 +34,7 @@ func (o openMeteo) places(ctx context.Context, query url.Values) ([]meteo.Place,
 			Latitude, Longitude                           float64
 		}
 	}
-	if err := o.geocoding.Get(ctx, web.At("/v1/search"), query, &reply); err != nil {
+	if err := o.geocoding.Get(ctx, httpclient.At("/v1/search"), query, &reply); err != nil {
 		return nil, err
 	}
 	var places []meteo.Place

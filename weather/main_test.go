@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/mcps/mcps/internal/meteo"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web/webtest"
+	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/testing/webtest"
 )
 
 const key = "made-up/key+k4711"

@@ -5,24 +5,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
 const maxReply = 2 << 20
 
-type openMeteo struct{ geocoding, forecast *web.Client }
+type openMeteo struct{ geocoding, forecast *httpclient.Client }
 
 func newOpenMeteo(c config) openMeteo {
-	client := func(address settings.URL, setting string) *web.Client {
-		service := web.Service{
+	client := func(address settings.URL, setting string) *httpclient.Client {
+		service := httpclient.Service{
 			Name: "Open-Meteo", URL: address, Key: c.Key, Timeout: c.Timeout, MaxReply: maxReply, Explain: explain,
 			URLSetting: setting, KeySetting: "WEATHER_API_KEY", TimeoutSetting: "WEATHER_TIMEOUT",
 		}
 		if c.Key != "" {
 			service.URL, service.Query = forCustomers(address), url.Values{"apikey": {string(c.Key)}}
 		}
-		return web.New(service)
+		return httpclient.New(service)
 	}
 	return openMeteo{client(c.GeocodingURL, "WEATHER_GEOCODING_URL"), client(c.ForecastURL, "WEATHER_API_URL")}
 }
@@ -36,14 +36,14 @@ func forCustomers(address settings.URL) settings.URL {
 }
 
 // explain reads the reason that Open-Meteo gives, which alone tells its limits apart.
-func explain(e *web.Error) {
+func explain(e *httpclient.Error) {
 	reason := strings.ToLower(e.Detail)
 	switch {
-	case e.Kind == web.NotFound:
-		e.Kind = web.BadReply // an unknown place is a 200, so the address is wrong
-	case e.Kind == web.Rejected && strings.Contains(reason, "api key"):
-		e.Kind = web.Unauthorized
-	case e.Kind != web.RateLimited || !e.Reset.IsZero():
+	case e.Kind == httpclient.NotFound:
+		e.Kind = httpclient.BadReply // an unknown place is a 200, so the address is wrong
+	case e.Kind == httpclient.Rejected && strings.Contains(reason, "api key"):
+		e.Kind = httpclient.Unauthorized
+	case e.Kind != httpclient.RateLimited || !e.Reset.IsZero():
 	case strings.Contains(reason, "concurrent"):
 		e.Transient = true
 	default:

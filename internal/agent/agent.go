@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/redact"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/redact"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 // Settings are shared by the servers. Each nests them under its own prefix.

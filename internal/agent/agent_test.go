@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcps/mcps/internal/agent/agenttest"
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/proc/proctest"
-	"github.com/mcps/mcps/internal/serve"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/testing/agenttest"
+	"github.com/mcps/mcps/internal/testing/proctest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 type args = servetest.Args

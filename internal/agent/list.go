@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type listArgs struct {

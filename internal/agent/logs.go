@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type logsArgs struct {

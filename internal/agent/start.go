@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/await"
 )
 
 type startArgs struct {

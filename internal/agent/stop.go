@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/mcps/mcps/internal/agent/runs"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type stopArgs struct {

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
-	"github.com/mcps/mcps/internal/fold"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 // The ways in which a qualifier can describe a place. A region beats a country,

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/fold"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 const (

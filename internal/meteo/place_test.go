@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 
-	"github.com/mcps/mcps/internal/fold"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 func atlas() []Place {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // Units is a system of measurement.

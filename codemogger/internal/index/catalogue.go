@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/bleveindex"
+	"github.com/mcps/mcps/internal/search/bleveindex"
 )
 
 const stateKey = "state"

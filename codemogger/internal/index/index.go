@@ -16,9 +16,9 @@ import (
 	"sync"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
-	"github.com/mcps/mcps/internal/bleveindex"
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/embed"
+	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 // layout names the index's folder. It changes whenever the same file would be indexed differently.

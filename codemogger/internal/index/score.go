@@ -9,7 +9,7 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
 	"github.com/mcps/mcps/codemogger/internal/terms"
-	"github.com/mcps/mcps/internal/bleveindex"
+	"github.com/mcps/mcps/internal/search/bleveindex"
 )
 
 // A ranker scores the chunks for one query, by BM25 over their weighted parts.

@@ -8,8 +8,8 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
-	"github.com/mcps/mcps/internal/bleveindex"
-	"github.com/mcps/mcps/internal/embed"
+	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/search/embed"
 )
 
 // smallEffort is how much is looked over before every search: about 2,000 ordinary files.

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/bleveindex"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 const (

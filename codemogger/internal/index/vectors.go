@@ -8,10 +8,10 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/bleveindex"
-	"github.com/mcps/mcps/internal/embed"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // Embed gives a vector to each chunk below root that lacks one, and adds what it did to a report.

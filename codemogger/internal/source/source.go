@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/walk"
+	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/system/walk"
 )
 
 const (

@@ -3,7 +3,7 @@ package source
 import (
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func TestRoles(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
 )
 
 // maxWords is how many words of a query count.

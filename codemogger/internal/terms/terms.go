@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
 )
 
 const (

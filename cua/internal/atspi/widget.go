@@ -11,7 +11,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/mcps/mcps/internal/near"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // maxValue is how many characters of a field are read.

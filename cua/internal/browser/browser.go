@@ -10,8 +10,8 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // Options are what a Browser needs.

@@ -19,16 +19,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 const home = "http://public.test/"
 
 // A smallWorld is an internet of one site, which is the test's server. For loopback it gives the real guard's verdict.
 type smallWorld struct {
-	web.Guard
+	httpclient.Guard
 	site string
 }
 
@@ -163,7 +163,7 @@ func FuzzParseURL(f *testing.F) {
 	f.Add("site.test:80/a?b#c")
 	f.Add("//")
 	f.Fuzz(func(t *testing.T, text string) {
-		if u, err := parseURL(text); err == nil && (web.Guard{}).CheckURL(u) == nil && !isWeb(u.String()) {
+		if u, err := parseURL(text); err == nil && (httpclient.Guard{}).CheckURL(u) == nil && !isWeb(u.String()) {
 			t.Fatalf("%q would be opened as %q", text, u)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const maxDownload = 2 << 30
@@ -33,7 +33,7 @@ func (c *chrome) listenToDownloads() {
 			if e.State == cdpbrowser.DownloadProgressStateCompleted && known {
 				c.note("Downloaded %s (%.0f bytes).", rename(filepath.Join(c.Downloads, e.GUID), name), e.ReceivedBytes)
 			} else if known {
-				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.", name, web.Bytes(maxDownload))
+				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.", name, httpclient.Bytes(maxDownload))
 			}
 		})
 	})

@@ -18,9 +18,9 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
-	"github.com/mcps/mcps/internal/filelock"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // exitTime is how long Chromium has to save its profile.

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // Read reads the current tab.
@@ -50,7 +50,7 @@ func (b *Browser) Wait(ctx context.Context, text string, gone bool, patience tim
 		for deadline := time.Now().Add(patience); ; {
 			arrived = c.shows(ctx, text, gone)
 			stuck := look(c, func() bool { return c.current == nil || c.halted(c.current) })
-			if arrived || stuck || time.Now().After(deadline) || web.Sleep(ctx, 100*time.Millisecond) != nil {
+			if arrived || stuck || time.Now().After(deadline) || httpclient.Sleep(ctx, 100*time.Millisecond) != nil {
 				break
 			}
 		}

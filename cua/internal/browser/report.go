@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // How long a page is given, after an action, for each kind of thing that it may start.
@@ -181,7 +181,7 @@ func (c *chrome) readCurrent(ctx context.Context, detail Detail) (Page, error) {
 			return p, err
 		}
 		_ = c.await(ctx, fetchTime, func() bool { return c.halted(t) || t.awaited == "" }) // usable says what came of it
-		if web.Sleep(ctx, 20*time.Millisecond) != nil {
+		if httpclient.Sleep(ctx, 20*time.Millisecond) != nil {
 			return Page{}, context.Cause(ctx)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // maxNotes bounds the news in one result.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/poll"
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 const (

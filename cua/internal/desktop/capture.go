@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/atspi"
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -89,7 +89,7 @@ func (s *Session) Capture(ctx context.Context, app string, raise bool) (Capture,
 		before := c
 		c, area = s.survey(ctx, wholeScreen(app), raise && try == 0)
 		still := try > 0 && c.Window == before.Window && slices.Equal(c.Elements, before.Elements)
-		if !s.changed || still || try == stillTries || web.Sleep(ctx, stillPause) != nil {
+		if !s.changed || still || try == stillTries || httpclient.Sleep(ctx, stillPause) != nil {
 			break
 		}
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/mcps/mcps/cua/internal/atspi"
 	"github.com/mcps/mcps/cua/internal/poll"
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/atspi"
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 const editor = "[Desktop Entry]\nName = Pad\nName[de]=Block\nGenericName=Text Editor\nExec=\"/opt/my pad\" --new %U\n\n[Desktop Action x]\nName=Other\nExec=other\n"

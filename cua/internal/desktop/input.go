@@ -12,7 +12,7 @@ import (
 	"github.com/mcps/mcps/cua/internal/keys"
 	"github.com/mcps/mcps/cua/internal/poll"
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
 // reactionTime is how long a widget has to show the effect of input.

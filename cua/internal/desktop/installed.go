@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/cua/internal/x11"
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // An Entry is an app in the desktop's menu.

@@ -17,12 +17,12 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const handshakeTime = 30 * time.Second
 
-// A Guard decides where requests may go, as web.Guard does.
+// A Guard decides where requests may go, as httpclient.Guard does.
 type Guard interface {
 	CheckURL(*url.URL) error
 	CheckHost(ctx context.Context, host string) error
@@ -37,7 +37,7 @@ type Proxy struct {
 	server   *http.Server
 	direct   *http.Transport
 	relayed  *http.Transport
-	failures *web.Cache[error] // by host
+	failures *httpclient.Cache[error] // by host
 }
 
 // Start listens on a free port. upstream names the user's own proxy for a URL, or nil.
@@ -46,7 +46,7 @@ func Start(guard Guard, upstream func(*url.URL) (*url.URL, error)) (*Proxy, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{URL: "http://" + listener.Addr().String(), guard: guard, upstream: upstream, failures: web.NewCache[error](256, time.Minute)}
+	p := &Proxy{URL: "http://" + listener.Addr().String(), guard: guard, upstream: upstream, failures: httpclient.NewCache[error](256, time.Minute)}
 	p.direct = &http.Transport{DialContext: guard.DialContext, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute}
 	p.relayed = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return upstream(r.URL) }, DisableCompression: true}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: handshakeTime, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0)}

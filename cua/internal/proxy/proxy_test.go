@@ -10,13 +10,13 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 // A counter is a guard that allows everything and counts its dials.
 type counter struct {
-	web.Guard
+	httpclient.Guard
 	dials chan string
 }
 
@@ -60,10 +60,10 @@ func TestRequestsPassUnchangedAndOnlyWhereAllowed(t *testing.T) {
 	for _, site := range []*httptest.Server{httptest.NewServer(echo), httptest.NewTLSServer(echo)} {
 		t.Cleanup(site.Close)
 		dials := make(chan string, 10)
-		users := start(t, counter{web.Guard{AllowPrivate: true}, dials}, nil)
+		users := start(t, counter{httpclient.Guard{AllowPrivate: true}, dials}, nil)
 		for _, upstream := range []*Proxy{nil, users} {
-			servetest.Equal(t, get(t, start(t, web.Guard{AllowPrivate: true}, upstream), site), "/a%2Fb?x=1;y=%")
-			servetest.Equal(t, get(t, start(t, web.Guard{}, upstream), site), "failed: 127.0.0.1 is a private or local address")
+			servetest.Equal(t, get(t, start(t, httpclient.Guard{AllowPrivate: true}, upstream), site), "/a%2Fb?x=1;y=%")
+			servetest.Equal(t, get(t, start(t, httpclient.Guard{}, upstream), site), "failed: 127.0.0.1 is a private or local address")
 		}
 		servetest.Equal(t, len(dials), 1)
 	}

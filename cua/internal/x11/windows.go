@@ -11,7 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/mcps/mcps/cua/internal/poll"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -144,7 +144,7 @@ func (d *Display) Settle(ctx context.Context) bool { return d.settle(ctx, patien
 func (d *Display) settle(ctx context.Context, patience time.Duration) bool {
 	active := d.Active()
 	if !d.lists(active, "WM_PROTOCOLS", "_NET_WM_PING") {
-		return web.Sleep(ctx, blindWait) == nil
+		return httpclient.Sleep(ctx, blindWait) == nil
 	}
 	d.pings++
 	d.send(active, 0, active, "WM_PROTOCOLS", uint32(d.atom("_NET_WM_PING")), d.pings, uint32(active))

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func scan(t *testing.T, s *Scanner, content string) (found []string) {

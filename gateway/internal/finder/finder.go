@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/words"
 )
 
 const (

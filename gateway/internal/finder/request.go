@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
 )
 
 //go:embed thesaurus.txt

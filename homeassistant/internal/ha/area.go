@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // REST has no route for areas, so templates list them.
@@ -32,7 +32,7 @@ func (c *Client) Areas(ctx context.Context) ([]Area, error) {
 		return areas, nil
 	}
 	err := c.renderJSON(ctx, areasWhole, "", &areas)
-	if web.Status(err) == http.StatusBadRequest {
+	if httpclient.Status(err) == http.StatusBadRequest {
 		// A large home passes the limit on a template's output.
 		err = c.renderJSON(ctx, areaNames, "", &areas)
 		for i := 0; err == nil && i < len(areas); i++ {
@@ -65,9 +65,9 @@ func (c *Client) render(ctx context.Context, template, area string) ([]byte, err
 	if area != "" {
 		body["variables"] = map[string]string{"area": area}
 	}
-	var reply web.Reply
+	var reply httpclient.Reply
 	err := c.guarded("areas", func() (err error) {
-		reply, err = c.web.Do(ctx, web.Request{Method: http.MethodPost, Path: web.At("/api/template"), Body: web.JSONBody(body), Harmless: true})
+		reply, err = c.web.Do(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/api/template"), Body: httpclient.JSONBody(body), Harmless: true})
 		return err
 	})
 	return reply.Body, err

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -19,29 +19,29 @@ const (
 
 // A Client calls one Home Assistant. It is safe for concurrent use.
 type Client struct {
-	web      *web.Client
-	areas    *web.Cache[[]Area]
-	services *web.Cache[[]Service]
-	config   *web.Cache[Config]
+	web      *httpclient.Client
+	areas    *httpclient.Cache[[]Area]
+	services *httpclient.Cache[[]Service]
+	config   *httpclient.Cache[Config]
 	// refusals holds each 401 by what was refused: "" for the token itself, or a
 	// privilege. Home Assistant counts every 401 toward banning this address.
 	refusals sync.Map
 }
 
 // New returns a Client of the service at s.URL, with the token s.Key.
-func New(s web.Service) *Client {
-	s.Name, s.Header, s.MaxReply = "Home Assistant", web.Bearer(s.Key), maxReply
-	s.Explain = func(e *web.Error) {
+func New(s httpclient.Service) *Client {
+	s.Name, s.Header, s.MaxReply = "Home Assistant", httpclient.Bearer(s.Key), maxReply
+	s.Explain = func(e *httpclient.Error) {
 		switch e.Kind {
-		case web.NotFound:
+		case httpclient.NotFound:
 			e.Advice = "Check " + s.URLSetting + "; it is the address of the web page, without /api"
-		case web.Forbidden:
+		case httpclient.Forbidden:
 			e.Advice = "It may have banned this address after failed logins; see its ip_bans.yaml"
 		}
 	}
 	return &Client{
-		web: web.New(s), areas: web.NewCache[[]Area](1, cacheLife),
-		services: web.NewCache[[]Service](1, cacheLife), config: web.NewCache[Config](1, cacheLife),
+		web: httpclient.New(s), areas: httpclient.NewCache[[]Area](1, cacheLife),
+		services: httpclient.NewCache[[]Service](1, cacheLife), config: httpclient.NewCache[Config](1, cacheLife),
 	}
 }
 
@@ -53,7 +53,7 @@ func (c *Client) guarded(privilege string, request func() error) error {
 		}
 	}
 	err := request()
-	if e, ok := errors.AsType[*web.Error](err); ok && e.Status == http.StatusUnauthorized {
+	if e, ok := errors.AsType[*httpclient.Error](err); ok && e.Status == http.StatusUnauthorized {
 		e.Advice = "Mend HA_TOKEN and restart this server"
 		if privilege != "" {
 			e.Advice = "HA_TOKEN must be an administrator's for " + privilege
@@ -63,7 +63,7 @@ func (c *Client) guarded(privilege string, request func() error) error {
 	return err
 }
 
-func (c *Client) get(ctx context.Context, r web.Request, out any) error {
+func (c *Client) get(ctx context.Context, r httpclient.Request, out any) error {
 	return c.guarded("", func() error { return c.web.JSON(ctx, r, out) })
 }
 
@@ -79,7 +79,7 @@ func (c *Client) Config(ctx context.Context) (Config, error) {
 	if ok {
 		return config, nil
 	}
-	if err := c.get(ctx, web.Request{Path: web.At("/api/config")}, &config); err != nil {
+	if err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/config")}, &config); err != nil {
 		return config, err
 	}
 	if config.Version == "" && config.TimeZone == "" {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A Service is something that Home Assistant can be asked to do.
@@ -48,7 +48,7 @@ func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
 		Domain   string                     `json:"domain"`
 		Services map[string]json.RawMessage `json:"services"`
 	}
-	if err := c.get(ctx, web.Request{Path: web.At("/api/services")}, &domains); err != nil {
+	if err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/services")}, &domains); err != nil {
 		return nil, err
 	}
 	var services []Service
@@ -89,7 +89,7 @@ type Outcome struct {
 
 // Call runs a service, once.
 func (c *Client) Call(ctx context.Context, s Service, data map[string]any) (Outcome, error) {
-	r := web.Request{Method: http.MethodPost, Path: web.At("/api/services/{}/{}", s.Domain, s.Name), Body: web.JSONBody(data)}
+	r := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/api/services/{}/{}", s.Domain, s.Name), Body: httpclient.JSONBody(data)}
 	if s.Responds {
 		r.Query = url.Values{"return_response": {"true"}}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A State is an entity as it is or was.
@@ -70,7 +70,7 @@ func list(v any) []any {
 // States returns every entity, in order of id.
 func (c *Client) States(ctx context.Context) ([]State, error) {
 	var states []State
-	err := c.get(ctx, web.Request{Path: web.At("/api/states")}, &states)
+	err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/states")}, &states)
 	slices.SortFunc(states, func(a, b State) int { return strings.Compare(a.ID, b.ID) })
 	return states, err
 }
@@ -78,7 +78,7 @@ func (c *Client) States(ctx context.Context) ([]State, error) {
 // State returns one entity.
 func (c *Client) State(ctx context.Context, id string) (State, error) {
 	var state State
-	err := c.get(ctx, web.Request{Path: web.At("/api/states/{}", id)}, &state)
+	err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/states/{}", id)}, &state)
 	if err == nil && state.ID == "" {
 		err = c.web.Unexpected("is not an entity")
 	}
@@ -95,7 +95,7 @@ func (c *Client) History(ctx context.Context, ids []string, start, end time.Time
 		maps.Copy(query, url.Values{"minimal_response": {""}, "no_attributes": {""}})
 	}
 	var lists [][]State
-	err := c.get(ctx, web.Request{Path: web.At("/api/history/period/{}", start.UTC().Format(time.RFC3339)), Query: query}, &lists)
+	err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/history/period/{}", start.UTC().Format(time.RFC3339)), Query: query}, &lists)
 	byID := map[string][]State{}
 	for _, states := range lists {
 		if len(states) > 0 {

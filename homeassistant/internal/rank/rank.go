@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/near"
+	"github.com/mcps/mcps/internal/text/near"
 )
 
 // MaxWords is how many words of a query count.

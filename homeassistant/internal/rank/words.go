@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/fold"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 func split(text string) []string {

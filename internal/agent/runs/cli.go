@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const maxDenied = 20

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/servetest"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func texts() *rapid.Generator[string] {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 const (

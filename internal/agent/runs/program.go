@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // maxOwnSize spares the real CLIs, which are far larger, a search for Go's build record.

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // The states of a run.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/mcps/mcps/internal/filelock"
-	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/store/safefile"
 )
 
 const (

@@ -13,31 +13,31 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A Client calls one Jellyfin. It is safe for concurrent use.
 type Client struct {
-	web          *web.Client
+	web          *httpclient.Client
 	userID, name string
-	user         *web.Cache[User]
+	user         *httpclient.Cache[User]
 }
 
 // New returns a Client of the service at s.URL, for the user with the id, or else the name, or else none.
-func New(s web.Service, userID, name string) *Client {
+func New(s httpclient.Service, userID, name string) *Client {
 	// Every other way to send the key is turned off in Jellyfin 12.
 	s.Name, s.Header = "Jellyfin", http.Header{"Authorization": {`MediaBrowser Token="` + url.QueryEscape(string(s.Key)) + `"`}}
-	s.Explain = func(e *web.Error) {
+	s.Explain = func(e *httpclient.Error) {
 		switch {
-		case e.Kind == web.Unauthorized && strings.Contains(e.Detail, "not permitted"), e.Kind == web.Forbidden:
-			e.Kind, e.Advice = web.Forbidden, "The user may not see this, or JELLYFIN_API_KEY is another user's token"
-		case e.Kind == web.NotFound:
+		case e.Kind == httpclient.Unauthorized && strings.Contains(e.Detail, "not permitted"), e.Kind == httpclient.Forbidden:
+			e.Kind, e.Advice = httpclient.Forbidden, "The user may not see this, or JELLYFIN_API_KEY is another user's token"
+		case e.Kind == httpclient.NotFound:
 			e.Advice = "Check JELLYFIN_URL, with its path if the server has a base URL"
 		case e.Status == http.StatusServiceUnavailable:
 			e.Advice = "It may be starting; try again shortly"
 		}
 	}
-	return &Client{web: web.New(s), userID: userID, name: name, user: web.NewCache[User](1, time.Minute)}
+	return &Client{web: httpclient.New(s), userID: userID, name: name, user: httpclient.NewCache[User](1, time.Minute)}
 }
 
 // A User is an account. The zero User is none, which to an API key shows everything.
@@ -60,13 +60,13 @@ func (u User) LacksLibraries() bool {
 // Users returns every account.
 func (c *Client) Users(ctx context.Context) ([]User, error) {
 	var users []User
-	err := c.web.Get(ctx, web.At("/Users"), nil, &users)
+	err := c.web.Get(ctx, httpclient.At("/Users"), nil, &users)
 	return users, c.notJellyfin(err)
 }
 
 // notJellyfin rewords a 404 from a route that every Jellyfin has, so that it is not taken for an unknown item.
 func (c *Client) notJellyfin(err error) error {
-	if web.Is(err, web.NotFound) {
+	if httpclient.Is(err, httpclient.NotFound) {
 		return c.web.Unexpected("is a 404 where Jellyfin's API should be")
 	}
 	return err
@@ -103,8 +103,8 @@ func (c *Client) NeedUser(ctx context.Context) error {
 	if err != nil || user.ID != "" {
 		return err
 	}
-	err = c.web.Get(ctx, web.At("/Users/Me"), nil, &user)
-	if web.Is(err, web.Rejected) || web.Is(err, web.NotFound) || err == nil && user.ID == "" {
+	err = c.web.Get(ctx, httpclient.At("/Users/Me"), nil, &user)
+	if httpclient.Is(err, httpclient.Rejected) || httpclient.Is(err, httpclient.NotFound) || err == nil && user.ID == "" {
 		return ErrNoUser
 	}
 	if err == nil {
@@ -114,7 +114,7 @@ func (c *Client) NeedUser(ctx context.Context) error {
 }
 
 // asUser makes a request under the user's restrictions.
-func (c *Client) asUser(ctx context.Context, method string, path web.Path, query url.Values, out any) error {
+func (c *Client) asUser(ctx context.Context, method string, path httpclient.Path, query url.Values, out any) error {
 	user, err := c.User(ctx)
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (c *Client) asUser(ctx context.Context, method string, path web.Path, query
 	all := url.Values{"userId": {user.ID}}
 	maps.Copy(all, query)
 	maps.DeleteFunc(all, func(_ string, values []string) bool { return values[0] == "" })
-	return c.web.JSON(ctx, web.Request{Method: cmp.Or(method, http.MethodGet), Path: path, Query: all}, out)
+	return c.web.JSON(ctx, httpclient.Request{Method: cmp.Or(method, http.MethodGet), Path: path, Query: all}, out)
 }
 
 func compact(id string) string {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // Ticks is a time in Jellyfin's unit of 100 ns.
@@ -74,7 +74,7 @@ func forRows(query url.Values) url.Values {
 }
 
 // List reads a route that answers with a page of items.
-func (c *Client) List(ctx context.Context, path web.Path, query url.Values) (List, error) {
+func (c *Client) List(ctx context.Context, path httpclient.Path, query url.Values) (List, error) {
 	var list List
 	err := c.asUser(ctx, "", path, forRows(query), &list)
 	if err == nil && list.Items == nil {
@@ -87,11 +87,11 @@ func (c *Client) List(ctx context.Context, path web.Path, query url.Values) (Lis
 func (c *Client) Libraries(ctx context.Context) (List, error) {
 	switch err := c.NeedUser(ctx); {
 	case errors.Is(err, ErrNoUser):
-		return c.List(ctx, web.At("/Library/MediaFolders"), nil)
+		return c.List(ctx, httpclient.At("/Library/MediaFolders"), nil)
 	case err != nil:
 		return List{}, err
 	}
-	return c.List(ctx, web.At("/UserViews"), nil)
+	return c.List(ctx, httpclient.At("/UserViews"), nil)
 }
 
 // Latest returns what was added last.
@@ -101,7 +101,7 @@ func (c *Client) Latest(ctx context.Context, query url.Values) ([]Item, error) {
 		query = maps.Clone(query)
 		maps.Copy(query, url.Values{"recursive": {"true"}, "isMissing": {"false"}, "sortBy": {"DateCreated"}, "sortOrder": {"Descending"}})
 		query.Set("includeItemTypes", cmp.Or(query.Get("includeItemTypes"), "Movie,Episode,MusicAlbum,Book,AudioBook,MusicVideo,Video"))
-		list, err := c.List(ctx, web.At("/Items"), query)
+		list, err := c.List(ctx, httpclient.At("/Items"), query)
 		return list.Items, err
 	case err != nil:
 		return nil, err
@@ -113,11 +113,11 @@ func (c *Client) Latest(ctx context.Context, query url.Values) ([]Item, error) {
 			return nil, err
 		}
 		if parent.IsFolder != nil && !*parent.IsFolder {
-			return nil, c.web.Failure(web.NotFound, "")
+			return nil, c.web.Failure(httpclient.NotFound, "")
 		}
 	}
 	var items []Item
-	err := c.asUser(ctx, "", web.At("/Items/Latest"), forRows(query), &items)
+	err := c.asUser(ctx, "", httpclient.At("/Items/Latest"), forRows(query), &items)
 	return items, err
 }
 
@@ -130,7 +130,7 @@ func (c *Client) Search(ctx context.Context, query url.Values) ([]Item, error) {
 			Series string
 		}
 	}
-	if err := c.asUser(ctx, "", web.At("/Search/Hints"), query, &reply); err != nil {
+	if err := c.asUser(ctx, "", httpclient.At("/Search/Hints"), query, &reply); err != nil {
 		return nil, err
 	}
 	if reply.SearchHints == nil {
@@ -153,7 +153,7 @@ func (c *Client) Complete(ctx context.Context, items []Item) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	full, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {strings.Join(ids, ",")}})
+	full, err := c.List(ctx, httpclient.At("/Items"), url.Values{"ids": {strings.Join(ids, ",")}})
 	for _, item := range full.Items {
 		if i := slices.Index(ids, item.ID); i >= 0 {
 			items[i] = item
@@ -169,23 +169,23 @@ func (c *Client) Item(ctx context.Context, id string) (item Item, err error) {
 		return item, err
 	}
 	if user.ID != "" {
-		if err = c.asUser(ctx, "", web.At("/Items/{}", id), nil, &item); err == nil && item.ID == "" {
+		if err = c.asUser(ctx, "", httpclient.At("/Items/{}", id), nil, &item); err == nil && item.ID == "" {
 			err = c.web.Unexpected("is not an item")
 		}
 		return item, err
 	}
-	list, err := c.List(ctx, web.At("/Items"), url.Values{"ids": {id}, "fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"}})
+	list, err := c.List(ctx, httpclient.At("/Items"), url.Values{"ids": {id}, "fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"}})
 	if err != nil {
 		return item, c.notJellyfin(err)
 	}
 	if len(list.Items) == 0 || !SameID(list.Items[0].ID, id) {
-		return item, c.web.Failure(web.NotFound, "")
+		return item, c.web.Failure(httpclient.NotFound, "")
 	}
 	return list.Items[0], nil
 }
 
 // Mark sets or clears a mark of the user's, and returns the marks as they then are.
-func (c *Client) Mark(ctx context.Context, path web.Path, on bool) (UserData, error) {
+func (c *Client) Mark(ctx context.Context, path httpclient.Path, on bool) (UserData, error) {
 	if err := c.NeedUser(ctx); err != nil {
 		return UserData{}, err
 	}

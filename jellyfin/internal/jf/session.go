@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A Session is a client that is or lately was connected.
@@ -34,7 +34,7 @@ func (c *Client) Sessions(ctx context.Context) (sessions []Session, others int, 
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := c.web.Get(ctx, web.At("/Sessions"), nil, &sessions); err != nil {
+	if err := c.web.Get(ctx, httpclient.At("/Sessions"), nil, &sessions); err != nil {
 		return nil, 0, err
 	}
 	all := len(sessions)
@@ -47,6 +47,6 @@ func (c *Client) Sessions(ctx context.Context) (sessions []Session, others int, 
 }
 
 // Command sends a command to a player. Jellyfin accepts it whether or not the player listens.
-func (c *Client) Command(ctx context.Context, path web.Path, query url.Values) error {
-	return c.web.JSON(ctx, web.Request{Method: http.MethodPost, Path: path, Query: query}, nil)
+func (c *Client) Command(ctx context.Context, path httpclient.Path, query url.Values) error {
+	return c.web.JSON(ctx, httpclient.Request{Method: http.MethodPost, Path: path, Query: query}, nil)
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -25,23 +25,23 @@ const (
 
 // A Client calls one LocalRecall. It is safe for concurrent use.
 type Client struct {
-	web    *web.Client
-	prefix *web.Cache[string]
+	web    *httpclient.Client
+	prefix *httpclient.Cache[string]
 }
 
 // New returns a Client of the service at s.URL.
-func New(s web.Service) *Client {
-	s.Name, s.Header, s.MaxReply, s.Explain = "LocalRecall", web.Bearer(s.Key), maxReply, explain
-	return &Client{web: web.New(s), prefix: web.NewCache[string](1, time.Minute)}
+func New(s httpclient.Service) *Client {
+	s.Name, s.Header, s.MaxReply, s.Explain = "LocalRecall", httpclient.Bearer(s.Key), maxReply, explain
+	return &Client{web: httpclient.New(s), prefix: httpclient.NewCache[string](1, time.Minute)}
 }
 
-func explain(e *web.Error) {
+func explain(e *httpclient.Error) {
 	if cause := details(e.Body); cause != "" {
 		e.Detail += ": " + cause
 	}
 	// It answers 500 to much that is wrong with a request, so that is no outage to wait out.
 	if e.Status == http.StatusInternalServerError || e.Status == http.StatusNotImplemented {
-		e.Kind, e.Transient = web.Rejected, false
+		e.Kind, e.Transient = httpclient.Rejected, false
 	}
 }
 
@@ -63,22 +63,22 @@ func CheckName(what, name string) error {
 // discover finds under which prefix the collections are, and returns the reply that lists them.
 func (c *Client) discover(ctx context.Context) (prefix string, listing json.RawMessage, err error) {
 	for _, prefix = range []string{standalone, inLocalAI} {
-		if listing, err = c.send(ctx, web.Request{Path: web.At(prefix)}); err == nil {
+		if listing, err = c.send(ctx, httpclient.Request{Path: httpclient.At(prefix)}); err == nil {
 			c.prefix.Put("", prefix)
 		}
 		// LocalAI may answer a route that it lacks with its web page.
-		if !web.Is(err, web.NotFound) && !web.Is(err, web.BadReply) {
+		if !httpclient.Is(err, httpclient.NotFound) && !httpclient.Is(err, httpclient.BadReply) {
 			return prefix, listing, err
 		}
 	}
-	if web.Is(err, web.NotFound) {
+	if httpclient.Is(err, httpclient.NotFound) {
 		err = c.web.Unexpected("shows no collections API, which LocalAI has only while its agent pool is enabled")
 	}
 	return "", nil, err
 }
 
 // call makes a request of the route below the prefix, and returns its data.
-func (c *Client) call(ctx context.Context, r web.Request, route string, segments ...string) (json.RawMessage, error) {
+func (c *Client) call(ctx context.Context, r httpclient.Request, route string, segments ...string) (json.RawMessage, error) {
 	prefix, known := c.prefix.Get("")
 	if !known {
 		var err error
@@ -86,12 +86,12 @@ func (c *Client) call(ctx context.Context, r web.Request, route string, segments
 			return nil, err
 		}
 	}
-	r.Path = web.At(prefix+route, segments...)
+	r.Path = httpclient.At(prefix+route, segments...)
 	return c.send(ctx, r)
 }
 
 // send returns a reply's data, out of its envelope if it has one.
-func (c *Client) send(ctx context.Context, r web.Request) (json.RawMessage, error) {
+func (c *Client) send(ctx context.Context, r httpclient.Request) (json.RawMessage, error) {
 	reply, err := c.web.Do(ctx, r)
 	body := bytes.TrimSpace(reply.Body)
 	if err != nil || len(body) == 0 && r.Method != "" && !r.Harmless {
@@ -108,7 +108,7 @@ func (c *Client) send(ctx context.Context, r web.Request) (json.RawMessage, erro
 	case envelope.Success == nil:
 		return body, nil
 	case !*envelope.Success:
-		return nil, c.web.Failure(web.Rejected, string(envelope.Error))
+		return nil, c.web.Failure(httpclient.Rejected, string(envelope.Error))
 	}
 	return envelope.Data, nil
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // Collections returns the names of the collections, in order.
@@ -25,7 +25,7 @@ func (c *Client) Collections(ctx context.Context) ([]string, error) {
 
 // Create makes a collection, or leaves one that exists as it is. It returns the time.
 func (c *Client) Create(ctx context.Context, name string) (string, error) {
-	data, err := c.call(ctx, web.Request{Method: http.MethodPost, Body: web.JSONBody(map[string]string{"name": name})}, "")
+	data, err := c.call(ctx, httpclient.Request{Method: http.MethodPost, Body: httpclient.JSONBody(map[string]string{"name": name})}, "")
 	return timeIn(data, "created_at"), err
 }
 
@@ -36,7 +36,7 @@ func (c *Client) Reset(ctx context.Context, name string) (string, error) {
 	}
 	// The service's reset deletes the collection, so a caller that leaves must not stop us halfway.
 	ctx = context.WithoutCancel(ctx)
-	data, err := c.call(ctx, web.Request{Method: http.MethodPost}, "/{}/reset", name)
+	data, err := c.call(ctx, httpclient.Request{Method: http.MethodPost}, "/{}/reset", name)
 	if err != nil {
 		return "", err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // An Entry is the key of a stored file: "<uuid>/name", or before v0.5.9 only the name.
@@ -25,7 +25,7 @@ func Indexable(name string) bool {
 
 // Entries returns the files of a collection.
 func (c *Client) Entries(ctx context.Context, collection string) ([]Entry, error) {
-	data, err := c.call(ctx, web.Request{}, "/{}/entries", collection)
+	data, err := c.call(ctx, httpclient.Request{}, "/{}/entries", collection)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (c *Client) Entries(ctx context.Context, collection string) ([]Entry, error
 
 // Content returns the text of a file, by its key or its name.
 func (c *Client) Content(ctx context.Context, collection, entry string) (text string, chunks int, err error) {
-	data, err := c.call(ctx, web.Request{}, "/{}/entries/{}", collection, entry)
+	data, err := c.call(ctx, httpclient.Request{}, "/{}/entries/{}", collection, entry)
 	if err != nil {
 		return "", 0, err
 	}
@@ -55,7 +55,7 @@ func (c *Client) Content(ctx context.Context, collection, entry string) (text st
 // Delete removes a file and returns those that remain. Given a key that does not
 // exist, the service removes another file of the same name, so take e from Entries.
 func (c *Client) Delete(ctx context.Context, collection string, e Entry) ([]Entry, error) {
-	data, err := c.call(ctx, web.Request{Method: http.MethodDelete, Body: web.JSONBody(map[string]Entry{"entry": e})}, "/{}/entry/delete", collection)
+	data, err := c.call(ctx, httpclient.Request{Method: http.MethodDelete, Body: httpclient.JSONBody(map[string]Entry{"entry": e})}, "/{}/entry/delete", collection)
 	if err != nil {
 		return nil, err
 	}
@@ -66,8 +66,8 @@ func (c *Client) Delete(ctx context.Context, collection string, e Entry) ([]Entr
 }
 
 // Upload streams a file, once. It returns the entry's key, if the service has keys, and the time.
-func (c *Client) Upload(ctx context.Context, collection string, file web.File, timeout time.Duration) (key, at string, err error) {
+func (c *Client) Upload(ctx context.Context, collection string, file httpclient.File, timeout time.Duration) (key, at string, err error) {
 	file.Field = "file"
-	data, err := c.call(ctx, web.Request{Method: http.MethodPost, Body: web.MultipartBody(nil, file), Timeout: timeout}, "/{}/upload", collection)
+	data, err := c.call(ctx, httpclient.Request{Method: http.MethodPost, Body: httpclient.MultipartBody(nil, file), Timeout: timeout}, "/{}/upload", collection)
 	return textIn(data, "key"), timeIn(data, "created_at", "uploaded_at"), err
 }

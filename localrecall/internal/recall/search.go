@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A Hit is a chunk of a file. Decoding ignores letter case, so it reads every dialect.
@@ -52,7 +52,7 @@ func (c *Client) Search(ctx context.Context, collection, query string, most int)
 
 // askedTooMany reads a failed search. An old service only says that it failed.
 func askedTooMany(err error) (possibly, surely bool) {
-	e, ok := errors.AsType[*web.Error](err)
+	e, ok := errors.AsType[*httpclient.Error](err)
 	if !ok || e.Status != http.StatusInternalServerError {
 		return false, false
 	}
@@ -61,8 +61,8 @@ func askedTooMany(err error) (possibly, surely bool) {
 }
 
 func (c *Client) search(ctx context.Context, collection, query string, most int) ([]Hit, error) {
-	body := web.JSONBody(map[string]any{"query": query, "max_results": most})
-	data, err := c.call(ctx, web.Request{Method: http.MethodPost, Body: body, Harmless: true}, "/{}/search", collection)
+	body := httpclient.JSONBody(map[string]any{"query": query, "max_results": most})
+	data, err := c.call(ctx, httpclient.Request{Method: http.MethodPost, Body: body, Harmless: true}, "/{}/search", collection)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcps/mcps/internal/await"
+	"github.com/mcps/mcps/internal/store/await"
 )
 
 // A Box is the mail as one agent may use it, in either store. With no agent it

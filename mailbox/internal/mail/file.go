@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mcps/mcps/internal/jsonfile"
+	"github.com/mcps/mcps/internal/store/jsonfile"
 )
 
 const listName = "messages"

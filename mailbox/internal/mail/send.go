@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mcps/mcps/internal/field"
-	"github.com/mcps/mcps/internal/jsonfile"
+	"github.com/mcps/mcps/internal/store/field"
+	"github.com/mcps/mcps/internal/store/jsonfile"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/mcps/mcps/internal/filelock"
-	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/store/safefile"
 )
 
 // A Journal is one such file.

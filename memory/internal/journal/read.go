@@ -10,7 +10,7 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/roots"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 const (

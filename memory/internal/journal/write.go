@@ -9,7 +9,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/store/safefile"
 )
 
 // spare is how many dead bytes are tolerated, however few are live.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mcps/mcps/internal/embed"
+	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
 
-	"github.com/mcps/mcps/internal/bleveindex"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

@@ -6,7 +6,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/mcps/mcps/internal/bleveindex"
+	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

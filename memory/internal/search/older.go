@@ -12,7 +12,7 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 	bolt "go.etcd.io/bbolt/errors"
 
-	"github.com/mcps/mcps/internal/bleveindex"
+	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

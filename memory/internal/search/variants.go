@@ -7,8 +7,8 @@ import (
 
 	index "github.com/blevesearch/bleve_index_api"
 
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/words"
+	"github.com/mcps/mcps/internal/search/words"
+	"github.com/mcps/mcps/internal/text/near"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 

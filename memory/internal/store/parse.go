@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mcps/mcps/internal/field"
+	"github.com/mcps/mcps/internal/store/field"
 )
 
 const maxImport = 1 << 30

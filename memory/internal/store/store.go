@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcps/mcps/internal/embed"
-	"github.com/mcps/mcps/internal/field"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/field"
 	"github.com/mcps/mcps/memory/internal/journal"
 	"github.com/mcps/mcps/memory/internal/meaning"
 	"github.com/mcps/mcps/memory/internal/search"

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mcps/mcps/internal/datadir"
-	"github.com/mcps/mcps/internal/embed"
-	"github.com/mcps/mcps/internal/safefile"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/store/safefile"
 	"github.com/mcps/mcps/memory/internal/journal"
 	"github.com/mcps/mcps/memory/internal/search"
 )

@@ -17,9 +17,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 const maxFile = 8 << 20

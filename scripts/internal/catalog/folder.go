@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // definition is a parameter as it is written, in mcpd's spellings and in JSON Schema's.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // A Script is something to offer as a tool. One of Content, Path and Command is set.

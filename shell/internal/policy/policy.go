@@ -13,10 +13,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/roots"
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // A SandboxNeed says how much a policy wants the sandbox.

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func with(tb testing.TB, shell, keys string) *Policy {

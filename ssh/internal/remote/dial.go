@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/mcps/mcps/internal/proc"
-	"github.com/mcps/mcps/internal/settings"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/ssh/internal/hostkeys"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net"
 	"strings"
 
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // A proxyConn is a connection through the input and output of a ProxyCommand.

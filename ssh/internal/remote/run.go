@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/mcps/mcps/internal/proc"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // stopTime covers the supervisor's second between TERM and KILL.

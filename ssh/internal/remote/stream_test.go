@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/servetest"
+	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
 func TestAStreamEndsAtItsMarkHoweverItIsSplit(t *testing.T) {

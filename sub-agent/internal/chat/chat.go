@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // Config holds the settings.
@@ -28,15 +28,15 @@ type Config struct {
 // A Client is safe for concurrent use.
 type Client struct {
 	Config
-	web *web.Client
+	web *httpclient.Client
 	// newLimitName is set where the token limit is called max_completion_tokens. Ollama would ignore that, and OpenAI refuses the other.
 	newLimitName atomic.Bool
 }
 
 // New touches no network.
 func New(c Config) *Client {
-	client := &Client{Config: c, web: web.New(web.Service{
-		Name: "the model's server", URL: c.URL, Key: c.Key, Header: web.Bearer(c.Key), CAFile: c.CAFile, Timeout: c.Timeout, Attempts: 1, Explain: explain,
+	client := &Client{Config: c, web: httpclient.New(httpclient.Service{
+		Name: "the model's server", URL: c.URL, Key: c.Key, Header: httpclient.Bearer(c.Key), CAFile: c.CAFile, Timeout: c.Timeout, Attempts: 1, Explain: explain,
 		URLSetting: "OPENAI_BASE_URL", KeySetting: "OPENAI_API_KEY", CASetting: "SUB_AGENT_CA_FILE", TimeoutSetting: "SUB_AGENT_TIMEOUT",
 	})}
 	client.newLimitName.Store(client.isOpenAI())
@@ -70,14 +70,14 @@ func (c *Client) Complete(ctx context.Context, r Request, waiting func(why strin
 	var raw completion
 	send := func(newLimitName bool) error {
 		return c.patiently(ctx, waiting, func(timeout time.Duration) error {
-			return c.web.JSON(ctx, web.Request{
-				Method: http.MethodPost, Path: web.At("/chat/completions"), Body: web.JSONBody(r.body(newLimitName)), Harmless: true, Timeout: timeout,
+			return c.web.JSON(ctx, httpclient.Request{
+				Method: http.MethodPost, Path: httpclient.At("/chat/completions"), Body: httpclient.JSONBody(r.body(newLimitName)), Harmless: true, Timeout: timeout,
 			}, &raw)
 		})
 	}
 	newLimitName := c.newLimitName.Load()
 	err := send(newLimitName)
-	if refusal, ok := errors.AsType[*web.Error](err); ok && r.MaxTokens > 0 && refusesLimitName(refusal) {
+	if refusal, ok := errors.AsType[*httpclient.Error](err); ok && r.MaxTokens > 0 && refusesLimitName(refusal) {
 		if err = send(!newLimitName); err == nil {
 			c.newLimitName.Store(!newLimitName)
 		}
@@ -86,7 +86,7 @@ func (c *Client) Complete(ctx context.Context, r Request, waiting func(why strin
 	case err != nil:
 		return Reply{}, err
 	case len(raw.Choices) == 0 && len(raw.Error) > 0:
-		return Reply{}, c.web.Failure(web.Rejected, string(raw.Error))
+		return Reply{}, c.web.Failure(httpclient.Rejected, string(raw.Error))
 	case len(raw.Choices) == 0:
 		return Reply{}, c.web.Unexpected("has no choices")
 	}
@@ -110,7 +110,7 @@ func (r Request) body(newLimitName bool) map[string]any {
 	return body
 }
 
-func refusesLimitName(e *web.Error) bool {
+func refusesLimitName(e *httpclient.Error) bool {
 	var body struct{ Error struct{ Param string } }
 	_ = json.Unmarshal(e.Body, &body) // other shapes name no parameter
 	return e.Status == http.StatusBadRequest && strings.HasPrefix(body.Error.Param, "max_") && strings.Contains(strings.ToLower(string(e.Body)), "unsupported")
@@ -119,7 +119,7 @@ func refusesLimitName(e *web.Error) bool {
 // Models lists the names that the endpoint knows.
 func (c *Client) Models(ctx context.Context) ([]string, error) {
 	var list struct{ Data []struct{ ID string } }
-	err := c.web.Get(ctx, web.At("/models"), nil, &list)
+	err := c.web.Get(ctx, httpclient.At("/models"), nil, &list)
 	var names []string
 	for _, model := range list.Data {
 		names = append(names, model.ID)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // explain decides what is worth another try, and what to advise.
-func explain(e *web.Error) {
+func explain(e *httpclient.Error) {
 	body := strings.ToLower(string(e.Body))
 	e.Transient = e.Transient || e.Status == http.StatusTooManyRequests || e.Status == http.StatusConflict
 	switch {
@@ -39,7 +39,7 @@ func (c *Client) patiently(ctx context.Context, waiting func(string), attempt fu
 	deadline := time.Now().Add(c.Timeout)
 	for tries, timeout := 1, c.Timeout; ; tries++ {
 		err := attempt(timeout)
-		e, ok := errors.AsType[*web.Error](err)
+		e, ok := errors.AsType[*httpclient.Error](err)
 		if !ok || !worthRepeating(e, tries) {
 			return err
 		}
@@ -49,13 +49,13 @@ func (c *Client) patiently(ctx context.Context, waiting func(string), attempt fu
 			return err
 		}
 		waiting(err.Error())
-		if err := web.Sleep(ctx, pause); err != nil {
+		if err := httpclient.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
 }
 
-func worthRepeating(e *web.Error, tries int) bool {
+func worthRepeating(e *httpclient.Error, tries int) bool {
 	busy := e.Status == http.StatusTooManyRequests || e.Status == http.StatusServiceUnavailable
 	promising := busy && (!e.Reset.IsZero() || strings.Contains(strings.ToLower(e.Detail), "loading"))
 	return e.Transient && (promising || busy && tries < busyAttempts || tries < brokenAttempts)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 )
 
 type resource struct {
@@ -60,7 +60,7 @@ func (b *Toolbox) resourceTools() []tool.Tool {
 }
 
 func (b *Toolbox) read(ctx context.Context, args readArgs) (text resourceText, err error) {
-	i := slices.IndexFunc(b.Pool.Servers, func(s *upstream.Server) bool { return s.Name == args.Server })
+	i := slices.IndexFunc(b.Pool.Servers, func(s *proxy.Server) bool { return s.Name == args.Server })
 	if i < 0 {
 		return text, fmt.Errorf("there is no server %.80q; use list_resources", args.Server)
 	}

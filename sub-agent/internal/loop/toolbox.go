@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/near"
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/upstream"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/text/near"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
@@ -22,7 +22,7 @@ const startWait = 15 * time.Second
 // They start with the first task, not with this server: the file is often the
 // client's own, and lists this server too.
 type Toolbox struct {
-	Pool   *upstream.Pool
+	Pool   *proxy.Pool
 	Runner *tool.Runner
 }
 
@@ -61,6 +61,6 @@ func (b *Toolbox) call(ctx context.Context, tools []tool.Tool, wish chat.Functio
 		return tool.Result{Text: "Error: the arguments are not valid JSON; send one JSON object", IsError: true}
 	}
 	result := b.Runner.Call(ctx, tools[i], []byte(strings.TrimSpace(wish.Arguments)))
-	result.Text += upstream.Describe(result)
+	result.Text += proxy.Describe(result)
 	return result
 }

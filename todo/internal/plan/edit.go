@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/field"
-	"github.com/mcps/mcps/internal/jsonfile"
+	"github.com/mcps/mcps/internal/store/field"
+	"github.com/mcps/mcps/internal/store/jsonfile"
 )
 
 // Add makes all the items pending, or none. They may depend on each other, in any order.

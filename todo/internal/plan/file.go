@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcps/mcps/internal/jsonfile"
+	"github.com/mcps/mcps/internal/store/jsonfile"
 )
 
 const listName = "items"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/field"
+	"github.com/mcps/mcps/internal/store/field"
 )
 
 // The statuses of an item. Missing stands for a dependency that names no item, as in a file edited by hand.

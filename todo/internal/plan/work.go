@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/await"
-	"github.com/mcps/mcps/internal/field"
+	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/store/field"
 )
 
 // A Report is a change of status.

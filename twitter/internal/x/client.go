@@ -16,8 +16,8 @@ import (
 
 	"github.com/dghubble/oauth1"
 
-	"github.com/mcps/mcps/internal/settings"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
 const (
@@ -49,16 +49,16 @@ func (c Config) missing() (names []string) {
 // A Client is safe for concurrent use.
 type Client struct {
 	config Config
-	signed *web.Client                // with OAuth 1.0a, or nil
-	bearer atomic.Pointer[web.Client] // with the given token or, once needed, the app's
-	ids    *web.Cache[string]         // by lower-case username; "" is the caller
+	signed *httpclient.Client                // with OAuth 1.0a, or nil
+	bearer atomic.Pointer[httpclient.Client] // with the given token or, once needed, the app's
+	ids    *httpclient.Cache[string]         // by lower-case username; "" is the caller
 }
 
 // New returns a Client. It does not touch the network.
 func New(config Config) *Client {
-	c := &Client{config: config, ids: web.NewCache[string](1000, 24*time.Hour)}
+	c := &Client{config: config, ids: httpclient.NewCache[string](1000, 24*time.Hour)}
 	if config.Bearer != "" {
-		c.bearer.Store(web.New(c.service(config.Bearer, "TWITTER_BEARER_TOKEN", web.Bearer(config.Bearer))))
+		c.bearer.Store(httpclient.New(c.service(config.Bearer, "TWITTER_BEARER_TOKEN", httpclient.Bearer(config.Bearer))))
 	}
 	if len(config.missing()) == 0 {
 		service := c.service(config.AccessToken, userSettings, nil)
@@ -67,13 +67,13 @@ func New(config Config) *Client {
 			token := oauth1.NewToken(string(config.AccessToken), string(config.AccessSecret))
 			return oauth1.NewConfig(string(config.Key), string(config.Secret)).Client(ctx, token).Transport
 		}
-		c.signed = web.New(service)
+		c.signed = httpclient.New(service)
 	}
 	return c
 }
 
-func (c *Client) service(key settings.Secret, setting string, header http.Header) web.Service {
-	return web.Service{
+func (c *Client) service(key settings.Secret, setting string, header http.Header) httpclient.Service {
+	return httpclient.Service{
 		Name: "X", URL: c.config.URL, Key: key, Header: header, Timeout: c.config.Timeout, MaxReply: 8 << 20, Explain: c.explain,
 		URLSetting: "TWITTER_API_URL", KeySetting: setting, TimeoutSetting: "TWITTER_TIMEOUT",
 	}
@@ -88,7 +88,7 @@ const (
 	asApp
 )
 
-func (c *Client) clientFor(ctx context.Context, need access) (*web.Client, error) {
+func (c *Client) clientFor(ctx context.Context, need access) (*httpclient.Client, error) {
 	switch {
 	case c.signed != nil && need != asApp:
 		return c.signed, nil
@@ -110,20 +110,20 @@ func (c *Client) needsUser() string {
 }
 
 // tradeKey gets the app's token for its key and secret.
-func (c *Client) tradeKey(ctx context.Context) (*web.Client, error) {
+func (c *Client) tradeKey(ctx context.Context) (*httpclient.Client, error) {
 	basic := base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(string(c.config.Key)) + ":" + url.QueryEscape(string(c.config.Secret))))
-	trader := web.New(c.service(settings.Secret(basic), appSettings, http.Header{"Authorization": {"Basic " + basic}}))
+	trader := httpclient.New(c.service(settings.Secret(basic), appSettings, http.Header{"Authorization": {"Basic " + basic}}))
 	var reply struct {
 		Token settings.Secret `json:"access_token"`
 	}
-	form := web.FormBody(url.Values{"grant_type": {"client_credentials"}})
-	if err := trader.JSON(ctx, web.Request{Method: http.MethodPost, Path: web.At("/oauth2/token"), Body: form, Harmless: true}, &reply); err != nil {
+	form := httpclient.FormBody(url.Values{"grant_type": {"client_credentials"}})
+	if err := trader.JSON(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/oauth2/token"), Body: form, Harmless: true}, &reply); err != nil {
 		return nil, err
 	}
 	if reply.Token == "" {
 		return nil, trader.Unexpected("has no token")
 	}
-	client := web.New(c.service(reply.Token, appSettings, web.Bearer(reply.Token)))
+	client := httpclient.New(c.service(reply.Token, appSettings, httpclient.Bearer(reply.Token)))
 	c.bearer.Store(client)
 	return client, nil
 }
@@ -140,7 +140,7 @@ type envelope struct {
 
 // call decodes a reply's data into out. A reply with errors and no data is a
 // failure, whatever its status.
-func (c *Client) call(ctx context.Context, need access, r web.Request, out any) (reply envelope, err error) {
+func (c *Client) call(ctx context.Context, need access, r httpclient.Request, out any) (reply envelope, err error) {
 	client, err := c.clientFor(ctx, need)
 	if err != nil {
 		return reply, err
@@ -152,13 +152,13 @@ func (c *Client) call(ctx context.Context, need access, r web.Request, out any) 
 	case hasData:
 		err = client.Translate(json.Unmarshal(reply.Data, out))
 	case len(reply.Errors) > 0:
-		failure := client.Failure(web.Rejected, describe(reply.Errors))
+		failure := client.Failure(httpclient.Rejected, describe(reply.Errors))
 		c.classify(failure, reply.Errors[0])
 		return reply, failure
 	case reply.Meta == nil:
 		err = client.Unexpected("has no data")
 	}
-	if e, ok := errors.AsType[*web.Error](err); ok {
+	if e, ok := errors.AsType[*httpclient.Error](err); ok {
 		e.Uncertain = r.Method != ""
 	}
 	return reply, err

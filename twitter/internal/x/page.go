@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/internal/tool"
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // MaxPage is the most items that one request gets.
@@ -19,7 +19,7 @@ const MaxPage = 100
 
 // A Feed is a list that X gives in pages.
 type Feed struct {
-	path  web.Path
+	path  httpclient.Path
 	query url.Values
 	need  access
 	least int // the smallest page that X serves
@@ -77,7 +77,7 @@ func read[Wire any, T interface{ id() string }](ctx context.Context, c *Client, 
 		query.Set("pagination_token", at.token)
 	}
 	var data []Wire
-	reply, err := c.call(ctx, feed.need, web.Request{Path: feed.path, Query: query}, &data)
+	reply, err := c.call(ctx, feed.need, httpclient.Request{Path: feed.path, Query: query}, &data)
 	if err != nil {
 		return page, err
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A problem is an error in either of X's two shapes.
@@ -31,7 +31,7 @@ func describe(problems []problem) string {
 	return strings.Join(texts, "; ")
 }
 
-func (c *Client) explain(e *web.Error) {
+func (c *Client) explain(e *httpclient.Error) {
 	var body struct {
 		problem
 		Errors []problem
@@ -41,7 +41,7 @@ func (c *Client) explain(e *web.Error) {
 	if body.Type == "" && len(body.Errors) > 0 {
 		body.problem = body.Errors[0]
 	}
-	if e.Kind == web.RateLimited {
+	if e.Kind == httpclient.RateLimited {
 		e.Transient, e.Reset = false, cmp.Or(resetOf(e.Header), e.Reset)
 	}
 	c.classify(e, body.problem)
@@ -59,25 +59,25 @@ func resetOf(header http.Header) (reset time.Time) {
 }
 
 // classify goes by the end of a problem's type, whose host varies.
-func (c *Client) classify(e *web.Error, p problem) {
+func (c *Client) classify(e *httpclient.Error, p problem) {
 	const badAppKey = 99
 	switch kind := path.Base(p.Type); {
 	case e.Status == http.StatusPaymentRequired, strings.HasPrefix(kind, "credits"):
-		e.Kind, e.Advice = web.Rejected, "The developer account is out of credits. Do not retry: the user must buy more in X's developer console"
+		e.Kind, e.Advice = httpclient.Rejected, "The developer account is out of credits. Do not retry: the user must buy more in X's developer console"
 	case kind == "usage-capped":
-		e.Kind, e.Advice = web.RateLimited, "The plan's usage cap is reached. Do not retry: it lasts until the billing period ends or the user raises it"
+		e.Kind, e.Advice = httpclient.RateLimited, "The plan's usage cap is reached. Do not retry: it lasts until the billing period ends or the user raises it"
 	case kind == "resource-not-found":
-		e.Kind = web.NotFound
+		e.Kind = httpclient.NotFound
 	case kind == "not-authorized-for-resource", kind == "resource-unavailable":
-		e.Kind, e.Advice = web.Forbidden, "It is protected, suspended or withheld"
+		e.Kind, e.Advice = httpclient.Forbidden, "It is protected, suspended or withheld"
 	case kind == "unsupported-authentication" && c.signed == nil:
 		e.Advice = c.needsUser()
 	case kind == "oauth1-permissions":
 		e.Advice = "Give the app read and write permission in X's developer console, then make a new access token"
 	case kind == "client-forbidden":
-		e.Kind, e.Advice = web.Forbidden, "The app's plan does not include this, or the app belongs to no project; see X's developer console"
+		e.Kind, e.Advice = httpclient.Forbidden, "The app's plan does not include this, or the app belongs to no project; see X's developer console"
 	case p.Code == badAppKey:
-		e.Kind = web.Unauthorized
+		e.Kind = httpclient.Unauthorized
 	case strings.Contains(e.Detail, "duplicate content"):
 		e.Advice = "The same text has already been posted"
 	}
@@ -85,7 +85,7 @@ func (c *Client) classify(e *web.Error, p problem) {
 
 // underPlan adds a rule of X's plans to a refusal that it may account for.
 func underPlan(err error, rule string) error {
-	if e, ok := errors.AsType[*web.Error](err); ok && rule != "" && e.Kind == web.Forbidden && (e.Advice == "" || strings.Contains(e.Advice, "plan")) {
+	if e, ok := errors.AsType[*httpclient.Error](err); ok && rule != "" && e.Kind == httpclient.Forbidden && (e.Advice == "" || strings.Contains(e.Advice, "plan")) {
 		e.Advice = rule
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // MaxGIF is the size of the largest upload.
@@ -43,12 +43,12 @@ func (c *Client) Upload(ctx context.Context, image []byte) (string, error) {
 		return "", fmt.Errorf("the data is %s; X takes a JPEG, PNG, GIF or WebP image", kind)
 	}
 	if len(image) > most {
-		return "", fmt.Errorf("the image is too large: it has %d bytes, and the limit for %s is %s", len(image), kind, web.Bytes(int64(most)))
+		return "", fmt.Errorf("the image is too large: it has %d bytes, and the limit for %s is %s", len(image), kind, httpclient.Bytes(int64(most)))
 	}
 	var sent upload
 	var err error
 	if len(image) <= maxImage {
-		_, err = c.call(ctx, asUser, sendFile(web.At("/2/media/upload"), map[string]string{"media_category": category}, kind, image), &sent)
+		_, err = c.call(ctx, asUser, sendFile(httpclient.At("/2/media/upload"), map[string]string{"media_category": category}, kind, image), &sent)
 	} else {
 		sent, err = c.uploadInChunks(ctx, image, kind, category)
 	}
@@ -64,14 +64,14 @@ func (c *Client) Upload(ctx context.Context, image []byte) (string, error) {
 	return sent.ID, nil
 }
 
-func sendFile(path web.Path, fields map[string]string, kind string, data []byte) web.Request {
-	file := web.File{Field: "media", Name: "image", Type: kind, Content: bytes.NewReader(data), Size: int64(len(data))}
-	return web.Request{Method: http.MethodPost, Path: path, Body: web.MultipartBody(fields, file)}
+func sendFile(path httpclient.Path, fields map[string]string, kind string, data []byte) httpclient.Request {
+	file := httpclient.File{Field: "media", Name: "image", Type: kind, Content: bytes.NewReader(data), Size: int64(len(data))}
+	return httpclient.Request{Method: http.MethodPost, Path: path, Body: httpclient.MultipartBody(fields, file)}
 }
 
 func (c *Client) uploadInChunks(ctx context.Context, image []byte, kind, category string) (sent upload, err error) {
-	body := web.JSONBody(map[string]any{"media_type": kind, "total_bytes": len(image), "media_category": category})
-	if _, err := c.call(ctx, asUser, web.Request{Method: http.MethodPost, Path: web.At("/2/media/upload/initialize"), Body: body}, &sent); err != nil || sent.ID == "" {
+	body := httpclient.JSONBody(map[string]any{"media_type": kind, "total_bytes": len(image), "media_category": category})
+	if _, err := c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/media/upload/initialize"), Body: body}, &sent); err != nil || sent.ID == "" {
 		return sent, err
 	}
 	client, err := c.clientFor(ctx, asUser)
@@ -80,17 +80,17 @@ func (c *Client) uploadInChunks(ctx context.Context, image []byte, kind, categor
 	}
 	for i, chunk := range slices.Collect(slices.Chunk(image, chunkSize)) {
 		// The reply to a chunk may be empty. If one is lost, finalize says so.
-		request := sendFile(web.At("/2/media/upload/{}/append", sent.ID), map[string]string{"segment_index": strconv.Itoa(i)}, "", chunk)
+		request := sendFile(httpclient.At("/2/media/upload/{}/append", sent.ID), map[string]string{"segment_index": strconv.Itoa(i)}, "", chunk)
 		if err := client.JSON(ctx, request, nil); err != nil {
 			return sent, err
 		}
 	}
-	_, err = c.call(ctx, asUser, web.Request{Method: http.MethodPost, Path: web.At("/2/media/upload/{}/finalize", sent.ID)}, &sent)
+	_, err = c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/media/upload/{}/finalize", sent.ID)}, &sent)
 	return sent, err
 }
 
 func (c *Client) awaitProcessing(ctx context.Context, sent upload) error {
-	status := web.Request{Path: web.At("/2/media/upload"), Query: url.Values{"command": {"STATUS"}, "media_id": {sent.ID}}}
+	status := httpclient.Request{Path: httpclient.At("/2/media/upload"), Query: url.Values{"command": {"STATUS"}, "media_id": {sent.ID}}}
 	deadline := time.Now().Add(processingTime)
 	for sent.Processing != nil && sent.Processing.State != "succeeded" {
 		if sent.Processing.State == "failed" {
@@ -100,7 +100,7 @@ func (c *Client) awaitProcessing(ctx context.Context, sent upload) error {
 		if wait > time.Until(deadline) {
 			return fmt.Errorf("the image was uploaded, but X is still processing it; media id %s may work later", status.Query.Get("media_id"))
 		}
-		if err := web.Sleep(ctx, wait); err != nil {
+		if err := httpclient.Sleep(ctx, wait); err != nil {
 			return err
 		}
 		sent = upload{}

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const userFields = "description,profile_image_url,public_metrics"
@@ -61,13 +61,13 @@ func ParseWho(id, username string) (Who, error) {
 
 // User gets a profile.
 func (c *Client) User(ctx context.Context, who Who) (user User, err error) {
-	need, path := asUser, web.At("/2/users/me")
+	need, path := asUser, httpclient.At("/2/users/me")
 	if who.ID != "" {
-		need, path = anyone, web.At("/2/users/{}", who.ID)
+		need, path = anyone, httpclient.At("/2/users/{}", who.ID)
 	} else if who.Username != "" {
-		need, path = anyone, web.At("/2/users/by/username/{}", who.Username)
+		need, path = anyone, httpclient.At("/2/users/by/username/{}", who.Username)
 	}
-	if _, err := c.call(ctx, need, web.Request{Path: path, Query: url.Values{"user.fields": {userFields}}}, &user); err != nil {
+	if _, err := c.call(ctx, need, httpclient.Request{Path: path, Query: url.Values{"user.fields": {userFields}}}, &user); err != nil {
 		return User{}, err
 	}
 	if user.ID == "" {
@@ -101,7 +101,7 @@ func (c *Client) UserID(ctx context.Context, who Who) (string, error) {
 
 // Related lists an account's "followers" or those that it is "following".
 func (c *Client) Related(ctx context.Context, id, relation string, want Want) (Page[User], error) {
-	feed := Feed{path: web.At("/2/users/{}/{}", id, relation), query: url.Values{"user.fields": {userFields}}, least: 1}
+	feed := Feed{path: httpclient.At("/2/users/{}/{}", id, relation), query: url.Values{"user.fields": {userFields}}, least: 1}
 	return read(ctx, c, feed, want, func(user User, _ includes) User { return c.remember(user) })
 }
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mcps/mcps/internal/web"
+	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // A Draft is a post to publish.
@@ -41,7 +41,7 @@ func (c *Client) Post(ctx context.Context, d Draft) (Tweet, error) {
 		rules = append(rules, fmt.Sprintf("The text counts as %d characters, and over %d needs X Premium", n, MaxShortLength))
 	}
 	var posted wireTweet
-	if _, err := c.call(ctx, asUser, web.Request{Method: http.MethodPost, Path: web.At("/2/tweets"), Body: web.JSONBody(body)}, &posted); err != nil {
+	if _, err := c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/tweets"), Body: httpclient.JSONBody(body)}, &posted); err != nil {
 		return Tweet{}, underPlan(err, strings.Join(rules, ". "))
 	}
 	if posted.ID == "" {
@@ -72,9 +72,9 @@ func (c *Client) Set(ctx context.Context, r Relation, id string, on bool) (pendi
 	if err != nil {
 		return false, err
 	}
-	request := web.Request{Method: http.MethodDelete, Path: web.At("/2/users/{}/{}/{}", me, r.path, id)}
+	request := httpclient.Request{Method: http.MethodDelete, Path: httpclient.At("/2/users/{}/{}/{}", me, r.path, id)}
 	if on {
-		request = web.Request{Method: http.MethodPost, Path: web.At("/2/users/{}/{}", me, r.path), Body: web.JSONBody(map[string]string{r.field: id})}
+		request = httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/users/{}/{}", me, r.path), Body: httpclient.JSONBody(map[string]string{r.field: id})}
 	}
 	var data map[string]any
 	if _, err := c.call(ctx, asUser, request, &data); err != nil {

@@ -1,0 +1,153 @@
+// Package httpserver serves MCP over HTTP: it listens, checks who is asking and
+// from where, and speaks Streamable HTTP in both eras and the older SSE.
+package httpserver
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/mcp/settings"
+)
+
+const (
+	headerTime = 10 * time.Second
+	idleTime   = 2 * time.Minute
+	maxHeader  = 64 << 10
+	// On shutdown calls get drainTime to finish, and then cancelTime to stop. Docker kills after 10 seconds.
+	drainTime  = 5 * time.Second
+	cancelTime = 3 * time.Second
+)
+
+// Config holds the settings.
+type Config struct {
+	Addr      string            `env:"MCP_HTTP_ADDR" flag:"http" help:"Serve HTTP instead of stdio, on PORT (loopback), HOST:PORT or unix:PATH."`
+	Token     settings.Secret   `env:"MCP_HTTP_TOKEN" help:"The token that clients must send. With no way to sign in set, one is made and printed."`
+	TokenFile settings.Path     `env:"MCP_HTTP_TOKEN_FILE" help:"A file that holds the token."`
+	Users     []settings.Secret `env:"MCP_HTTP_USERS" is:"strict" help:"People who may sign in, as name:bcrypt-hash, comma-separated."`
+	NoAuth    bool              `env:"MCP_HTTP_NO_AUTH" is:"strict" help:"Ask for no token. Only on loopback or a socket."`
+	Hosts     []string          `env:"MCP_HTTP_HOSTS" is:"strict" help:"Further host names to answer to, or *."`
+	Origins   []settings.URL    `env:"MCP_HTTP_ORIGINS" is:"strict" help:"Other sites whose pages may call this server."`
+	Cert      settings.Path     `env:"MCP_HTTP_TLS_CERT" help:"A PEM certificate chain, to serve HTTPS."`
+	CertKey   settings.Path     `env:"MCP_HTTP_TLS_KEY" help:"Its private key."`
+	MaxCalls  int               `env:"MCP_HTTP_MAX_CALLS" default:"256" min:"1" help:"The most calls at once."`
+}
+
+// A Site is what a server puts on the network.
+type Site struct {
+	MCP   *mcp.Server
+	Keys  []Key        // besides those of the settings
+	Pages http.Handler // for every other path, behind the same sign-in; may be nil
+	// Cancel ends the calls that outlast the drain.
+	Cancel func()
+	Log    *slog.Logger
+}
+
+// Check reports what in the settings would keep the server from starting.
+func (c Config) Check(keys []Key) error {
+	_, err := c.prepare(keys)
+	return err
+}
+
+// prepared holds the settings, understood.
+type prepared struct {
+	network, address string
+	tls              *tls.Config
+	auth             *auth
+	guard            guard
+}
+
+func (c Config) prepare(keys []Key) (p prepared, err error) {
+	if p.network, p.address, err = parseAddr(c.Addr); err != nil {
+		return p, err
+	}
+	if c.NoAuth && !isLocal(p.network, p.address) {
+		return p, errors.New("MCP_HTTP_NO_AUTH works only on loopback or a socket")
+	}
+	if (c.Cert == "") != (c.CertKey == "") {
+		return p, errors.New("set both MCP_HTTP_TLS_CERT and MCP_HTTP_TLS_KEY, or neither")
+	}
+	if c.Cert != "" {
+		certificate, err := tls.LoadX509KeyPair(string(c.Cert), string(c.CertKey))
+		if err != nil {
+			return p, fmt.Errorf("MCP_HTTP_TLS_CERT and MCP_HTTP_TLS_KEY: %w", err)
+		}
+		p.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	p.guard = newGuard(c, p)
+	p.auth, err = newAuth(c, keys)
+	return p, err
+}
+
+// Serve serves the site until ctx ends, and then drains. It tells notices where it listens.
+func (c Config) Serve(ctx context.Context, site Site, notices io.Writer) error {
+	p, err := c.prepare(site.Keys)
+	if err != nil {
+		return err
+	}
+	listener, err := listen(ctx, p.network, p.address)
+	if err != nil {
+		return fmt.Errorf("MCP_HTTP_ADDR: %w", err)
+	}
+	if p.auth.generated != "" {
+		fmt.Fprintf(notices, "MCP_HTTP_TOKEN is not set, so this run's token is %s\n", p.auth.generated)
+	}
+	where := "http://" + listener.Addr().String() + "/mcp"
+	switch {
+	case p.network == "unix":
+		where = "/mcp on unix:" + p.address
+	case p.tls != nil:
+		where = "https://" + listener.Addr().String() + "/mcp"
+	}
+	fmt.Fprintln(notices, "Serving", where)
+
+	calls := newCalls(site.MCP, c.MaxCalls)
+	server := &http.Server{
+		Handler: p.guard.check(routes(site, p.auth, calls)), TLSConfig: p.tls,
+		ReadHeaderTimeout: headerTime, IdleTimeout: idleTime, MaxHeaderBytes: maxHeader,
+		ErrorLog: slog.NewLogLogger(site.Log.Handler(), slog.LevelInfo),
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- serveOn(server, listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	// Shutdown stops accepting. It never finishes by itself, because streams stay open.
+	go func() { _ = server.Shutdown(context.WithoutCancel(ctx)) }()
+	calls.await(drainTime)
+	site.Cancel()
+	calls.await(cancelTime)
+	return err
+}
+
+func serveOn(server *http.Server, listener net.Listener) error {
+	if server.TLSConfig != nil {
+		return server.ServeTLS(listener, "", "")
+	}
+	return server.Serve(listener)
+}
+
+func routes(site Site, auth *auth, calls *calls) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	protocol := auth.require(bearer, site.Log, withBody(newTransports(site.MCP, calls)))
+	for _, path := range []string{"/mcp", "/mcp/{$}", "/api/mcp", "/sse"} {
+		mux.Handle(path, protocol)
+	}
+	if site.Pages != nil {
+		mux.Handle("/", auth.require(basic, site.Log, withBody(calls.limitPosts(site.Pages))))
+	}
+	// Clients look here for OAuth after a 401, and must be told that there is none.
+	mux.Handle("/.well-known/", http.NotFoundHandler())
+	return mux
+}

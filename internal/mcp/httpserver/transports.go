@@ -1,0 +1,111 @@
+package httpserver
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	// Many clients never end their session, so the one unused for longest goes when there are too many.
+	maxSessions = 4096
+	sessionTime = 24 * time.Hour
+)
+
+// transports sends each request to the SDK's handler for its dialect.
+type transports struct {
+	server    *mcp.Server
+	calls     *calls
+	stateless http.Handler
+
+	mu      sync.Mutex
+	callers map[string]withSessions // apart, so that nobody can use another's session
+	used    map[string]time.Time    // when each session last was
+}
+
+type withSessions struct{ streamable, sse http.Handler }
+
+func newTransports(server *mcp.Server, calls *calls) *transports {
+	t := &transports{server: server, calls: calls, callers: map[string]withSessions{}, used: map[string]time.Time{}}
+	t.stateless = t.streamable(true)
+	return t
+}
+
+func (t *transports) get(*http.Request) *mcp.Server { return t.server }
+
+// streamable leaves the Host and the body's size to the guard.
+func (t *transports) streamable(stateless bool) http.Handler {
+	return mcp.NewStreamableHTTPHandler(t.get, &mcp.StreamableHTTPOptions{
+		Stateless: stateless, SessionTimeout: sessionTime, DisableLocalhostProtection: true, MaxRequestBodyBytes: -1,
+	})
+}
+
+func (t *transports) of(r *http.Request) withSessions {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	caller := tool.Caller(r.Context())
+	if _, ok := t.callers[caller]; !ok {
+		t.callers[caller] = withSessions{t.streamable(false), mcp.NewSSEHandler(t.get, &mcp.SSEOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: -1})}
+	}
+	if id := r.Header.Get(sessionHeader); !t.used[id].IsZero() {
+		t.used[id] = time.Now()
+	}
+	return t.callers[caller]
+}
+
+func (t *transports) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/sse" {
+		t.of(r).sse.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), streamKey{}, r.Context())))
+		return
+	}
+	defer t.calls.tie(r)()
+	switch {
+	case r.Header.Get(sessionHeader) != "":
+		t.of(r).streamable.ServeHTTP(w, r)
+	case r.Method == http.MethodPost && isInitialize(r):
+		t.of(r).streamable.ServeHTTP(w, r)
+		t.admit(w.Header().Get(sessionHeader))
+	default:
+		// The newer era has no sessions, and neither has a script that makes one call.
+		t.stateless.ServeHTTP(w, r)
+	}
+}
+
+func isInitialize(r *http.Request) bool {
+	var message struct{ Method string }
+	content, _ := r.Body.(body)
+	return bytes.Contains(content.data, []byte("initialize")) && json.Unmarshal(content.data, &message) == nil && message.Method == "initialize"
+}
+
+// admit notes a new session, and makes room for it.
+func (t *transports) admit(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if id != "" {
+		t.used[id] = time.Now()
+	}
+	if len(t.used) <= maxSessions {
+		return
+	}
+	live := map[string]time.Time{}
+	var oldest *mcp.ServerSession
+	for session := range t.server.Sessions() {
+		if used, ok := t.used[session.ID()]; ok {
+			if live[session.ID()] = used; oldest == nil || used.Before(live[oldest.ID()]) {
+				oldest = session
+			}
+		}
+	}
+	if t.used = live; len(live) > maxSessions {
+		delete(live, oldest.ID())
+		go oldest.Close() // which waits for its calls
+	}
+}

@@ -1,0 +1,68 @@
+package serve
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+const checkTime = 30 * time.Second
+
+// doctor prints a line for the settings, the start and each of the server's checks.
+func (s Server[Config]) doctor(ctx context.Context, p Process) error {
+	if len(p.Args) > 0 {
+		return usagef("doctor takes no arguments")
+	}
+	in, err := s.load(p)
+	if err != nil {
+		fmt.Fprintf(p.Stdout, "FAIL  settings: %v\n", err)
+		return errReported
+	}
+	var verdict error
+	report := func(name, finding string, err error) {
+		line := fmt.Sprintf("ok    %s: %s", name, finding)
+		if err != nil {
+			line, verdict = fmt.Sprintf("FAIL  %s: %v", name, err), errReported
+		}
+		fmt.Fprintln(p.Stdout, in.redactor.Text(line))
+	}
+
+	for _, problem := range slices.Concat(in.report.Unusable, in.report.Warnings) {
+		report("settings", "", problem)
+	}
+	if verdict == nil {
+		report("settings", "all understood", nil)
+	}
+	h, err := in.open()
+	if err != nil {
+		report("start", "", err)
+		return verdict
+	}
+	if h.app.Ready == nil {
+		report("tools", fmt.Sprintf("%d offered", len(h.Tools())), nil)
+	}
+	if in.http.Addr != "" {
+		report("http", "would listen on "+in.http.Addr, in.http.Check(h.app.Keys))
+	}
+	// A check that ran without its URL or key would only repeat the news.
+	if h.unusable == nil {
+		for _, check := range h.app.Checks {
+			finding, err := h.runCheck(ctx, check)
+			report(check.Name, finding, err)
+		}
+	}
+	if err := h.close(); err != nil {
+		report("close", "", err)
+	}
+	return verdict
+}
+
+func (h *Host) runCheck(ctx context.Context, check Check) (finding string, err error) {
+	defer tool.Recover(h.runner.Log, &err)
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	return check.Run(ctx)
+}

@@ -1,0 +1,138 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/mcp/stdio"
+)
+
+const (
+	// connectTime leaves room for npx or docker to fetch the server first.
+	connectTime = 2 * time.Minute
+	// lastWithHandshake is tried first, because some older servers crash on the newer era's opening request.
+	lastWithHandshake = "2025-11-25"
+)
+
+var errNoHandshake = errors.New("it refused the handshake")
+
+// A link is one live connection.
+type link struct {
+	session *mcp.ClientSession
+	ended   chan struct{}
+	// close ends it, and adds to the reason whatever the server left behind.
+	close func(reason error) error
+}
+
+// dial connects in the given version of the protocol or, for "", the newest.
+func (s *Server) dial(ctx context.Context, version string) (*link, error) {
+	transport, release, err := s.transport(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// An SSE stream lives as long as the context that opened it, so the deadline is lifted by hand.
+	life, cancel := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(connectTime, func() { cancel(fmt.Errorf("it did not answer within %v", connectTime)) })
+	session, err := s.client().Connect(life, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	timer.Stop()
+	if err != nil {
+		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTransportError(refusal) {
+			err = fmt.Errorf("%w: %s", errNoHandshake, refusal.Message)
+		} else if life.Err() != nil {
+			err = context.Cause(life)
+		}
+		cancel(nil)
+		return nil, release(err)
+	}
+	l := &link{session: session, ended: make(chan struct{})}
+	go func() {
+		_ = session.Wait() // release knows more about why
+		close(l.ended)
+	}()
+	l.close = func(reason error) error {
+		defer cancel(nil)
+		reason = release(reason)
+		go session.Close()
+		select {
+		case <-l.ended:
+		case <-time.After(time.Second): // a remote server need not hear our goodbye
+		}
+		return reason
+	}
+	return l, nil
+}
+
+func (s *Server) client() *mcp.Client {
+	stale := func() {
+		select {
+		case s.stale <- struct{}{}:
+		default:
+		}
+	}
+	return mcp.NewClient(&mcp.Implementation{Name: "mcps", Version: s.pool.options.Version}, &mcp.ClientOptions{
+		Capabilities:                &mcp.ClientCapabilities{},
+		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { stale() },
+		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { stale() },
+		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { stale() },
+		ProgressNotificationHandler: s.hearProgress,
+		ResourceUpdatedHandler: func(_ context.Context, request *mcp.ResourceUpdatedNotificationRequest) {
+			if updated := s.pool.options.Updated; updated != nil && request.Params != nil {
+				updated(s, request.Params.URI)
+			}
+		},
+	})
+}
+
+func (s *Server) transport(ctx context.Context) (transport mcp.Transport, release func(error) error, err error) {
+	if s.URL == "" {
+		return s.spawn(ctx)
+	}
+	address, _ := url.Parse(s.URL) // checked with the file
+	connections := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
+	client := &http.Client{Transport: withHeaders{connections, address, s.Headers}}
+	release = func(reason error) error {
+		connections.CloseIdleConnections()
+		return reason
+	}
+	if s.SSE {
+		return &mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: stdio.MaxMessage}, release, nil
+	}
+	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: stdio.MaxMessage}, release, nil
+}
+
+// withHeaders signs requests to one site, and lets none go to another, by a redirect or as SSE's endpoint.
+type withHeaders struct {
+	next    http.RoundTripper
+	site    *url.URL
+	headers map[string]string
+}
+
+func (t withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme != t.site.Scheme || r.URL.Host != t.site.Host {
+		return nil, fmt.Errorf("it sent us on to %s://%s; make that the url if it is right", r.URL.Scheme, r.URL.Host)
+	}
+	r = r.Clone(r.Context())
+	for name, value := range t.headers {
+		r.Header.Set(name, value)
+	}
+	return t.next.RoundTrip(r)
+}
+
+// probe fails only if the server cannot be reached. One that is busy, or knows no ping, is still there.
+func probe(ctx context.Context, session *mcp.ClientSession) error {
+	ctx, cancel := context.WithTimeout(ctx, probeGap/3)
+	defer cancel()
+	err := session.Ping(ctx, nil)
+	if _, unreachable := errors.AsType[*net.OpError](err); unreachable {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package proxy
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/mcp/serve"
+)
+
+const doctorWait = 25 * time.Second
+
+// Checks connects to each server, for doctor.
+func (p *Pool) Checks() []serve.Check {
+	var checks []serve.Check
+	for _, s := range p.Servers {
+		checks = append(checks, serve.Check{Name: s.Name, Run: func(ctx context.Context) (string, error) {
+			if s.Disabled {
+				return "disabled", nil
+			}
+			p.Ready(ctx, doctorWait)
+			catalogue := s.Status().Catalogue
+			if len(catalogue.Unmatched) > 0 {
+				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
+			}
+			finding := fmt.Sprintf("%d tools, %d prompts, %d resources", len(catalogue.Tools), len(catalogue.Prompts), len(catalogue.Resources))
+			if len(s.Ignored) > 0 {
+				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
+			}
+			return finding, s.Err()
+		}})
+	}
+	return checks
+}

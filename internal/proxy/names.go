@@ -1,0 +1,91 @@
+package proxy
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+const maxName = 64
+
+// A Tool is a server's tool under a name that no other in the pool has.
+type Tool struct {
+	tool.Tool
+	OwnName string // on its server
+	Server  *Server
+}
+
+// A Prompt is a server's prompt and the name that it has in the pool.
+type Prompt struct {
+	*mcp.Prompt
+	PoolName string
+	Server   *Server
+}
+
+// A claim is a server's use of a name for a tool or a prompt.
+type claim struct {
+	kind, name string
+	server     *Server
+}
+
+// Offers returns the tools and prompts of every server that has connected. Those of one that is restarting stay.
+func (p *Pool) Offers() (tools []Tool, prompts []Prompt) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.settled || p.names == nil {
+		p.names = map[claim]string{} // so far, the order of the file decides
+	}
+	taken := map[[2]string]bool{}
+	for c, name := range p.names {
+		taken[[2]string{c.kind, name}] = true
+	}
+	nameOf := func(c claim) string {
+		for attempt := 0; p.names[c] == ""; attempt++ {
+			if name := c.candidate(attempt); !taken[[2]string{c.kind, name}] {
+				p.names[c], taken[[2]string{c.kind, name}] = name, true
+			}
+		}
+		return p.names[c]
+	}
+	for _, s := range p.Servers {
+		catalogue := s.Status().Catalogue
+		for _, t := range catalogue.Tools {
+			pooled := Tool{t, t.Name, s}
+			pooled.Name = nameOf(claim{"tool", t.Name, s})
+			tools = append(tools, pooled)
+		}
+		for _, prompt := range catalogue.Prompts {
+			prompts = append(prompts, Prompt{prompt, nameOf(claim{"prompt", prompt.Name, s}), s})
+		}
+	}
+	return tools, prompts
+}
+
+// candidate is the prefixed name, then that with the server's name, then that with a number.
+func (c claim) candidate(attempt int) string {
+	name := c.server.Prefix + c.name
+	if attempt > 0 {
+		name = c.server.Name + "_" + c.name
+	}
+	if attempt > 1 {
+		name += fmt.Sprint("_", attempt)
+	}
+	if name = portable(name); len(name) > maxName || name == "" {
+		name = fmt.Sprintf("%.55s_%08x", name, crc32.ChecksumIEEE([]byte(name)))
+	}
+	return name
+}
+
+// portable replaces the characters that some client refuses in a name.
+func portable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name)
+}

@@ -1,0 +1,166 @@
+// Package roots confines file access to a set of folders.
+//
+// A path is first resolved to where it really leads, which picks its root and
+// lets links between allowed places work. The access itself then goes through
+// os.Root, so a link that is swapped in afterwards still cannot lead out.
+package roots
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/mcp/settings"
+)
+
+const (
+	maxLinks = 40   // in one path, as on Linux
+	maxPath  = 4096 // bytes
+)
+
+// Roots are the folders that may be reached. With none, every path may be.
+type Roots struct {
+	setting string
+	environ settings.Environ
+	base    string // where relative paths start
+	roots   []*os.Root
+}
+
+// Open opens the folders, which came from the named setting. Relative paths
+// will start at the working directory or, if that is outside them, at the first.
+func Open(setting string, folders []settings.Path, environ settings.Environ) (*Roots, error) {
+	r := &Roots{setting: setting, environ: environ}
+	r.base, _ = os.Getwd() // without one, relative paths fail when they are used
+	for _, folder := range folders {
+		path, err := r.realPath(string(folder), true)
+		var root *os.Root
+		if err == nil {
+			root, err = os.OpenRoot(path)
+		}
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("%s must list folders that exist: %w", setting, err), r.Close())
+		}
+		r.roots = append(r.roots, root)
+	}
+	if _, err := r.Resolve("."); err != nil && r.Confined() {
+		r.base = r.roots[0].Name()
+	}
+	return r, nil
+}
+
+// Close releases the folders.
+func (r *Roots) Close() error {
+	var err error
+	for _, root := range r.roots {
+		err = errors.Join(err, root.Close())
+	}
+	return err
+}
+
+// Confined reports whether any folder was given.
+func (r *Roots) Confined() bool { return len(r.roots) > 0 }
+
+// Folders returns the real paths of the roots.
+func (r *Roots) Folders() []string {
+	var folders []string
+	for _, root := range r.roots {
+		folders = append(folders, root.Name())
+	}
+	return folders
+}
+
+// HoldsRoot reports whether p is a root or has one below it.
+func (r *Roots) HoldsRoot(p Place) bool {
+	return slices.ContainsFunc(r.Folders(), func(folder string) bool { return Within(p.Path, folder) })
+}
+
+// Resolve returns the place that path leads to, which need not exist.
+func (r *Roots) Resolve(path string) (Place, error) { return r.place(path, true) }
+
+// ResolveLink is Resolve, except that a path which names a link means the link itself.
+func (r *Roots) ResolveLink(path string) (Place, error) { return r.place(path, false) }
+
+func (r *Roots) place(path string, followLast bool) (Place, error) {
+	actual, err := r.realPath(path, followLast)
+	if err != nil {
+		return Place{}, err
+	}
+	if !r.Confined() {
+		return Place{FS: host{}, Name: actual, Path: actual}, nil
+	}
+	// Of nested roots the outermost is taken, so that a move between them is a rename.
+	var outermost *os.Root
+	for _, root := range r.roots {
+		if Within(root.Name(), actual) && (outermost == nil || Within(root.Name(), outermost.Name())) {
+			outermost = root
+		}
+	}
+	if outermost == nil {
+		return Place{}, fmt.Errorf("%s is outside the folders that %s allows: %s", path, r.setting, strings.Join(r.Folders(), ", "))
+	}
+	name, err := filepath.Rel(outermost.Name(), actual)
+	return Place{FS: outermost, Name: name, Path: actual}, err
+}
+
+// Anywhere returns the place that a path from the settings leads to, with no confinement.
+func Anywhere(path string) (Place, error) {
+	var r Roots
+	r.base, _ = os.Getwd()
+	return r.Resolve(path)
+}
+
+// Within reports whether path is folder or lies below it. Both must be real paths.
+func Within(folder, path string) bool {
+	name, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(name)
+}
+
+func (r *Roots) realPath(path string, followLast bool) (string, error) {
+	if len(path) > maxPath || strings.ContainsRune(path, 0) {
+		return "", fmt.Errorf("a path must have at most %d bytes and no NUL character", maxPath)
+	}
+	links := 0
+	actual := resolve(under(r.base, r.environ.ExpandHome(path)), followLast, &links)
+	if links > maxLinks {
+		return "", fmt.Errorf("%s leads through more than %d symbolic links, probably a loop", path, maxLinks)
+	}
+	return actual, nil
+}
+
+// resolve is filepath.EvalSymlinks for a path whose end may not exist yet.
+func resolve(path string, followLast bool, links *int) string {
+	for len(path) > len(filepath.VolumeName(path))+1 && os.IsPathSeparator(path[len(path)-1]) {
+		path = path[:len(path)-1]
+	}
+	folder, name := filepath.Split(path)
+	if name == "" {
+		return filepath.Clean(folder)
+	}
+	folder = resolve(folder, true, links)
+	path = filepath.Join(folder, name)
+	if !followLast {
+		return path
+	}
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if *links++; *links > maxLinks {
+		return path
+	}
+	return resolve(under(folder, target), true, links)
+}
+
+// under joins without cleaning, because "link/.." is not ".".
+func under(folder, path string) string {
+	switch {
+	case filepath.IsAbs(path) || folder == "":
+		return path
+	case path != "" && os.IsPathSeparator(path[0]):
+		return filepath.VolumeName(folder) + path // Windows: the top of the current drive
+	}
+	return folder + string(filepath.Separator) + path
+}

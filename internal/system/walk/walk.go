@@ -1,0 +1,185 @@
+// Package walk lists a tree in a stable order, reading folders ahead in
+// parallel. It honours ignore files, leaves out .git and follows no link.
+package walk
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/system/roots"
+)
+
+const (
+	// MaxDepth is the deepest level that is listed.
+	MaxDepth = 256
+	// readAhead is how many of a folder's subfolders are being listed at once.
+	readAhead = 8
+)
+
+// An Entry is something found in a tree.
+type Entry struct {
+	fs.DirEntry
+	Path   string // from the start of the walk, with slashes
+	folder *folder
+}
+
+// Place returns where the entry is.
+func (e Entry) Place() roots.Place { return e.folder.Child(e.Name()) }
+
+// Info describes the entry, not what it links to.
+func (e Entry) Info() (fs.FileInfo, error) { return e.Place().Stat() }
+
+// Open opens a file for reading; it follows no link and never waits. It works
+// while the entry is being yielded, or is in a worker's batch.
+func (e Entry) Open() (io.ReadCloser, error) { return e.folder.openFile(e.Name()) }
+
+// A Walker makes one walk. The zero value lists all that is not ignored.
+type Walker struct {
+	// IncludeIgnored switches ignore files off.
+	IncludeIgnored bool
+	// Depth is the number of levels to list, or 0 for MaxDepth.
+	Depth int
+	// Keep, if set, leaves out the entries that it refuses, and all below them,
+	// without counting them as ignored. Several goroutines call it at once.
+	Keep func(Entry) bool
+	// Projects are real paths of folders above the start whose ignore files
+	// count although they are in no repository.
+	Projects []string
+
+	// What was left out. Read these once the walk is over.
+	Ignored, Unreadable Tally
+}
+
+// A Tally counts paths and remembers the first few.
+type Tally struct {
+	Count int
+	First []string
+}
+
+// Add counts a path.
+func (t *Tally) Add(path string) {
+	if t.Count++; len(t.First) < 3 {
+		t.First = append(t.First, path)
+	}
+}
+
+// A listing is the content of one folder.
+type listing struct {
+	folder  *folder
+	entries []Entry
+	ignored []string
+	rules   *ruleSet
+	err     error
+}
+
+// Entries yields what is below start, by name, each folder before its content.
+// It can be used once, and ends early when ctx does.
+// The error is for a start that cannot be listed.
+func (w *Walker) Entries(ctx context.Context, start roots.Place) (iter.Seq[Entry], error) {
+	var inherited *ruleSet
+	if !w.IncludeIgnored {
+		inherited = rulesAbove(start, w.Projects)
+	}
+	file, err := start.OpenFile(os.O_RDONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	top := w.list(&folder{Place: start, file: file}, "", inherited)
+	return func(yield func(Entry) bool) { w.descend(ctx, top, 1, yield) }, top.err
+}
+
+func (w *Walker) descend(ctx context.Context, l listing, depth int, yield func(Entry) bool) bool {
+	defer l.folder.release()
+	for _, name := range l.ignored {
+		w.Ignored.Add(name)
+	}
+	below := subfolders{walker: w, rules: l.rules, rest: l.entries}
+	defer below.discard()
+	for _, entry := range l.entries {
+		if ctx.Err() != nil || !yield(entry) {
+			return false
+		}
+		if !entry.IsDir() || depth == w.Depth {
+			continue
+		}
+		if depth == MaxDepth {
+			w.Unreadable.Add(entry.Path + "/")
+			continue
+		}
+		inner := below.next()
+		if inner.err != nil {
+			w.Unreadable.Add(entry.Path + "/")
+		}
+		if !w.descend(ctx, inner, depth+1, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// subfolders gives the listing of each subfolder in turn, reading ahead.
+type subfolders struct {
+	walker  *Walker
+	rules   *ruleSet
+	rest    []Entry
+	pending []chan listing
+}
+
+func (s *subfolders) next() listing {
+	for ; len(s.rest) > 0 && len(s.pending) < readAhead; s.rest = s.rest[1:] {
+		if entry := &s.rest[0]; entry.IsDir() {
+			done := make(chan listing, 1)
+			go func() { done <- s.walker.enter(*entry, s.rules) }()
+			s.pending = append(s.pending, done)
+		}
+	}
+	first := s.pending[0]
+	s.pending = s.pending[1:]
+	return <-first
+}
+
+func (s *subfolders) discard() {
+	for _, unused := range s.pending {
+		(<-unused).folder.release()
+	}
+}
+
+func (w *Walker) enter(entry Entry, rules *ruleSet) listing {
+	file, err := entry.folder.openFolder(entry.Name())
+	inner := &folder{Place: entry.Place(), file: file}
+	if err != nil {
+		inner.hold()
+		return listing{folder: inner, err: err}
+	}
+	return w.list(inner, entry.Path+"/", rules)
+}
+
+func (w *Walker) list(f *folder, prefix string, rules *ruleSet) listing {
+	f.hold()
+	found, err := f.file.ReadDir(-1)
+	slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	if !w.IncludeIgnored {
+		rules = rules.within(f.Place, prefix, func(name string) bool {
+			return slices.ContainsFunc(found, func(e fs.DirEntry) bool { return e.Name() == name })
+		})
+	}
+	l := listing{folder: f, entries: make([]Entry, 0, len(found)), rules: rules, err: err}
+	for _, item := range found {
+		entry := Entry{DirEntry: item, Path: prefix + item.Name(), folder: f}
+		switch {
+		case item.Name() == ".git", w.Keep != nil && !w.Keep(entry):
+		case !rules.ignores(entry.Path, item.IsDir()):
+			l.entries = append(l.entries, entry)
+		case item.IsDir():
+			l.ignored = append(l.ignored, entry.Path+"/")
+		default:
+			l.ignored = append(l.ignored, entry.Path)
+		}
+	}
+	return l
+}

@@ -1,0 +1,73 @@
+package repotest
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/mcps/mcps/internal/testing/servetest"
+)
+
+func run(t *testing.T, dir string, command ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), servetest.Program(t, command[0]), command[1:]...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "MAKEFLAGS=", "ENGINE="), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s\n%s", strings.Join(command, " "), err, out, &stderr)
+	}
+	return string(out)
+}
+
+// doRealWork has a client edit a file through the binary, away from any checkout.
+func doRealWork(t *testing.T, binary string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary)
+	cmd.Dir, cmd.Env = servetest.Folder(t, servetest.Files{"a.txt": "old text"}), servetest.Environ(t)
+	servetest.Spawn(t, cmd).OK("edit", servetest.Args{"path": "a.txt", "old": "old", "new": "new"})
+	servetest.Equal(t, servetest.Read(t, cmd.Dir, "a.txt"), "new text")
+}
+
+func TestAnArchiveWorksOutsideTheCheckout(t *testing.T) {
+	dist, unpacked := t.TempDir(), t.TempDir()
+	run(t, root, "make", "dist", "SERVERS=filesystem", "VERSION=v9.9.9", "DIST="+dist, "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
+	archive := fmt.Sprintf("mcp-filesystem_v9.9.9_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
+	servetest.Equal(t, servetest.Read(t, dist, "checksums.txt"), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(servetest.Read(t, dist, archive))), archive))
+	run(t, unpacked, "tar", "-xzf", filepath.Join(dist, archive))
+	binary := filepath.Join(unpacked, "mcp-filesystem")
+	servetest.Equal(t, run(t, unpacked, binary, "--version"), "filesystem v9.9.9\n")
+	doRealWork(t, binary)
+}
+
+func TestACloneInstalls(t *testing.T) {
+	top := servetest.Root(t)
+	if _, err := os.Stat(filepath.Join(top, ".git")); err != nil {
+		servetest.Missing(t, "a git checkout")
+	}
+	clone, prefix := t.TempDir(), t.TempDir()
+	run(t, clone, "git", "clone", "-q", "file://"+top, ".")
+	run(t, clone, "make", "install", "SERVERS=filesystem wait", "PREFIX="+prefix)
+	servetest.Must(t, os.RemoveAll(clone))
+	doRealWork(t, filepath.Join(prefix, "bin", "mcp-filesystem"))
+	servetest.Contains(t, run(t, prefix, filepath.Join(prefix, "bin", "mcp-wait"), "call", "wait", "duration=0.01"), "Waited")
+}
+
+// TestTheReadmesCommandsWork leaves out make test, which is running, and claude, which the test of real clients runs.
+func TestTheReadmesCommandsWork(t *testing.T) {
+	var printed strings.Builder
+	for _, block := range strings.Split(read(t, "README.md"), "```sh\n")[1:] {
+		block, _, _ = strings.Cut(block, "```")
+		for line := range strings.Lines(block) {
+			if !strings.HasPrefix(line, "make test") && !strings.HasPrefix(line, "claude ") {
+				printed.WriteString(run(t, root, "sh", "-c", line))
+			}
+		}
+	}
+	servetest.Contains(t, printed.String(), "think/main.go:", "Built bin/filesystem", "mcps/filesystem:latest")
+}
