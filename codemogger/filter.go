@@ -13,7 +13,8 @@ import (
 
 // filter returns a test of a file, by its whole path and that from its root, or nil if every file passes.
 func (h handlers) filter(place, languageName string) (func(whole, relative string) bool, error) {
-	place, languageName = strings.TrimSpace(place), strings.TrimSpace(languageName)
+	place = strings.TrimSpace(place)
+	languageName = strings.TrimSpace(languageName)
 	language := h.index.Languages.Named(languageName)
 	if language == nil && languageName != "" && !strings.EqualFold(languageName, "all") && !strings.EqualFold(languageName, "any") {
 		return nil, fmt.Errorf("language %q is not known; leave it out, or use one of %s", languageName, h.index.Languages)
@@ -32,7 +33,8 @@ func (h handlers) filter(place, languageName string) (func(whole, relative strin
 func (h handlers) placeFilter(place string) func(whole, relative string) bool {
 	actual, _ := h.realPath(place)
 	pattern := path.Clean(filepath.ToSlash(h.environ.ExpandHome(place)))
-	absolute, isGlob := filepath.IsAbs(filepath.FromSlash(pattern)), strings.ContainsAny(pattern, "*?[{")
+	absolute := filepath.IsAbs(filepath.FromSlash(pattern))
+	isGlob := strings.ContainsAny(pattern, "*?[{")
 	return func(whole, relative string) bool {
 		switch {
 		case pattern == ".", actual != "" && roots.Within(actual, whole):

@@ -29,7 +29,8 @@ func indexed(t *testing.T, files servetest.Files, env ...string) (*servetest.Cli
 // hits returns the hits of a search as file:name, with paths from root.
 func hits(c *servetest.Client, root string, request args) (found []string) {
 	request["includeSnippet"] = false
-	for _, m := range regexp.MustCompile(`(?m)^\d+\. (.+):\d+-\d+  \[\w+\] (.+)$`).FindAllStringSubmatch(c.OK("codemogger_search", request), -1) {
+	for _, m := range regexp.MustCompile(`(?m)^\d+\. (.+):\d+-\d+  \[\w+\] (.+)$`).FindAllStringSubmatch(c.OK("codemogger_search",
+		request), -1) {
 		found = append(found, filepath.ToSlash(strings.TrimPrefix(m[1], root+string(filepath.Separator)))+":"+m[2])
 	}
 	return found

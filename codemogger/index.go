@@ -22,7 +22,8 @@ type indexArgs struct {
 
 func (h handlers) indexDirectory(ctx context.Context, args indexArgs) (tool.Content, error) {
 	return h.update(ctx, args.Directory, func(r index.Report) string {
-		return fmt.Sprintf("Indexed %d files → %d chunks\nEmbedded: %d, Skipped: %d unchanged, Removed: %d stale", r.Changed, r.Chunks, r.Embedded, r.Unchanged, r.Removed)
+		return fmt.Sprintf("Indexed %d files → %d chunks\nEmbedded: %d, Skipped: %d unchanged, Removed: %d stale",
+			r.Changed, r.Chunks, r.Embedded, r.Unchanged, r.Removed)
 	})
 }
 
@@ -78,7 +79,8 @@ func (h handlers) directory(given string) (string, error) {
 	}
 	root, err := h.realPath(given)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("directory %s does not exist; a relative path starts at %s, and a container sees only what is mounted in it", given, h.workDir)
+		return "", fmt.Errorf("directory %s does not exist; a relative path starts at %s, and a container sees only what is mounted in it",
+			given, h.workDir)
 	}
 	if err != nil {
 		return "", fmt.Errorf("directory %s cannot be reached: %w", given, source.Cause(err))

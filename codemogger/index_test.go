@@ -19,9 +19,14 @@ func write(t *testing.T, root, name, content string) {
 }
 
 func TestIndexingIsIncremental(t *testing.T) {
-	c, root := start(t), servetest.Folder(t, servetest.Files{"a.py": "def a(): pass\ndef b(): pass\n", "b.py": "def c(): pass\n", "c.py": "def d(): pass\n"})
+	c, root := start(t), servetest.Folder(t, servetest.Files{
+		"a.py": "def a(): pass\ndef b(): pass\n",
+		"b.py": "def c(): pass\n",
+		"c.py": "def d(): pass\n",
+	})
 	directory := args{"directory": root}
-	servetest.Contains(t, c.OK("codemogger_index", directory), "Indexed 3 files → 4 chunks\nEmbedded: 0, Skipped: 0 unchanged, Removed: 0 stale\nDuration: ")
+	servetest.Contains(t, c.OK("codemogger_index", directory),
+		"Indexed 3 files → 4 chunks\nEmbedded: 0, Skipped: 0 unchanged, Removed: 0 stale\nDuration: ")
 	servetest.Contains(t, c.OK("codemogger_reindex", directory), "Reindexed: 0 changed files, 3 unchanged\nDuration: ")
 
 	before, err := os.Stat(filepath.Join(root, "b.py"))
@@ -46,7 +51,9 @@ func TestWhatIsLeftOutIsCounted(t *testing.T) {
 	servetest.Must(t, os.Symlink(root, filepath.Join(root, "loop")))
 	servetest.Contains(t, c.OK("codemogger_index", args{"directory": root}), "Indexed 2 files",
 		"Left out: 1 binary, 1 empty, 1 generated, 4 ignored, 1 linked or special, 2 minified, 1 of other types, 1 too large")
-	servetest.Equal(t, slices.Sorted(slices.Values(hits(c, root, args{"query": "needle"}))), []string{"generator.js:needle", "src/build/a.js:needle"})
+	servetest.Equal(t, slices.Sorted(slices.Values(hits(c, root, args{"query": "needle"}))), []string{
+		"generator.js:needle", "src/build/a.js:needle",
+	})
 
 	c.OK("codemogger_index", args{"directory": filepath.Join(root, "node_modules", "x")})
 	c.OK("codemogger_index", args{"directory": filepath.Join(root, "src")})
@@ -58,8 +65,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const code = "# Café.\ndef brew():\n    pass\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(code)
 	servetest.Must(t, err)
-	c, _ := indexed(t, servetest.Files{"a.py": "\ufeff" + code, "b.py": strings.ReplaceAll(code, "\n", "\r\n"), "c.py": strings.ReplaceAll(code, "\n", "\r"), "D.PY": wide})
-	servetest.Equal(t, strings.Count(c.OK("codemogger_search", args{"query": "cafe"}), ":1-3  [function] brew\n   def brew():\n```\n"+code+"```"), 4)
+	c, _ := indexed(t, servetest.Files{
+		"a.py": "\ufeff" + code,
+		"b.py": strings.ReplaceAll(code, "\n", "\r\n"),
+		"c.py": strings.ReplaceAll(code, "\n", "\r"),
+		"D.PY": wide,
+	})
+	servetest.Equal(t, strings.Count(c.OK("codemogger_search", args{"query": "cafe"}),
+		":1-3  [function] brew\n   def brew():\n```\n"+code+"```"), 4)
 }
 
 func TestHitsAreNeverStale(t *testing.T) {

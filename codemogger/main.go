@@ -45,10 +45,28 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	h.workDir, _ = h.realPath(".") // without one, only absolute paths work
 	h.index = index.New(c.folder(h.workDir, env.Environ), embed.New(c.Embeddings, "CODEMOGGER_"))
 	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
-		tool.New(tool.Spec{Name: "codemogger_search", Description: "Find functions, types and other definitions in the indexed code, by name or by what they do.", Effect: tool.Reads}, h.search),
-		tool.New(tool.Spec{Name: "codemogger_index", Description: "Index a directory of source code so that it can be searched.", Effect: tool.Adds, Idempotent: true}, h.indexDirectory),
-		tool.New(tool.Spec{Name: "codemogger_reindex", Description: "Update the index of a directory after many changes.", Effect: tool.Adds, Idempotent: true}, h.reindex),
-		tool.New(tool.Spec{Name: "codemogger_outline", Description: "List the definitions in a source file, with their lines.", Effect: tool.Reads}, h.outline),
+		tool.New(tool.Spec{
+			Name:        "codemogger_search",
+			Description: "Find functions, types and other definitions in the indexed code, by name or by what they do.",
+			Effect:      tool.Reads,
+		}, h.search),
+		tool.New(tool.Spec{
+			Name:        "codemogger_index",
+			Description: "Index a directory of source code so that it can be searched.",
+			Effect:      tool.Adds,
+			Idempotent:  true,
+		}, h.indexDirectory),
+		tool.New(tool.Spec{
+			Name:        "codemogger_reindex",
+			Description: "Update the index of a directory after many changes.",
+			Effect:      tool.Adds,
+			Idempotent:  true,
+		}, h.reindex),
+		tool.New(tool.Spec{
+			Name:        "codemogger_outline",
+			Description: "List the definitions in a source file, with their lines.",
+			Effect:      tool.Reads,
+		}, h.outline),
 	}, Checks: []serve.Check{
 		{Name: "index", Run: h.index.Describe},
 		{Name: "parsers", Run: func(context.Context) (string, error) { return chunk.Parsers, nil }},

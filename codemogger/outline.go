@@ -41,7 +41,7 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 		}
 	}
 	heading := fmt.Sprintf("%s: %d definitions", path, len(lines))
-	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: args.Offset}, h.limit.Room()-tool.TextSize(heading)-noticeSize)
+	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: args.Offset}, h.limit.Room()-tool.TextSize(heading)-tool.NoteRoom)
 	text := strings.Join(append([]string{heading}, shown...), "\n")
 	if page.Truncated {
 		text += fmt.Sprintf("\nFor the rest, call again with offset=%d.", page.NextOffset)

@@ -13,14 +13,14 @@ const (
 	// maxSnippet is the most lines of a hit that are shown, and maxLine the most characters of each.
 	maxSnippet = 120
 	maxLine    = 400
-	// noticeSize is kept free for a line that says what was cut.
-	noticeSize = 100
+	// rangeNoteSize is the most characters of the line that says which part of a snippet is shown.
+	rangeNoteSize = len("\n   (only lines 9999999-9999999 are shown)\n\n\n")
 )
 
 // renderHits fits the hits in room characters: first their headings, then a fair share of each snippet.
 func renderHits(hits []index.Hit, snippets bool, room int) string {
 	var parts []string
-	room -= noticeSize
+	room -= tool.NoteRoom
 	for i, hit := range hits {
 		signature := tool.Abbreviate(strings.TrimSpace(hit.Lines[hit.Line-hit.Start]), maxLine/2)
 		heading := fmt.Sprintf("%d. %s:%d-%d  [%s] %s\n   %s", i+1, hit.Path, hit.Start, hit.End, hit.Kind, hit.Title, signature)
@@ -28,14 +28,15 @@ func renderHits(hits []index.Hit, snippets bool, room int) string {
 		if size > room && i > 0 {
 			break
 		}
-		parts, room = append(parts, heading), room-size
+		parts = append(parts, heading)
+		room -= size
 	}
 	bare := 0
 	if snippets {
 		bare = addSnippets(parts, hits, room)
 	}
 	if cut := len(hits) - len(parts); cut > 0 {
-		parts = append(parts, fmt.Sprintf("%d more hits did not fit the output limit.", cut))
+		parts = append(parts, fmt.Sprintf("%d more hits did not fit the output limit; narrow the search with path or language.", cut))
 	} else if bare > 0 {
 		parts = append(parts, fmt.Sprintf("%d snippets did not fit the output limit; ask for fewer hits.", bare))
 	}
@@ -54,7 +55,8 @@ func addSnippets(parts []string, hits []index.Hit, room int) (bare int) {
 		if text == "" {
 			bare++
 		}
-		parts[i], room = parts[i]+text, room-tool.TextSize(text)
+		parts[i] += text
+		room -= tool.TextSize(text)
 	}
 	return bare
 }
@@ -71,10 +73,12 @@ func snippet(hit index.Hit, room int) string {
 		for strings.Contains(line, longer) {
 			longer += "`"
 		}
-		if room -= tool.TextSize(line + "\n"); room < 2*len(longer)+noticeSize/2 {
+		room -= tool.TextSize(line + "\n")
+		if room < 2*len(longer)+rangeNoteSize {
 			break
 		}
-		lines, fence = append(lines, line), longer
+		lines = append(lines, line)
+		fence = longer
 	}
 	if len(lines) == 0 {
 		return ""

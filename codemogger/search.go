@@ -42,7 +42,9 @@ func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, er
 		return tool.Content{}, err
 	}
 	if len(roots) == 0 {
-		return tool.Content{Text: "No results: nothing is indexed yet. Call codemogger_index with the project's directory, then search again."}, nil
+		return tool.Content{
+			Text: "No results: nothing is indexed yet. Call codemogger_index with the project's directory, then search again.",
+		}, nil
 	}
 	answer, err := h.index.Search(ctx, index.Request{Query: args.Query, Literal: args.Mode == "keyword", Limit: args.Limit, Keep: keep})
 	if err != nil {
@@ -50,11 +52,13 @@ func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, er
 	}
 	var paths []string
 	for _, root := range roots {
-		if paths = append(paths, root.Path); !root.Finished {
+		paths = append(paths, root.Path)
+		if !root.Finished {
 			notes = append(notes, fmt.Sprintf("Only part of %s is indexed so far; codemogger_index finishes it.", root.Path))
 		}
 	}
-	if notes = append(notes, answer.Notes...); answer.FilteredOut > 0 {
+	notes = append(notes, answer.Notes...)
+	if answer.FilteredOut > 0 {
 		notes = append(notes, fmt.Sprintf("Matches left out by path or language: %d.", answer.FilteredOut))
 	}
 	ending := ""
@@ -71,7 +75,8 @@ func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, er
 // prepare returns the roots. If there are none it indexes the working directory, or goes on with that, if it is in a repository.
 func (h handlers) prepare(ctx context.Context) (roots []index.Root, notes []string, err error) {
 	roots, err = h.index.Roots(ctx)
-	if err != nil || slices.ContainsFunc(roots, func(r index.Root) bool { return r.Finished || r.Path != h.workDir }) || !h.inRepository() {
+	chosen := slices.ContainsFunc(roots, func(r index.Root) bool { return r.Finished || r.Path != h.workDir })
+	if err != nil || chosen || !h.inRepository() {
 		return roots, nil, err
 	}
 	report, err := h.index.Update(ctx, h.workDir)

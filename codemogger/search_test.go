@@ -13,13 +13,16 @@ import (
 
 func project() servetest.Files {
 	return servetest.Files{
-		"config/load.go":      "package config\n\n// ParseConfig reads the settings file.\nfunc ParseConfig(path string) error {\n\treturn nil\n}\n",
-		"config/load_test.go": "package config\n\n// ParseConfig reads the settings file.\nfunc TestParseConfig() {\n\tParseConfig(\"settings file\")\n}\n",
-		"cmd/main.go":         "package main\n\nfunc parseConfigTwice() {\n\tParseConfig(a)\n\tParseConfig(b)\n\tParseConfig(c)\n}\n",
-		"web/session.py":      "class Session:\n    def close(self):\n        pass\n\n    def del_tmp_dir(self):\n        pass\n\nclass Pool:\n    def close(self):\n        self.session.close()\n",
-		"web/[id]/page.ts":    "export function renderInvoice() {}\n\n// 计算订单总额\nexport function total() {}\n",
-		"web/broken.rs":       "fn ((( {\n let zeppelin = ;\n",
-		"README.md":           "# Deploying\n\nCopy the binary to the lighthouse.\n",
+		"config/load.go": "package config\n\n// ParseConfig reads the settings file.\nfunc ParseConfig(path string) error {\n\treturn " +
+			"nil\n}\n",
+		"config/load_test.go": "package config\n\n// ParseConfig reads the settings file.\nfunc TestParseConfig() " +
+			"{\n\tParseConfig(\"settings file\")\n}\n",
+		"cmd/main.go": "package main\n\nfunc parseConfigTwice() {\n\tParseConfig(a)\n\tParseConfig(b)\n\tParseConfig(c)\n}\n",
+		"web/session.py": "class Session:\n    def close(self):\n        pass\n\n    def del_tmp_dir(self):\n        pass\n\nclass " +
+			"Pool:\n    def close(self):\n        self.session.close()\n",
+		"web/[id]/page.ts": "export function renderInvoice() {}\n\n// 计算订单总额\nexport function total() {}\n",
+		"web/broken.rs":    "fn ((( {\n let zeppelin = ;\n",
+		"README.md":        "# Deploying\n\nCopy the binary to the lighthouse.\n",
 	}
 }
 
@@ -57,9 +60,14 @@ func TestWhatComesFirst(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
-	c, root := indexed(t, servetest.Files{"a/[id]/x.go": "package a\nfunc Open() {}", "ab/x.py": "def open(): pass", "b/a/x.tsx": "function open() {}"})
+	c, root := indexed(t, servetest.Files{
+		"a/[id]/x.go": "package a\nfunc Open() {}",
+		"ab/x.py":     "def open(): pass",
+		"b/a/x.tsx":   "function open() {}",
+	})
 	for _, test := range [][3]string{
-		{"path", "a", "a/[id]/x.go:Open b/a/x.tsx:open"}, {"path", filepath.Join(root, "a"), "a/[id]/x.go:Open"}, {"path", "./ab/", "ab/x.py:open"},
+		{"path", "a", "a/[id]/x.go:Open b/a/x.tsx:open"},
+		{"path", filepath.Join(root, "a"), "a/[id]/x.go:Open"}, {"path", "./ab/", "ab/x.py:open"},
 		{"path", "*.py", "ab/x.py:open"}, {"path", "a/[id]", "a/[id]/x.go:Open"}, {"path", "nowhere", ""},
 		{"language", "Go", "a/[id]/x.go:Open"}, {"language", "py", "ab/x.py:open"}, {"language", "typescript", "b/a/x.tsx:open"},
 	} {
@@ -95,7 +103,11 @@ func TestRepliesFitTheLimit(t *testing.T) {
 }
 
 func TestOutline(t *testing.T) {
-	c, root := indexed(t, servetest.Files{"a.py": "import os\n\nclass A:\n    def b(self):\n        pass\n", "a.txt": "text", "b.c": "\x00\x01"})
+	c, root := indexed(t, servetest.Files{
+		"a.py":  "import os\n\nclass A:\n    def b(self):\n        pass\n",
+		"a.txt": "text",
+		"b.c":   "\x00\x01",
+	})
 	servetest.Equal(t, c.OK("codemogger_outline", args{"path": "a.py"}),
 		filepath.Join(root, "a.py")+": 2 definitions\n3-5  [class] A: class A:\n  4-5  [method] A.b: def b(self):")
 	for path, want := range map[string]string{"a.txt": "known languages", "b.c": "binary", "c.py": "does not exist", root: "one source file"} {

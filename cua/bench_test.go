@@ -22,10 +22,13 @@ func BenchmarkSnapshot(b *testing.B) {
 	site := serveSite(b, map[string]string{
 		"/form":   orderForm,
 		"/coupon": `<input aria-label=Code> <button>Apply</button>`,
-		"/article": "<title>Article</title><nav><ul>" + repeat(60, "<li><a href=/section/%[1]d>Section %[1]d</a>") + "</ul></nav><main>" + repeat(200,
-			"<h2>Part %[1]d</h2><p>The tide rose <em>twice</em> that day, as the <a href=/note/%[1]d>harbour log</a> records, and the boats stayed in until evening.</p>"),
+		"/article": "<title>Article</title><nav><ul>" + repeat(60,
+			"<li><a href=/section/%[1]d>Section %[1]d</a>") + "</ul></nav><main>" + repeat(200,
+			"<h2>Part %[1]d</h2><p>The tide rose <em>twice</em> that day, as the <a href=/note/%[1]d>harbour log</a> records, "+
+				"and the boats stayed in until evening.</p>"),
 		"/table": "<title>Orders</title><table><tr><th>Pick<th>Order<th>Item<th>Price<th>Action" + repeat(1000,
-			"<tr><td><input type=checkbox aria-label='Pick %[1]d'><td><a href=/order/%[1]d>No. %[1]d</a><td>Green tea<td>%[1]d.50<td><button>Refund</button>"),
+			"<tr><td><input type=checkbox aria-label='Pick %[1]d'><td><a href=/order/%[1]d>No. "+
+				"%[1]d</a><td>Green tea<td>%[1]d.50<td><button>Refund</button>"),
 	})
 	env := browserEnv(b)
 	ours := servetest.Spawn(b, command(b, append(env, "MCP_MAX_OUTPUT=10000000"), servetest.Build(b, "cua")))

@@ -19,7 +19,8 @@ func (c *cua) browserTools() []tool.Tool {
 		return tool.Spec{Name: "browser_" + name, Effect: effect, Description: description, OpenWorld: true}
 	}
 	tools := []tool.Tool{
-		tool.New(spec("navigate", tool.Adds, "Open a URL. Returns a snapshot of the page, in which each control has a ref such as @e5."), c.navigate),
+		tool.New(spec("navigate", tool.Adds,
+			"Open a URL. Returns a snapshot of the page, in which each control has a ref such as @e5."), c.navigate),
 		tool.New(spec("snapshot", tool.Reads, "Get the current page's text and refs."), c.snapshot),
 		tool.New(spec("click", tool.Changes, "Click an element."), c.click),
 		tool.New(spec("type", tool.Changes, "Replace the text in a field."), c.typeText),

@@ -53,8 +53,9 @@ func TestFillsInAndSubmitsAForm(t *testing.T) {
 	t.Parallel()
 	received := make(chan url.Values, 2)
 	site := serveSite(t, map[string]string{
-		"/":       orderForm,
-		"/coupon": `<input id=code aria-label=Code><iframe width=150 height=60 srcdoc="<button onclick='top.postMessage(parent.code.value, &quot;*&quot;)'>Apply</button>"></iframe>`,
+		"/": orderForm,
+		"/coupon": `<input id=code aria-label=Code><iframe width=150 height=60 srcdoc="<button onclick='top.postMessage(parent.code.value, ` +
+			`&quot;*&quot;)'>Apply</button>"></iframe>`,
 	}, func(mux *http.ServeMux) {
 		mux.HandleFunc("POST /order", func(w http.ResponseWriter, r *http.Request) {
 			servetest.Must(t, r.ParseForm())
@@ -65,10 +66,12 @@ func TestFillsInAndSubmitsAForm(t *testing.T) {
 	c := servetest.Start(t, server(), browserEnv(t)...)
 	c.OK("browser_navigate", args{"url": site, "ref": "", "full": false, "direction": "up", "key": "Tab"})
 	page := c.OK("browser_wait", args{"text": "Apply", "timeout": 60})
-	servetest.Contains(t, page, "URL: "+site, "Title: Order", `heading "Your order"`, `@e1 textbox "Name" value="old" required`, `iframe "Coupon"`)
+	servetest.Contains(t, page, "URL: "+site, "Title: Order",
+		`heading "Your order"`, `@e1 textbox "Name" value="old" required`, `iframe "Coupon"`)
 
 	typed := c.Call(t.Context(), "browser_type", args{"ref": "@e1", "text": "Zoë 李"})
-	servetest.Contains(t, fieldsOf(t, typed), `"summary":"typed into @e1"`, `"snapshot":"URL: `, "Zoë 李", fmt.Sprintf(`"element_count":%d,`, strings.Count(page, "@e")))
+	servetest.Contains(t, fieldsOf(t, typed), `"summary":"typed into @e1"`,
+		`"snapshot":"URL: `, "Zoë 李", fmt.Sprintf(`"element_count":%d,`, strings.Count(page, "@e")))
 	c.Fail("browser_select", args{"ref": ref(t, page, `combobox "Size"`), "values": "Medium"}, `it has ["Small","Large","Huge"]`)
 	c.OK("browser_select", args{"ref": ref(t, page, `combobox "Size"`), "values": "large"})
 	c.OK("browser_click", args{"ref": ref(t, page, `checkbox "Gift wrap"`)})
@@ -160,8 +163,10 @@ func TestTabsDialogsAndDownloads(t *testing.T) {
 	t.Parallel()
 	downloads := servetest.Folder(t, servetest.Files{"report.csv": "mine"})
 	site := serveSite(t, map[string]string{
-		"/": `<title>Home</title><a href=/help target=_blank>Help</a> <button onclick="window.open('/greet')">Popup</button> <a href=/file>Report</a>
-<button onclick="this.textContent = prompt('Who?')">Ask</button> <button onclick="setTimeout(() => document.body.append('Ready now'), 400)">Start</button>
+		"/": `<title>Home</title><a href=/help target=_blank>Help</a> <button onclick="window.open('/greet')">Popup</button>
+			<a href=/file>Report</a>
+<button onclick="this.textContent = prompt('Who?')">Ask</button>
+			<button onclick="setTimeout(() => document.body.append('Ready now'), 400)">Start</button>
 <button onclick="onbeforeunload = e => e.preventDefault()">Edit</button>`,
 		"/help":  `<title>Help</title><button onclick="window.close()">Close</button>`,
 		"/greet": `<script>alert("Hello")</script>Greeted`,
@@ -201,7 +206,10 @@ func TestTabsDialogsAndDownloads(t *testing.T) {
 
 func TestLoginsOutliveTheServer(t *testing.T) {
 	t.Parallel()
-	site := serveSite(t, map[string]string{"/in": `<script>document.cookie = "user=ada; max-age=999"</script>`, "/": `<script>document.write("Cookie: " + document.cookie)</script>`})
+	site := serveSite(t, map[string]string{
+		"/in": `<script>document.cookie = "user=ada; max-age=999"</script>`,
+		"/":   `<script>document.write("Cookie: " + document.cookie)</script>`,
+	})
 	env := append(browserEnv(t), "XDG_CACHE_HOME="+t.TempDir())
 	first, second := servetest.Start(t, server(), env...), servetest.Start(t, server(), env...)
 	first.OK("browser_navigate", args{"url": site + "/in"})

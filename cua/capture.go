@@ -17,6 +17,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
+// maxText is how many characters of a window's labels a capture lists.
+const maxText = 4000
+
 // capture answers with a capture, after the outcome of any action before it.
 func (c *cua) capture(ctx context.Context, s *desktop.Session, args computerArgs, outcome string) (tool.Content, error) {
 	if c.TextOnly {
@@ -38,13 +41,13 @@ func (c *cua) capture(ctx context.Context, s *desktop.Session, args computerArgs
 	for _, e := range shot.Elements[:min(max(args.MaxElements, 1), maxElements, len(shot.Elements))] {
 		listed = append(listed, newElement(e))
 	}
-	listed = tool.Fit(listed, room*3/4)
+	listed = tool.Fit(listed, room-tool.Aside.Of(room))
 	var notes []string
 	if left := len(shot.Elements) - len(listed); left > 0 {
 		notes = append(notes, fmt.Sprintf(`%d more elements are not listed; raise "max_elements", or scroll.`, left))
 	}
 	if args.Mode == "ax" && len(shot.Texts) > 0 {
-		notes = append(notes, "Text: "+tool.Abbreviate(strings.Join(slices.Compact(shot.Texts), " | "), min(room/5, 4000)))
+		notes = append(notes, textNote(shot.Texts, min(tool.Aside.Of(room)-tool.NoteRoom, maxText)))
 	}
 	if shot.Note != "" || len(listed) == 0 {
 		notes = append(notes, cmp.Or(shot.Note, "No elements are on offer here; use coordinates or keys."))
@@ -61,6 +64,16 @@ func (c *cua) capture(ctx context.Context, s *desktop.Session, args computerArgs
 	}
 	content.Images, err = encode(shot.Picture)
 	return content, err
+}
+
+// textNote lists the texts of a window's labels, in at most about room characters.
+func textNote(texts []string, room int) string {
+	whole := strings.Join(slices.Compact(texts), " | ")
+	shown := tool.Abbreviate(whole, max(room, 0))
+	if shown != whole {
+		shown += ` (cut; a capture in mode "vision" shows the rest)`
+	}
+	return "Text: " + shown
 }
 
 func summarise(shot desktop.Capture, mode string) string {

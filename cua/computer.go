@@ -47,7 +47,7 @@ type computerResult struct {
 	Elements []element `json:"elements,omitempty"`
 }
 
-func summed(summary string) tool.Content {
+func summaryContent(summary string) tool.Content {
 	return tool.Content{Text: summary, Fields: computerResult{Summary: summary}}
 }
 
@@ -74,7 +74,7 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 	case "wait":
 		summary, err := pause(ctx, args.Seconds)
 		if err != nil || !args.CaptureAfter {
-			return summed(summary), err
+			return summaryContent(summary), err
 		}
 		act = func(context.Context, *desktop.Session) (string, error) { return summary, nil }
 	case "list_apps":
@@ -83,22 +83,24 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 		act = args.manageApp
 	default:
 		var err error
-		if act, err = c.input(args); err != nil {
+		act, err = c.input(args)
+		if err != nil {
 			return tool.Content{}, err
 		}
 	}
 	return desktop.Use(ctx, c.desktop, func(ctx context.Context, s *desktop.Session) (tool.Content, error) {
 		summary, err := act(ctx, s)
-		if errors.Is(err, errLookFirst) {
+		if errors.Is(err, errCaptureFirst) {
 			return c.capture(ctx, s, args, err.Error())
 		}
 		if err != nil || !args.CaptureAfter {
-			return summed(summary), err
+			return summaryContent(summary), err
 		}
 		args.App = s.Subject() // the action may have closed the app that was named, or changed its title
 		after, err := c.capture(ctx, s, args, summary)
 		if err != nil {
-			return summed(summary + ", but the capture after it failed: " + err.Error()), nil //nolint:nilerr // the action must not be repeated
+			//nolint:nilerr // the action must not be repeated
+			return summaryContent(summary + ", but the capture after it failed: " + err.Error()), nil
 		}
 		return after, nil
 	})
@@ -108,10 +110,14 @@ func (c *cua) computerUse(ctx context.Context, args computerArgs) (tool.Content,
 type action func(context.Context, *desktop.Session) (string, error)
 
 func pause(ctx context.Context, seconds float64) (string, error) {
+	asked := seconds
 	seconds = min(max(seconds, 0), maxSeconds)
 	defer tool.Heartbeat(ctx, await.Seconds(seconds), "waiting")()
 	if err := httpclient.Sleep(ctx, await.Seconds(seconds)); err != nil {
 		return "", err
+	}
+	if asked > seconds {
+		return fmt.Sprintf("waited %g s, the most in one call; call again to wait longer", seconds), nil
 	}
 	return fmt.Sprintf("waited %g s", seconds), nil
 }

@@ -87,7 +87,8 @@ func TestWritesAndSavesAFileThroughAnEditorsMenus(t *testing.T) {
 
 	servetest.Contains(t, fieldsOf(t, u.Call(t.Context(), "computer_use", args{"action": "capture", "mode": "ax"})),
 		`"label":"File","role":"menu"}`, `{"element_index":`, `"summary":"captured window (ax)`, `"value":"Über: Crème`)
-	marked, plain := u.Call(t.Context(), "computer_use", args{"action": "capture"}), u.Call(t.Context(), "computer_use", args{"action": "capture", "mode": "vision"})
+	marked, plain := u.Call(t.Context(), "computer_use", args{"action": "capture"}), u.Call(t.Context(),
+		"computer_use", args{"action": "capture", "mode": "vision"})
 	servetest.Equal(t, []bool{hasMarks(pictureOf(t, marked)), hasMarks(pictureOf(t, plain))}, []bool{true, false})
 	servetest.Equal(t, fieldsOf(t, marked), "null")
 	servetest.Contains(t, u.do("capture", args{"max_elements": 2}), "more elements are not listed")
@@ -110,7 +111,8 @@ func TestEveryButtonArrivesWhereThePictureSays(t *testing.T) {
 	t.Parallel()
 	log := filepath.Join(t.TempDir(), "events")
 	apps := servetest.Folder(t, servetest.Files{"applications/events.desktop": fmt.Sprintf(
-		"[Desktop Entry]\nName=Events\nExec=sh -c \"exec %s -geometry 800x400+1000+200 -event button -event mouse -event keyboard >%s\" %%U\n", servetest.Program(t, "xev"), log)})
+		"[Desktop Entry]\nName=Events\nExec=sh -c \"exec %s -geometry 800x400+1000+200 -event button -event mouse -event keyboard >%s\" %%U\n",
+		servetest.Program(t, "xev"), log)})
 	u := user{servetest.Start(t, server(), append(startDesktop(t, "3200x1200x16"), "XDG_DATA_HOME="+apps)...), t}
 	u.do("open_app", args{"app": "events"})
 	var read int
@@ -158,7 +160,9 @@ func TestEveryButtonArrivesWhereThePictureSays(t *testing.T) {
 
 func TestTheDesktopToolWorksOnTheBrowsersPage(t *testing.T) {
 	t.Parallel()
-	site := serveSite(t, map[string]string{"/": `<title>Shared</title><label>City <input value="Oslo"></label><label><input type=checkbox> Express</label>`})
+	site := serveSite(t, map[string]string{
+		"/": `<title>Shared</title><label>City <input value="Oslo"></label><label><input type=checkbox> Express</label>`,
+	})
 	env := append(append(startDesktop(t, "1024x768x24"), browserEnv(t)...), "CUA_TEXT_ONLY=true")
 	u := user{servetest.Start(t, server(), env...), t}
 	const city = "Łódź, Санкт-Петербург, Θεσσαλονίκη, 東京都千代田区, Århus" // more symbols than there are spare keys

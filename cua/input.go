@@ -12,8 +12,8 @@ import (
 	"github.com/mcps/mcps/cua/internal/x11"
 )
 
-// errLookFirst answers a first click that names no place with a capture.
-var errLookFirst = errors.New(`nothing was done; repeat the action with an "element" or a "coordinate" from this capture`)
+// errCaptureFirst answers a first click that names no place with a capture.
+var errCaptureFirst = errors.New(`nothing was done; repeat the action with an "element" or a "coordinate" from this capture`)
 
 type gesture func(context.Context, *desktop.Session) error
 
@@ -26,12 +26,14 @@ func (c *cua) input(args computerArgs) (action, error) {
 	var do gesture
 	switch args.Action {
 	case "type", "key", "set_value":
-		if do, err = c.keyboard(args, held); err != nil {
+		do, err = c.keyboard(args, held)
+		if err != nil {
 			return nil, err
 		}
 	default:
-		if do = args.mouse(held); do == nil {
-			return args.unaimed, nil
+		do = args.mouse(held)
+		if do == nil {
+			return args.missingPlace, nil
 		}
 	}
 	return func(ctx context.Context, s *desktop.Session) (string, error) {
@@ -40,6 +42,9 @@ func (c *cua) input(args computerArgs) (action, error) {
 		}
 		if err := do(ctx, s); err != nil {
 			return "", err
+		}
+		if args.Action == "scroll" && args.Amount > maxTicks {
+			return fmt.Sprintf("scroll ok, by %d ticks, the most in one call; call again to go further", maxTicks), nil
 		}
 		return args.Action + " ok", nil
 	}, nil
@@ -51,8 +56,15 @@ func (a computerArgs) place() desktop.Place {
 
 // mouse returns nil if the action lacks a place.
 func (a computerArgs) mouse(held keys.Modifiers) gesture {
-	buttons := map[string]x11.Button{"left": x11.Left, "right": x11.Right, "middle": x11.Middle, "right_click": x11.Right, "middle_click": x11.Middle}
-	button, times := cmp.Or(buttons[a.Button], buttons[a.Action], x11.Left), 1
+	buttons := map[string]x11.Button{
+		"left":         x11.Left,
+		"right":        x11.Right,
+		"middle":       x11.Middle,
+		"right_click":  x11.Right,
+		"middle_click": x11.Middle,
+	}
+	button := cmp.Or(buttons[a.Button], buttons[a.Action], x11.Left)
+	times := 1
 	switch a.Action {
 	case "drag":
 		from := desktop.Place{Element: a.FromElement, Coordinate: a.FromCoordinate}
@@ -75,10 +87,10 @@ func (a computerArgs) mouse(held keys.Modifiers) gesture {
 	}
 }
 
-func (a computerArgs) unaimed(_ context.Context, s *desktop.Session) (string, error) {
+func (a computerArgs) missingPlace(_ context.Context, s *desktop.Session) (string, error) {
 	switch {
 	case !s.HasCaptured():
-		return "", errLookFirst
+		return "", errCaptureFirst
 	case a.Action == "drag":
 		return "", errors.New(`drag needs "from_element" or "from_coordinate", and "to_element" or "to_coordinate"`)
 	}

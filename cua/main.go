@@ -60,7 +60,13 @@ func setup(given config, env serve.Env) (serve.App, error) {
 	runner := new(proc.Runner)
 	// Chromium and Qt show their widgets only when told to.
 	children := append(env.Environ.ForChild("VNC_PW", "NO_AT_BRIDGE"), "ACCESSIBILITY_ENABLED=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1")
-	screen := desktop.Options{Display: env.Environ.Get("DISPLAY"), Environ: children, ReadyTimeout: given.ReadyTimeout, Runner: runner, Log: env.Log}
+	screen := desktop.Options{
+		Display:      env.Environ.Get("DISPLAY"),
+		Environ:      children,
+		ReadyTimeout: given.ReadyTimeout,
+		Runner:       runner,
+		Log:          env.Log,
+	}
 	c := &cua{config: given, limit: env.Limit, guard: keys.NewGuard(), desktop: desktop.New(screen)}
 	chrome, err := c.browserOptions(screen)
 	if err != nil {

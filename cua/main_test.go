@@ -29,7 +29,8 @@ func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 
 func TestSettingsChooseTheTools(t *testing.T) {
 	servetest.Equal(t, servetest.Start(t, server(), "CUA_ENABLE_BROWSER=No").Tools(), []string{"computer_use"})
-	servetest.Equal(t, servetest.Start(t, server(), "CUA_TOOLS=browser_click, computer_use", "CUA_ENABLE_COMPUTER=0").Tools(), []string{"browser_click"})
+	servetest.Equal(t, servetest.Start(t, server(), "CUA_TOOLS=browser_click, computer_use",
+		"CUA_ENABLE_COMPUTER=0").Tools(), []string{"browser_click"})
 	servetest.Lacks(t, strings.Join(servetest.Start(t, server(), "CUA_TEXT_ONLY=true").Tools(), " "), "browser_vision")
 	out, status := servetest.Run(t, server(), []string{"CUA_ENABLE_BROWSER=false", "CUA_ENABLE_COMPUTER=false"}, "tools")
 	servetest.Contains(t, out, "both false")
@@ -64,10 +65,14 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 // With no browser to start, nothing could be dialled even if the guard let it by.
 func TestOnlyPublicWebAddressesAreOpened(t *testing.T) {
 	c := servetest.Start(t, server(), "CUA_CHROME_PATH=/no/such/chrome")
-	for _, url := range []string{"file:///tmp/x", "javascript:alert(1)", "chrome://settings", "data:text/html,x", "view-source:http://a.test", "http://"} {
+	for _, url := range []string{
+		"file:///tmp/x", "javascript:alert(1)", "chrome://settings", "data:text/html,x", "view-source:http://a.test", "http://",
+	} {
 		c.Fail("browser_navigate", args{"url": url}, "http:// or https://")
 	}
-	for _, url := range []string{"http://127.0.0.1/", "localhost:8080", "http://App.Localhost./", "http://2130706433", "http://0x7f.0.0.1", "http://[::1]/"} {
+	for _, url := range []string{
+		"http://127.0.0.1/", "localhost:8080", "http://App.Localhost./", "http://2130706433", "http://0x7f.0.0.1", "http://[::1]/",
+	} {
 		c.Fail("browser_navigate", args{"url": url}, "CUA_ALLOW_PRIVATE_URLS")
 		c.Fail("browser_tabs", args{"action": "new", "url": url}, "CUA_ALLOW_PRIVATE_URLS")
 	}
@@ -105,7 +110,11 @@ func startDesktop(t *testing.T, screen string) []string {
 		from, to, err := os.Pipe()
 		servetest.Must(t, err)
 		defer from.Close()
-		_, err = runner.Start(context.WithoutCancel(t.Context()), proc.Command{Args: append([]string{servetest.Program(t, program)}, args...), Env: env, ExtraFiles: []*os.File{to}})
+		_, err = runner.Start(context.WithoutCancel(t.Context()), proc.Command{
+			Args:       append([]string{servetest.Program(t, program)}, args...),
+			Env:        env,
+			ExtraFiles: []*os.File{to},
+		})
 		to.Close()
 		servetest.Must(t, err)
 		line, err := bufio.NewReader(from).ReadString('\n')
@@ -113,7 +122,8 @@ func startDesktop(t *testing.T, screen string) []string {
 		return strings.TrimSpace(line)
 	}
 	env = append(env, "DISPLAY=:"+announced("Xvfb", "-displayfd", "3", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"))
-	env = append(env, "DBUS_SESSION_BUS_ADDRESS="+announced("dbus-daemon", "--session", "--nofork", "--address=unix:path="+folder+"/bus", "--print-address=3"))
+	env = append(env, "DBUS_SESSION_BUS_ADDRESS="+announced("dbus-daemon",
+		"--session", "--nofork", "--address=unix:path="+folder+"/bus", "--print-address=3"))
 	_, err = runner.Start(context.WithoutCancel(t.Context()), proc.Command{
 		Args: []string{servetest.Program(t, "openbox"), "--startup", "touch " + folder + "/ready"}, Env: env,
 	})
@@ -128,7 +138,8 @@ func browserEnv(tb testing.TB) []string {
 	wall := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	tb.Cleanup(wall.Close)
 	return []string{
-		"CUA_CHROME_PATH=" + servetest.Program(tb, "chromium"), "CUA_ALLOW_PRIVATE_URLS=true", "HTTP_PROXY=" + wall.URL, "HTTPS_PROXY=" + wall.URL,
+		"CUA_CHROME_PATH=" + servetest.Program(tb, "chromium"),
+		"CUA_ALLOW_PRIVATE_URLS=true", "HTTP_PROXY=" + wall.URL, "HTTPS_PROXY=" + wall.URL,
 	}
 }
 

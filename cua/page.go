@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// glance is the size of the snapshot that follows an action, which the model did not ask for.
-	glance = 8000
+	// previewSize is the size of the snapshot that follows an action, which the model did not ask for.
+	previewSize = 8000
 	// maxHeading is how many characters of a URL or a title are shown.
 	maxHeading = 300
 )
@@ -29,7 +29,7 @@ func (r pageResult) content() tool.Content {
 // after returns what turns the page that an action led to into its result.
 func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, error) {
 	return func(page browser.Page, err error) (tool.Content, error) {
-		result := pageResult{Snapshot: render(page, browser.Compact, 0, min(glance, c.limit.Room())), ElementCount: page.Refs}
+		result := pageResult{Snapshot: render(page, browser.Compact, 0, min(previewSize, c.limit.Room())), ElementCount: page.Refs}
 		if err == nil {
 			result.Summary = outcome
 		}
@@ -37,16 +37,17 @@ func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, err
 	}
 }
 
-// render writes a page's heading and news, and as many whole lines from offset on as fit the room.
+// render writes a page's heading and notes, and as many whole lines from offset on as fit the room.
 func render(page browser.Page, detail browser.Detail, offset, room int) string {
 	var lines []string
+	heading := min(maxHeading, tool.Echo.Of(room))
 	if page.URL != "" {
-		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, min(maxHeading, room/8)), "Title: "+tool.Abbreviate(page.Title, min(maxHeading, room/8)))
+		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, heading), "Title: "+tool.Abbreviate(page.Title, heading))
 	}
 	for _, note := range page.Notes {
 		lines = append(lines, "Note: "+note)
 	}
-	text, part := tool.PaginateText(page.Text, offset, max(room-tool.Size(lines), room/4))
+	text, part := tool.PaginateText(page.Text, offset, max(room-tool.Size(lines), tool.Aside.Of(room)))
 	if end := strings.LastIndexByte(text, '\n'); part.Truncated && end > 0 {
 		part.NextOffset -= utf8.RuneCountInString(text[end+1:])
 		text = text[:end]

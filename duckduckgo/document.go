@@ -8,9 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mcps/mcps/internal/text/bom"
+
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // A document is a fetched page as text.
@@ -26,10 +27,11 @@ func newDocument(body []byte, contentType string, address *url.URL, whole bool) 
 	if !certain && name == "windows-1252" && utf8.Valid(body) {
 		encoding = unicode.UTF8 // the library judges by the first kilobyte, and takes ASCII there for Latin-1
 	}
-	text, _, err := transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(body))
+	decoded, err := encoding.NewDecoder().Bytes(body)
 	if err != nil {
 		return document{}, fmt.Errorf("cannot decode the page: %w", err)
 	}
+	text := string(bom.Decode(decoded))
 	doc := document{url: address.Redacted(), text: text}
 	if strings.Contains(kind, "html") {
 		doc.title, doc.text, err = toMarkdown(text, address, whole)

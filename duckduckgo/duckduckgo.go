@@ -11,8 +11,9 @@ import (
 
 const (
 	userAgent     = "Mozilla/5.0 (compatible; mcps)"
-	blockedAdvice = "Do not retry now, as that prolongs the block; it usually ends within an hour. The user can set SEARXNG_URL to search elsewhere"
-	challenged    = "it is blocking this address with a bot challenge (CAPTCHA)"
+	blockedAdvice = "Do not retry now, as that prolongs the block; it usually ends within an hour. " +
+		"The user can set SEARXNG_URL to search elsewhere"
+	challenged = "it is blocking this address with a bot challenge (CAPTCHA)"
 )
 
 type duckDuckGo struct{ client *httpclient.Client }
@@ -44,7 +45,12 @@ func (duckDuckGo) firstRequest(q query) url.Values {
 }
 
 func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, error) {
-	reply, err := d.client.Do(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/html/"), Body: httpclient.FormBody(form), Harmless: true})
+	reply, err := d.client.Do(ctx, httpclient.Request{
+		Method:   http.MethodPost,
+		Path:     httpclient.At("/html/"),
+		Body:     httpclient.FormBody(form),
+		Harmless: true,
+	})
 	if err != nil {
 		return resultsPage{}, err
 	}
@@ -56,7 +62,8 @@ func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, erro
 		return page, d.client.Unexpected("is not a page of results; the site's layout may have changed")
 	}
 	blocked := d.client.Failure(httpclient.RateLimited, "")
-	if blocked.Advice = blockedAdvice; kind == challenge {
+	blocked.Advice = blockedAdvice
+	if kind == challenge {
 		blocked.Detail = challenged
 	}
 	return page, blocked
@@ -71,7 +78,8 @@ func explainDuckDuckGo(e *httpclient.Error) {
 	default:
 		return
 	}
-	e.Kind, e.Transient = httpclient.RateLimited, false
+	e.Kind = httpclient.RateLimited
+	e.Transient = false
 	if e.Reset.IsZero() {
 		e.Advice = blockedAdvice
 	}

@@ -16,9 +16,10 @@ import (
 type object = webtest.Object
 
 const (
-	challengePage = `<form id="challenge-form" action="//duckduckgo.com/anomaly.js?sv=html"><div class="anomaly-modal__title">Select all ducks</div></form>`
-	emptyPage     = `<div id="links"><div class="result web-result result--no-result"><div class="no-results">No  results.</div></div></div>`
-	fakeHits      = 30
+	challengePage = `<form id="challenge-form" action="//duckduckgo.com/anomaly.js?sv=html"><div class="anomaly-modal__title">Select ` +
+		`all ducks</div></form>`
+	emptyPage = `<div id="links"><div class="result web-result result--no-result"><div class="no-results">No  results.</div></div></div>`
+	fakeHits  = 30
 )
 
 func wrapped(target string) string {
@@ -64,10 +65,12 @@ func fakeResults(q string, from int) string {
 		resultBlock("web-result", "https://%zz/", "Broken"),
 	}
 	for i := max(from-1, 0); i < to; i++ { // a later page repeats a hit
-		page = append(page, resultBlock("web-result", wrapped(fmt.Sprintf("https://example.org/%d?a=b%%26c+d", i)), fmt.Sprintf("Hit <b>%d</b>", i)))
+		page = append(page, resultBlock("web-result", wrapped(fmt.Sprintf("https://example.org/%d?a=b%%26c+d",
+			i)), fmt.Sprintf("Hit <b>%d</b>", i)))
 	}
 	button := func(label string, s int) {
-		page = append(page, fmt.Sprintf(`<div class="nav-link"><form method="post"><input type="submit" value="%s"><input type="hidden" name="s" value="%d">
+		page = append(page,
+			fmt.Sprintf(`<div class="nav-link"><form method="post"><input type="submit" value="%s"><input type="hidden" name="s" value="%d">
 			<input type="hidden" name="q" value="%s"><input type="hidden" name="vqd" value="4-%[3]s"></form></div>`, label, s, html.EscapeString(q)))
 	}
 	if from > 0 {

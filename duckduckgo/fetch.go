@@ -51,7 +51,12 @@ func newReader(c config, env serve.Env) reader {
 }
 
 func (r reader) tool() tool.Tool {
-	return tool.New(tool.Spec{Name: "fetch", Description: "Read a web page as Markdown. A long one comes in parts.", Effect: tool.Reads, OpenWorld: true}, r.fetch)
+	return tool.New(tool.Spec{
+		Name:        "fetch",
+		Description: "Read a web page as Markdown. A long one comes in parts.",
+		Effect:      tool.Reads,
+		OpenWorld:   true,
+	}, r.fetch)
 }
 
 func (r reader) fetch(ctx context.Context, args fetchArgs) (fetchResult, error) {
@@ -60,7 +65,8 @@ func (r reader) fetch(ctx context.Context, args fetchArgs) (fetchResult, error) 
 	doc, cached := r.documents.Get(key)
 	if !cached || args.Offset == 0 {
 		var err error
-		if doc, err = r.read(ctx, args.URL, args.WholePage); err != nil {
+		doc, err = r.read(ctx, args.URL, args.WholePage)
+		if err != nil {
 			return fetchResult{}, err
 		}
 		r.documents.Put(key, doc)
@@ -68,7 +74,9 @@ func (r reader) fetch(ctx context.Context, args fetchArgs) (fetchResult, error) 
 	result := fetchResult{URL: doc.url, Title: tool.Abbreviate(doc.title, 200)}
 	result.Content, result.TextPage = tool.PaginateText(doc.text, args.Offset, max(100, r.room-tool.Size(result)))
 	if utf8.RuneCountInString(result.Content) > args.Limit {
-		result.Content, result.Truncated, result.NextOffset = string([]rune(result.Content)[:args.Limit]), true, args.Offset+args.Limit
+		result.Content = string([]rune(result.Content)[:args.Limit])
+		result.Truncated = true
+		result.NextOffset = args.Offset + args.Limit
 	}
 	if result.Total == 0 {
 		result.Note = "The page has no text. It may need JavaScript, which fetch does not run."

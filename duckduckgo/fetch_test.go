@@ -20,7 +20,8 @@ func page(contentType, body string) http.HandlerFunc {
 func TestFetchReadsTheArticle(t *testing.T) {
 	c, site := start(t, allowPrivate)
 	site.Override("/old", webtest.Reply(http.StatusFound, "", "Location", "/docs/ducks"))
-	site.Override("/docs/ducks", page("text/html", `<title>Ducks</title><nav><a href="/">Site menu</a></nav><script>track()</script><article><h2>Diet</h2>`+
+	site.Override("/docs/ducks", page("text/html", `<title>Ducks</title><nav><a href="/">Site `+
+		`menu</a></nav><script>track()</script><article><h2>Diet</h2>`+
 		strings.Repeat("<p>"+strings.Repeat("Ducks eat seeds, snails and pondweed. ", 10)+"</p>", 4)+
 		`<p>See <a href="geese">geese</a> too.</p><pre><code class="language-go">a := b</code></pre>
 		<table><tr><th>Kind</th><th>Kg</th></tr><tr><td>Teal</td><td>0.3</td></tr></table></article>`))
@@ -63,8 +64,12 @@ func TestFetchPagesThroughOneReading(t *testing.T) {
 func TestFetchFailures(t *testing.T) {
 	c, site := start(t, allowPrivate)
 	for want, handler := range map[string]http.HandlerFunc{
-		"not found": http.NotFound, "is unavailable": webtest.Echo(http.StatusBadGateway), "is unreachable": webtest.HangUp, "too large": webtest.Flood,
-		"rate limit": webtest.Echo(http.StatusTooManyRequests), "application/pdf": page("application/pdf", "%PDF-1.7"),
+		"not found":                   http.NotFound,
+		"is unavailable":              webtest.Echo(http.StatusBadGateway),
+		"is unreachable":              webtest.HangUp,
+		"too large":                   webtest.Flood,
+		"rate limit":                  webtest.Echo(http.StatusTooManyRequests),
+		"application/pdf":             page("application/pdf", "%PDF-1.7"),
 		"cannot read the page's HTML": page("text/html", strings.Repeat("<div>", 5000)),
 	} {
 		site.Override("/page", handler)
@@ -92,9 +97,11 @@ func TestFetchRefusesAPrivateAddress(t *testing.T) {
 
 func TestMarkdownStaysInProportion(t *testing.T) {
 	c, site := start(t, allowPrivate)
-	site.Override("", page("text/html", `<table><tr><td colspan=99999999>wide<td>row</table><table><tr>`+strings.Repeat("<td>", 2000)+strings.Repeat("<tr><td>", 2000)+"</table>"+
+	site.Override("", page("text/html", `<table><tr><td colspan=99999999>wide<td>row</table><table><tr>`+
+		strings.Repeat("<td>", 2000)+strings.Repeat("<tr><td>", 2000)+"</table>"+
 		strings.Repeat("<blockquote>", 400)+"deep"))
-	if got := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}); got.Total > 100 || !strings.Contains(got.Content, "wide row") || !strings.Contains(got.Content, "deep") {
+	if got := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}); got.Total > 100 ||
+		!strings.Contains(got.Content, "wide row") || !strings.Contains(got.Content, "deep") {
 		t.Errorf("got %d characters: %.200s", got.Total, got.Content)
 	}
 }

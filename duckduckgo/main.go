@@ -21,7 +21,11 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "duckduckgo", Summary: "Searches the web with DuckDuckGo or SearXNG, and reads pages as Markdown.", Setup: setup}
+	return serve.Server[config]{
+		Name:    "duckduckgo",
+		Summary: "Searches the web with DuckDuckGo or SearXNG, and reads pages as Markdown.",
+		Setup:   setup,
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {

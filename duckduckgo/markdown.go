@@ -50,7 +50,8 @@ func toMarkdown(source string, address *url.URL, whole bool) (title, markdown st
 	}
 	text, err := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
-		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
+		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
+			table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
 	)).ConvertNode(content)
 	return title, string(text), err
 }
@@ -59,8 +60,10 @@ func toMarkdown(source string, address *url.URL, whole bool) (title, markdown st
 func tame(n *html.Node, address *url.URL, indent int) {
 	switch n.DataAtom {
 	case atom.Blockquote, atom.Ul, atom.Ol:
-		if indent++; indent > maxIndent {
-			n.DataAtom, n.Data = atom.Div, "div"
+		indent++
+		if indent > maxIndent {
+			n.DataAtom = atom.Div
+			n.Data = "div"
 		}
 	}
 	for i, attribute := range n.Attr {
@@ -83,7 +86,8 @@ func tameTables(doc *goquery.Document) {
 		if cells := mostCells(table); cells <= left {
 			left -= cells
 		} else {
-			table.Get(0).DataAtom, table.Get(0).Data = atom.Div, "div"
+			table.Get(0).DataAtom = atom.Div
+			table.Get(0).Data = "div"
 		}
 	}
 	// Outside a Markdown table, nothing else keeps cells apart.
@@ -103,9 +107,11 @@ func mostCells(table *goquery.Selection) float64 {
 		for _, row := range group.Children().EachIter() {
 			var width float64
 			for _, cell := range row.Children().EachIter() {
-				width, tallest = width+span(cell, "colspan"), max(tallest, span(cell, "rowspan"))
+				width += span(cell, "colspan")
+				tallest = max(tallest, span(cell, "rowspan"))
 			}
-			rows, widest = rows+1, max(widest, width)
+			rows++
+			widest = max(widest, width)
 		}
 	}
 	// A cell that spans rows pushes those below it to the right.

@@ -62,7 +62,8 @@ func destination(href string) (*url.URL, bool) {
 // nextForm returns the fields behind the Next button, whose token the next page needs.
 func nextForm(doc *goquery.Document) url.Values {
 	var fields url.Values
-	for _, input := range doc.Find(`.nav-link form:has(input[type=submit][value^="Next"])`).Last().Find("input[type=hidden][name]").EachIter() {
+	form := doc.Find(`.nav-link form:has(input[type=submit][value^="Next"])`).Last()
+	for _, input := range form.Find("input[type=hidden][name]").EachIter() {
 		if fields == nil {
 			fields = url.Values{}
 		}

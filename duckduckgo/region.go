@@ -41,5 +41,6 @@ func parseRegion(text string) (region, error) {
 func (r region) locale() string {
 	country, language, _ := strings.Cut(string(r), "-")
 	language = cmp.Or(map[string]string{"jp": "ja", "kr": "ko", "tzh": "zh"}[language], language)
-	return language + "-" + strings.ToUpper(cmp.Or(map[string]string{"uk": "gb", "sl": "si", "ct": "es", "xa": "sa", "xl": "mx"}[country], country))
+	country = cmp.Or(map[string]string{"uk": "gb", "sl": "si", "ct": "es", "xa": "sa", "xl": "mx"}[country], country)
+	return language + "-" + strings.ToUpper(country)
 }

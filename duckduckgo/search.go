@@ -33,7 +33,12 @@ type searchResult struct {
 }
 
 func (s *searcher) tool(limit int) tool.Tool {
-	t := tool.New(tool.Spec{Name: "search", Description: "Search the web. Returns titles, snippets and URLs.", Effect: tool.Reads, OpenWorld: true}, s.search)
+	t := tool.New(tool.Spec{
+		Name:        "search",
+		Description: "Search the web. Returns titles, snippets and URLs.",
+		Effect:      tool.Reads,
+		OpenWorld:   true,
+	}, s.search)
 	t.Input.Property("limit").Default = strconv.Itoa(min(limit, maxLimit))
 	return t
 }
@@ -47,7 +52,8 @@ func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, e
 		return searchResult{}, fmt.Errorf(`"query" has %d characters and the limit is %d; use a few keywords`, n, maxQueryLength)
 	}
 	var err error
-	if q.region, err = parseRegion(args.Region); err != nil {
+	q.region, err = parseRegion(args.Region)
+	if err != nil {
 		return searchResult{}, err
 	}
 	hits, more, err := s.gather(ctx, q, args.Offset+args.Limit)
@@ -66,7 +72,8 @@ func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, e
 	}
 	result := searchResult{Result: strings.Join(blocks, ""), Count: len(blocks)}
 	if next := args.Offset + len(blocks); more || next < len(hits) {
-		result.Truncated, result.NextOffset = true, next
+		result.Truncated = true
+		result.NextOffset = next
 	}
 	return result, err
 }

@@ -31,7 +31,10 @@ func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 func TestResultsHaveRealURLsAndNoAds(t *testing.T) {
 	c, _ := start(t, "MAX_RESULTS=1")
 	servetest.Equal(t, servetest.Get[searchResult](c, "search", object{"query": "anomaly.js challenge-form"}), searchResult{
-		Result: "Title: Hit 0\nDescription: Some matched text & more\nURL: https://example.org/0?a=b%26c+d\n\n", Count: 1, Truncated: true, NextOffset: 1,
+		Result:     "Title: Hit 0\nDescription: Some matched text & more\nURL: https://example.org/0?a=b%26c+d\n\n",
+		Count:      1,
+		Truncated:  true,
+		NextOffset: 1,
 	})
 }
 
@@ -113,7 +116,12 @@ func TestRequestsAreSpacedAndShared(t *testing.T) {
 func TestSearXNG(t *testing.T) {
 	fake := newFakeSearXNG(t)
 	c, duck := start(t, "SEARXNG_URL="+fake.URL)
-	servetest.Contains(t, c.OK("search", object{"query": "x", "limit": 10, "region": "jp", "time_range": "day"}), "Hit 5", `"count":6,"truncated":false`)
+	servetest.Contains(t, c.OK("search", object{
+		"query":      "x",
+		"limit":      10,
+		"region":     "jp",
+		"time_range": "day",
+	}), "Hit 5", `"count":6,"truncated":false`)
 	servetest.Equal(t, fake.Requests("")[0].Query.Encode(), "format=json&language=ja-JP&pageno=1&q=x&time_range=day")
 	fake.Override("", webtest.Reply(http.StatusOK, `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`))
 	c.Fail("search", object{"query": "y"}, "google: CAPTCHA")
@@ -127,14 +135,19 @@ func TestFaults(t *testing.T) {
 		"DuckDuckGo": env, "SearXNG": func(url string) []string { return append(env(url), "SEARXNG_URL="+url) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			webtest.CheckFaults(t, server(), webtest.Faults{Env: env, TimeoutSetting: "DUCKDUCKGO_TIMEOUT", Calls: map[string]object{"search": {"query": "x"}}})
+			webtest.CheckFaults(t, server(), webtest.Faults{
+				Env:            env,
+				TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
+				Calls:          map[string]object{"search": {"query": "x"}},
+			})
 		})
 	}
 }
 
 func TestALinkIsDecodedExactlyOnce(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
-		target := "https://example.org/" + url.PathEscape(rapid.String().Draw(t, "path")) + "?q=" + url.QueryEscape(rapid.String().Draw(t, "query"))
+		target := "https://example.org/" + url.PathEscape(rapid.String().Draw(t, "path")) +
+			"?q=" + url.QueryEscape(rapid.String().Draw(t, "query"))
 		page, _ := parseResults([]byte(resultBlock("web-result", wrapped(target), "T")))
 		if len(page.hits) != 1 || page.hits[0].url != target {
 			t.Fatalf("%s became %v", target, page.hits)

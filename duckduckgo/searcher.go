@@ -63,9 +63,16 @@ type searcher struct {
 }
 
 func newSearcher(c config, room int) *searcher {
-	s := &searcher{engine: newDuckDuckGo(c), interval: c.Interval, room: room, pages: httpclient.NewCache[resultsPage](200, 10*time.Minute), turn: make(chan time.Time, 1)}
+	s := &searcher{
+		engine:   newDuckDuckGo(c),
+		interval: c.Interval,
+		room:     room,
+		pages:    httpclient.NewCache[resultsPage](200, 10*time.Minute),
+		turn:     make(chan time.Time, 1),
+	}
 	if c.SearXNG != "" {
-		s.engine, s.interval = newSearXNG(c), 0
+		s.engine = newSearXNG(c)
+		s.interval = 0
 	}
 	s.turn <- time.Time{}
 	return s
@@ -87,7 +94,8 @@ func (s *searcher) gather(ctx context.Context, q query, want int) (hits []hit, m
 				hits = append(hits, h)
 			}
 		}
-		if request = page.next; request == nil || len(hits) == before {
+		request = page.next
+		if request == nil || len(hits) == before {
 			break
 		}
 		if len(hits) >= want {

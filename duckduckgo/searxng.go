@@ -15,7 +15,12 @@ type searXNG struct{ client *httpclient.Client }
 
 func newSearXNG(c config) searXNG {
 	return searXNG{httpclient.New(httpclient.Service{
-		Name: "SearXNG", URL: c.SearXNG, Timeout: c.Timeout, MaxReply: maxResultsPage, URLSetting: "SEARXNG_URL", TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
+		Name:           "SearXNG",
+		URL:            c.SearXNG,
+		Timeout:        c.Timeout,
+		MaxReply:       maxResultsPage,
+		URLSetting:     "SEARXNG_URL",
+		TimeoutSetting: "DUCKDUCKGO_TIMEOUT",
 		Explain: func(e *httpclient.Error) {
 			switch e.Kind {
 			case httpclient.Forbidden:

@@ -40,7 +40,8 @@ func (c check) urgency() int {
 
 // checks returns those of a commit, failures first.
 func (h *hub) checks(ctx context.Context, r repository, sha string) ([]check, error) {
-	if sha = url.PathEscape(sha); sha == "" {
+	sha = url.PathEscape(sha)
+	if sha == "" {
 		return nil, nil
 	}
 	runs, err := lister[check](func(page github.ListOptions) ([]check, *github.Response, error) {
@@ -69,7 +70,8 @@ func tally(checks []check) string {
 	start := 0
 	for i, c := range checks {
 		if i == len(checks)-1 || checks[i+1].Result != c.Result {
-			counts, start = append(counts, fmt.Sprintf("%d %s", i+1-start, c.Result)), i+1
+			counts = append(counts, fmt.Sprintf("%d %s", i+1-start, c.Result))
+			start = i + 1
 		}
 	}
 	return cmp.Or(strings.Join(counts, ", "), "none")

@@ -40,7 +40,9 @@ func (h *hub) diff(ctx context.Context, t target, p *github.PullRequest) (d diff
 		return d, nil
 	}
 	d.text, _, err = h.api.PullRequests.GetRaw(ctx, t.owner, t.name, t.number, github.RawOptions{Type: github.Diff})
-	if status := httpclient.Status(err); status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity || httpclient.Is(err, httpclient.TooLarge) {
+	// These two statuses are how GitHub refuses a diff of too many lines or files.
+	status := httpclient.Status(err)
+	if status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity || httpclient.Is(err, httpclient.TooLarge) {
 		d, err = h.diffFromPatches(ctx, t, p.GetChangedFiles())
 	}
 	if err == nil {
@@ -51,7 +53,8 @@ func (h *hub) diff(ctx context.Context, t target, p *github.PullRequest) (d diff
 
 func (h *hub) diffFromPatches(ctx context.Context, t target, total int) (diff, error) {
 	var text strings.Builder
-	count, list := 0, h.files(ctx, t)
+	count := 0
+	list := h.files(ctx, t)
 	for page := 1; page <= maxPages && text.Len() < httpclient.DefaultMaxReply; page++ {
 		files, resp, err := list(github.ListOptions{Page: page, PerPage: perPage})
 		if err != nil {
@@ -60,19 +63,23 @@ func (h *hub) diffFromPatches(ctx context.Context, t target, total int) (diff, e
 		for _, f := range files {
 			text.WriteString(f.unified())
 		}
-		if count += len(files); resp.NextPage == 0 {
+		count += len(files)
+		if resp.NextPage == 0 {
 			break
 		}
 	}
-	note := fmt.Sprintf("The whole diff is too large for GitHub, so this one is made of the patches of %d of %d files.", count, max(count, total))
+	note := fmt.Sprintf("The whole diff is too large for GitHub, so this one is made of the patches of %d of %d files.",
+		count, max(count, total))
 	return diff{text.String(), note}, nil
 }
 
 func (f changedFile) unified() string {
-	before, after := "a/"+cmp.Or(f.PreviousPath, f.Path), "b/"+f.Path
+	before := "a/" + cmp.Or(f.PreviousPath, f.Path)
+	after := "b/" + f.Path
 	header := fmt.Sprintf("diff --git %s %s\n", before, after)
 	if f.patch == "" {
-		return header + fmt.Sprintf("(%s, +%d -%d; no patch: the file is binary, too large or the same inside)\n", f.Status, f.Additions, f.Deletions)
+		return header + fmt.Sprintf("(%s, +%d -%d; no patch: the file is binary, too large or the same inside)\n",
+			f.Status, f.Additions, f.Deletions)
 	}
 	switch f.Status {
 	case "added":

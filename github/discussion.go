@@ -19,13 +19,16 @@ type text struct {
 }
 
 // A cutter holds a text to a number of characters, and to the room in a result.
-type cutter struct{ length, room int }
+type cutter struct {
+	length, room int
+	full         bool // the call asked for full_text
+}
 
 func (h *hub) cutter(full bool) cutter {
 	if full {
-		return cutter{h.room, h.room * 3 / 4}
+		return cutter{length: h.room, room: h.room - tool.Aside.Of(h.room), full: true}
 	}
-	return cutter{h.maxText, h.room / 3}
+	return cutter{length: h.maxText, room: tool.Aside.Of(h.room)}
 }
 
 func (c cutter) cut(body string) text {
@@ -35,6 +38,16 @@ func (c cutter) cut(body string) text {
 	}
 	return text{kept, kept != body}
 }
+
+// advice says how to read a text that was cut.
+func (c cutter) advice() string {
+	if c.full {
+		return "A text marked truncated is too long for the output limit; the user can raise MCP_MAX_OUTPUT."
+	}
+	return "For the rest of a text marked truncated, call again with full_text."
+}
+
+func (t text) wasCut() bool { return t.Truncated }
 
 // A summary is what an issue and a pull request have in common.
 type summary struct {
@@ -119,7 +132,8 @@ type inlineComment struct {
 
 func (h *hub) inlineComments(ctx context.Context, t target, c cutter) lister[inlineComment] {
 	return func(page github.ListOptions) ([]inlineComment, *github.Response, error) {
-		found, resp, err := h.api.PullRequests.ListComments(ctx, t.owner, t.name, t.number, &github.PullRequestListCommentsOptions{ListOptions: page})
+		options := &github.PullRequestListCommentsOptions{ListOptions: page}
+		found, resp, err := h.api.PullRequests.ListComments(ctx, t.owner, t.name, t.number, options)
 		return convert(found, func(f *github.PullRequestComment) inlineComment {
 			inline := inlineComment{
 				ID: strconv.FormatInt(f.GetID(), 10), Path: f.GetPath(), StartLine: f.GetStartLine(), Line: f.GetLine(), Side: f.GetSide(),
@@ -129,7 +143,9 @@ func (h *hub) inlineComments(ctx context.Context, t target, c cutter) lister[inl
 				inline.InReplyTo = strconv.FormatInt(f.GetInReplyTo(), 10)
 			}
 			if inline.Line == 0 && f.GetOriginalLine() != 0 {
-				inline.StartLine, inline.Line, inline.Outdated = f.GetOriginalStartLine(), f.GetOriginalLine(), true
+				inline.StartLine = f.GetOriginalStartLine()
+				inline.Line = f.GetOriginalLine()
+				inline.Outdated = true
 			}
 			return inline
 		}), resp, err

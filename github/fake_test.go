@@ -81,9 +81,19 @@ func fakeThreadPage(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, rawDiff)
 	default:
 		reply := object{
-			"number": n, "title": "Title", "state": "open", "user": object{"login": "author"}, "body": "ééééé body", "labels": []object{{"name": "bug"}},
-			"created_at": "2026-01-05T10:00:00Z", "comments": thread.comments, "review_comments": thread.inline, "changed_files": thread.files,
-			"base": object{"ref": "main"}, "head": object{"ref": "fix", "sha": "abc", "repo": nil}, "mergeable": nil,
+			"number":          n,
+			"title":           "Title",
+			"state":           "open",
+			"user":            object{"login": "author"},
+			"body":            "ééééé body",
+			"labels":          []object{{"name": "bug"}},
+			"created_at":      "2026-01-05T10:00:00Z",
+			"comments":        thread.comments,
+			"review_comments": thread.inline,
+			"changed_files":   thread.files,
+			"base":            object{"ref": "main"},
+			"head":            object{"ref": "fix", "sha": "abc", "repo": nil},
+			"mergeable":       nil,
 		}
 		if thread.files > 0 {
 			reply["pull_request"] = object{}
@@ -112,10 +122,19 @@ func fakeList(w http.ResponseWriter, r *http.Request) {
 	var items []object
 	switch r.PathValue("kind") + "/" + r.PathValue("list") {
 	case "issues/comments":
-		items = fakePage(w, r, thread.comments, func(i int) object { return object{"body": fmt.Sprint("comment ", i), "user": object{"login": "b"}} })
+		items = fakePage(w, r, thread.comments, func(i int) object {
+			return object{"body": fmt.Sprint("comment ", i), "user": object{"login": "b"}}
+		})
 	case "pulls/comments":
 		items = fakePage(w, r, thread.inline, func(i int) object {
-			return object{"id": i + 1, "in_reply_to_id": i, "path": "f0.go", "line": []any{12, nil}[i%2], "original_line": 10, "body": fmt.Sprint("inline ", i)}
+			return object{
+				"id":             i + 1,
+				"in_reply_to_id": i,
+				"path":           "f0.go",
+				"line":           []any{12, nil}[i%2],
+				"original_line":  10,
+				"body":           fmt.Sprint("inline ", i),
+			}
 		})
 	case "pulls/files":
 		items = fakePage(w, r, thread.files, func(i int) object {
@@ -133,7 +152,10 @@ func fakeList(w http.ResponseWriter, r *http.Request) {
 func fakeSearch(w http.ResponseWriter, r *http.Request) {
 	q, total := r.FormValue("q"), 0
 	if page, _ := strconv.Atoi(r.FormValue("page")); page > 10 || strings.Contains(q, "repo:o/missing") {
-		webtest.JSON(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{{"message": "The listed repositories cannot be searched"}}})
+		webtest.JSON(w, http.StatusUnprocessableEntity, object{
+			"message": "Validation Failed",
+			"errors":  []object{{"message": "The listed repositories cannot be searched"}},
+		})
 		return
 	}
 	if strings.Contains(q, "crash") {
@@ -146,8 +168,11 @@ func fakeSearch(w http.ResponseWriter, r *http.Request) {
 
 func fakeContents(w http.ResponseWriter, r *http.Request, path string) {
 	content, exists := map[string]string{
-		"main:app/[...a] #?.js": "é\n", "fix/it:go.mod": "module fixed", "main:logo.png": "\x89PNG\x00", "main:big.txt": strings.Repeat("line\n", 300_000),
-		"main:setup.ps1": "\xff\xfe\xe9\x00\n\x00",
+		"main:app/[...a] #?.js": "é\n",
+		"fix/it:go.mod":         "module fixed",
+		"main:logo.png":         "\x89PNG\x00",
+		"main:big.txt":          strings.Repeat("line\n", 300_000),
+		"main:setup.ps1":        "\xff\xfe\xe9\x00\n\x00",
 	}[cmp.Or(r.FormValue("ref"), "main")+":"+path]
 	switch {
 	case path == "":

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/text/bom"
+
 	"github.com/google/go-github/v66/github"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -72,7 +72,8 @@ func (a fileArgs) locations(api *url.URL) (all []location, err error) {
 	case len(l.rest) == 1 || !slices.Contains([]string{"blob", "tree", "raw", "blame"}, l.rest[0]):
 		return nil, errors.New(`"url" must lead to a file or a folder, as in https://github.com/OWNER/REPO/blob/main/README.md`)
 	}
-	rest, shortest := l.rest[1:], 1
+	rest := l.rest[1:]
+	shortest := 1
 	if rest[0] == "refs" && len(rest) >= 3 {
 		shortest = 3 // refs/heads/NAME
 	}
@@ -89,7 +90,8 @@ func (h *hub) getFile(ctx context.Context, args fileArgs) (fileResult, error) {
 	}
 	var result fileResult
 	for _, l := range locations {
-		if result, err = h.readLocation(ctx, l, args.Offset); !httpclient.Is(err, httpclient.NotFound) {
+		result, err = h.readLocation(ctx, l, args.Offset)
+		if !httpclient.Is(err, httpclient.NotFound) {
 			break
 		}
 	}
@@ -111,7 +113,7 @@ func (h *hub) readLocation(ctx context.Context, l location, offset int) (fileRes
 		result.Entries, page = tool.Paginate(convert(entries, entryName), tool.PageArgs{Offset: offset}, h.room)
 		result.TextPage = tool.TextPage{Total: page.Total, Truncated: page.Truncated, NextOffset: page.NextOffset}
 		if page.Total >= 1000 {
-			result.Note = "GitHub lists only the first 1000 entries of a folder."
+			result.Note = "GitHub lists only the first 1000 entries of a folder; the others can be read by their paths."
 		}
 		return result, nil
 	}
@@ -119,7 +121,8 @@ func (h *hub) readLocation(ctx context.Context, l location, offset int) (fileRes
 	if err := json.Unmarshal(body, &file); err != nil {
 		return result, err
 	}
-	switch result.Type = file.GetType(); result.Type {
+	result.Type = file.GetType()
+	switch result.Type {
 	case "file":
 		content, err := h.fileText(ctx, l, &file)
 		content, result.TextPage = tool.PaginateText(content, offset, h.room)
@@ -142,7 +145,8 @@ func entryName(entry *github.RepositoryContent) string {
 func (h *hub) fileText(ctx context.Context, l location, file *github.RepositoryContent) (content string, err error) {
 	switch {
 	case file.GetSize() > httpclient.DefaultMaxReply:
-		return "", fmt.Errorf("the file is too large: it has %s and the limit is %s", httpclient.Bytes(int64(file.GetSize())), httpclient.Bytes(httpclient.DefaultMaxReply))
+		return "", fmt.Errorf("the file is too large: it has %s and the limit is %s",
+			httpclient.Bytes(int64(file.GetSize())), httpclient.Bytes(httpclient.DefaultMaxReply))
 	case file.GetEncoding() == "none": // as GitHub has it for a file over 1 MB
 		var raw []byte
 		raw, err = h.contents(ctx, l, "application/vnd.github.raw+json")
@@ -150,7 +154,7 @@ func (h *hub) fileText(ctx context.Context, l location, file *github.RepositoryC
 	default:
 		content, err = file.GetContent()
 	}
-	content, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // what is invalid is replaced
+	content = strings.ToValidUTF8(string(bom.Decode([]byte(content))), "\uFFFD")
 	if strings.ContainsRune(content, 0) {
 		return "", fmt.Errorf("the file is binary (%d bytes), and get_file reads only text", file.GetSize())
 	}

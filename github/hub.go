@@ -53,12 +53,15 @@ func (h *hub) explain(e *httpclient.Error) {
 	limited := e.Kind == httpclient.Forbidden || e.Kind == httpclient.RateLimited
 	switch {
 	case limited && e.Header.Get("X-Ratelimit-Remaining") == "0":
-		e.Kind, e.Transient, e.Detail = httpclient.RateLimited, false, h.quota()
+		e.Kind = httpclient.RateLimited
+		e.Transient = false
+		e.Detail = h.quota()
 		if reset, err := strconv.ParseInt(e.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && e.Reset.IsZero() {
 			e.Reset = time.Unix(reset, 0)
 		}
 	case e.Kind == httpclient.RateLimited, limited && strings.Contains(strings.ToLower(e.Detail), "rate limit"):
-		e.Kind, e.Reset = httpclient.RateLimited, cmp.Or(e.Reset, time.Now().Add(time.Minute))
+		e.Kind = httpclient.RateLimited
+		e.Reset = cmp.Or(e.Reset, time.Now().Add(time.Minute))
 	case e.Status == http.StatusGone:
 		e.Advice = "It was deleted, or the repository has issues turned off"
 	case e.Kind == httpclient.NotFound && h.anonymous:
@@ -89,9 +92,11 @@ func (h *hub) failure(what any, err error) error {
 func (h *hub) check(ctx context.Context) (string, error) {
 	limits, _, err := h.api.RateLimit.Get(ctx)
 	// An Enterprise Server with no limits has no such page.
-	if err = h.web.Translate(err); httpclient.Is(err, httpclient.NotFound) && strings.Contains(err.Error(), "Rate limiting is not enabled") {
+	err = h.web.Translate(err)
+	if httpclient.Is(err, httpclient.NotFound) && strings.Contains(err.Error(), "Rate limiting is not enabled") {
 		return "reachable, with no rate limit", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	core := cmp.Or(limits.GetCore(), new(github.Rate))

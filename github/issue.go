@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/google/go-github/v66/github"
@@ -74,7 +75,7 @@ func (h *hub) getIssue(ctx context.Context, args issueArgs) (issueResult, error)
 		result.Issue.opening = cutter.cut(found.GetBody()).opening()
 	}
 
-	room := h.room - tool.Size(result)
+	room := h.room - tool.Size(result) - tool.TextSize(cutter.advice())
 	cutter.room = min(cutter.room, max(room-100, 100)) // the first comment has to fit beside the body
 	comments, err := h.comments(ctx, t, cutter).read(tool.PageArgs{Offset: args.Offset, Limit: args.Limit}, found.Comments, room)
 	if err != nil {
@@ -82,5 +83,8 @@ func (h *hub) getIssue(ctx context.Context, args issueArgs) (issueResult, error)
 	}
 	result.Issue.Comments, result.Page = comments.fit(room)
 	result.Issue.CommentsTotal = comments.total
+	if result.Issue.BodyTruncated || slices.ContainsFunc(result.Issue.Comments, comment.wasCut) {
+		result.Note = strings.Join(append(notes, cutter.advice()), " ")
+	}
 	return result, nil
 }

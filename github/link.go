@@ -39,7 +39,8 @@ type link struct {
 // parseLink refuses a URL on another GitHub than the one behind api, where the
 // same names would mean something else.
 func parseLink(text string, api *url.URL) (link, error) {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
@@ -111,7 +112,9 @@ func (a targetArgs) parse(api *url.URL) (t target, err error) {
 	} else {
 		var l link
 		l, err = parseLink(a.URL, api)
-		if t.repository, number = l.repository, ""; len(l.rest) > 1 && slices.Contains([]string{"issues", "pull", "pulls"}, l.rest[0]) {
+		t.repository = l.repository
+		number = ""
+		if len(l.rest) > 1 && slices.Contains([]string{"issues", "pull", "pulls"}, l.rest[0]) {
 			number = strings.TrimSuffix(strings.TrimSuffix(l.rest[1], ".diff"), ".patch")
 		} else if len(l.rest) == 0 {
 			number = strconv.Itoa(a.Number)
@@ -120,7 +123,8 @@ func (a targetArgs) parse(api *url.URL) (t target, err error) {
 	if err != nil {
 		return t, err
 	}
-	if t.number, err = strconv.Atoi(number); err != nil || t.number < 1 {
+	t.number, err = strconv.Atoi(number)
+	if err != nil || t.number < 1 {
 		return t, errors.New(`"url" must lead to an issue or a pull request, as in https://github.com/OWNER/REPO/issues/1`)
 	}
 	return t, nil

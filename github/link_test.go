@@ -54,7 +54,8 @@ func FuzzTargetStaysInItsPath(f *testing.F) {
 	f.Add("", "o", "../r?x")
 	f.Fuzz(func(t *testing.T, link, owner, repo string) {
 		got, err := targetArgs{link, owner, repo, 1}.parse(publicAPI())
-		if route := "/" + url.PathEscape(got.owner) + "/" + url.PathEscape(got.name); err == nil && (path.Clean(route) != "/"+got.repository.String() || got.number < 1) {
+		if route := "/" + url.PathEscape(got.owner) + "/" + url.PathEscape(got.name); err == nil &&
+			(path.Clean(route) != "/"+got.repository.String() || got.number < 1) {
 			t.Errorf("accepted %v", got)
 		}
 	})

@@ -26,22 +26,27 @@ type listing[T any] struct {
 func (list lister[T]) read(page tool.PageArgs, count *int, room int) (listing[T], error) {
 	l := listing[T]{offset: page.Offset}
 	if count != nil {
-		if l.total = *count; l.offset >= l.total {
+		l.total = *count
+		if l.offset >= l.total {
 			return l, nil
 		}
 	}
-	options, skip := github.ListOptions{Page: page.Offset/perPage + 1, PerPage: perPage}, page.Offset%perPage
+	options := github.ListOptions{Page: page.Offset/perPage + 1, PerPage: perPage}
+	skip := page.Offset % perPage
 	for range maxPages {
 		items, resp, err := list(options)
 		if err != nil {
 			return l, err
 		}
 		items = items[min(skip, len(items)):]
-		l.items, l.more = append(l.items, items...), resp.NextPage > options.Page
-		if room -= tool.Size(items); !l.more || room <= 0 || page.Limit > 0 && len(l.items) >= page.Limit {
+		l.items = append(l.items, items...)
+		l.more = resp.NextPage > options.Page
+		room -= tool.Size(items)
+		if !l.more || room <= 0 || page.Limit > 0 && len(l.items) >= page.Limit {
 			break
 		}
-		options.Page, skip = resp.NextPage, 0
+		options.Page = resp.NextPage
+		skip = 0
 	}
 	if len(l.items) > 0 {
 		l.total = max(l.total, l.offset+len(l.items))
@@ -63,7 +68,8 @@ func partOf[T any](all []T, page tool.PageArgs) listing[T] {
 // first keeps n items, or all of them if n is 0.
 func (l listing[T]) first(n int) listing[T] {
 	if n > 0 && n < len(l.items) {
-		l.items, l.more = l.items[:n], true
+		l.items = l.items[:n]
+		l.more = true
 	}
 	return l
 }
@@ -73,7 +79,8 @@ func (l listing[T]) fit(room int) ([]T, tool.Page) {
 	l = l.first(len(tool.Fit(l.items, room)))
 	page := tool.Page{Count: len(l.items), Total: l.total}
 	if l.more && len(l.items) > 0 {
-		page.Truncated, page.NextOffset = true, l.offset+len(l.items)
+		page.Truncated = true
+		page.NextOffset = l.offset + len(l.items)
 	}
 	return l.items, page
 }

@@ -33,7 +33,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}
 	tools, err := tool.Select([]tool.Tool{
 		tool.New(spec("get_issue", "Read a GitHub issue and its comments. Give url, or owner, repo and number."), h.getIssue),
-		tool.New(spec("get_pull_request", "Read a GitHub pull request with its comments, reviews, changed files and checks. Give url, or owner, repo and number."), h.getPullRequest),
+		tool.New(spec("get_pull_request", "Read a GitHub pull request with its comments, reviews, changed files and checks. "+
+			"Give url, or owner, repo and number."), h.getPullRequest),
 		tool.New(spec("search_issues", "Search GitHub issues and pull requests."), h.searchIssues),
 		tool.New(spec("get_file", "Read a file or list a folder in a GitHub repository. Give url, or owner, repo and path."), h.getFile),
 	}, "GITHUB_TOOLS", c.Tools)

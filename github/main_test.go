@@ -38,7 +38,8 @@ func TestIssueCommentsComeInPages(t *testing.T) {
 func TestTextIsCutBetweenCharacters(t *testing.T) {
 	c, _ := start(t, "GITHUB_MAX_COMMENT_LENGTH=3")
 	args := object{"owner": "o", "repo": "r", "number": 2}
-	servetest.Contains(t, c.OK("get_issue", args), `"body":"ééé…","body_truncated":true`, `"body":"com…","truncated":true`, "This is a pull request")
+	servetest.Contains(t, c.OK("get_issue", args), `"body":"ééé…","body_truncated":true`,
+		`"body":"com…","truncated":true`, "This is a pull request")
 	args["full_text"] = true
 	servetest.Contains(t, c.OK("get_issue", args), `"body":"ééééé body"`, `"body":"comment 0"`)
 }
@@ -64,7 +65,9 @@ func TestPullRequest(t *testing.T) {
 		[]any{false, "main", "fix", []string{"bug"}, "2026-01-05T10:00:00Z", "comment 0", rawDiff})
 	servetest.Equal(t, p.Reviews, []review{{"CHANGES_REQUESTED", comment{Author: "c", text: text{Body: "Add a test"}}}})
 	first, reply := p.ReviewComments[0], p.ReviewComments[1]
-	servetest.Equal(t, []any{first.Path, first.Line, first.Outdated, reply.InReplyTo, reply.Line, reply.Outdated}, []any{"f0.go", 12, false, "1", 10, true})
+	servetest.Equal(t, []any{
+		first.Path, first.Line, first.Outdated, reply.InReplyTo, reply.Line, reply.Outdated,
+	}, []any{"f0.go", 12, false, "1", 10, true})
 	servetest.Equal(t, p.Files, []changedFile{{Path: "f0.go", Status: "added", Additions: 1}})
 	servetest.Equal(t, p.Checks[0], check{"test", "failure", "2 failed", "https://ci/1"})
 	servetest.Equal(t, p.ChecksSummary, "1 failure, 1 in_progress, 2 success")
@@ -82,7 +85,9 @@ func TestALargePullRequestCanBeReadWhole(t *testing.T) {
 			whole.Comments, whole.ReviewComments = append(whole.Comments, p.Comments...), append(whole.ReviewComments, p.ReviewComments...)
 			whole.Files, whole.Diff = append(whole.Files, p.Files...), whole.Diff+p.Diff
 		}
-		servetest.Equal(t, []int{len(whole.Comments), len(whole.ReviewComments), len(whole.Files), strings.Count(whole.Diff, "diff --git")}, []int{130, 120, 301, 301})
+		servetest.Equal(t, []int{
+			len(whole.Comments), len(whole.ReviewComments), len(whole.Files), strings.Count(whole.Diff, "diff --git"),
+		}, []int{130, 120, 301, 301})
 		servetest.Contains(t, whole.Diff, "--- /dev/null\n+++ b/f300.go\n@@ -0,0 +1 @@\n+new\n", "b/f1.go\n(added, +1 -0; no patch")
 		asked := 0
 		for _, r := range fake.Requests("") {
@@ -118,10 +123,19 @@ func TestRateLimits(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	c, fake := start(t)
-	got := servetest.Get[searchResult](c, "search_issues", object{"query": "crash & burn", "repo": "o/r", "offset": 95, "limit": 10, "sort": "updated"})
-	servetest.Equal(t, []any{got.Issues[0].Repository, got.Issues[0].Number, got.Count, got.Total, got.NextOffset}, []any{"o/r", 96, 10, 1500, 105})
+	got := servetest.Get[searchResult](c, "search_issues", object{
+		"query":  "crash & burn",
+		"repo":   "o/r",
+		"offset": 95,
+		"limit":  10,
+		"sort":   "updated",
+	})
+	servetest.Equal(t, []any{
+		got.Issues[0].Repository, got.Issues[0].Number, got.Count, got.Total, got.NextOffset,
+	}, []any{"o/r", 96, 10, 1500, 105})
 	servetest.Equal(t, fake.Requests("")[0].Query.Encode(), "page=1&per_page=100&q=crash+%26+burn+repo%3Ao%2Fr&sort=updated")
-	servetest.Contains(t, c.OK("search_issues", object{"query": "crash", "offset": 995}), `"count":5,"total":1500,"truncated":false`, "first 1000")
+	servetest.Contains(t, c.OK("search_issues", object{"query": "crash", "offset": 995}),
+		`"count":5,"total":1500,"truncated":false`, "first 1000")
 	servetest.Contains(t, c.OK("search_issues", object{"query": "calm", "owner": "o"}), `"issues":[]`, "Nothing matches")
 	c.Fail("search_issues", object{"query": "x", "repo": "o/missing"}, "cannot be searched")
 }
@@ -131,7 +145,11 @@ func TestGetFile(t *testing.T) {
 	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "./app/[...a] #?.js"}), `"content":"é\n"`)
 	servetest.Contains(t, c.OK("get_file", object{"url": fake.URL + "/o/r/blob/fix/it/go.mod#L1"}), `"ref":"fix/it"`, "module fixed")
 	servetest.Contains(t, c.OK("get_file", object{"url": fake.URL + "/o/r"}), `"entries":["app/","logo.png"]`)
-	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "big.txt", "offset": 5}), `"content":"line\n`, `"total":1500000,"truncated":true`)
+	servetest.Contains(t, c.OK("get_file", object{
+		"repo":   "o/r",
+		"path":   "big.txt",
+		"offset": 5,
+	}), `"content":"line\n`, `"total":1500000,"truncated":true`)
 	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "setup.ps1"}), `"content":"é\n"`)
 	c.Fail("get_file", object{"repo": "o/r", "path": "logo.png"}, "binary")
 	c.Fail("get_file", object{"repo": "o/r", "path": "nope", "ref": "v1"}, "o/r/nope@v1: not found")
@@ -148,7 +166,12 @@ func TestToolsSettingAndDoctor(t *testing.T) {
 func TestFaults(t *testing.T) {
 	webtest.CheckFaults(t, server(), webtest.Faults{
 		Env: env, TimeoutSetting: "GITHUB_TIMEOUT", Key: token, KeySetting: "GITHUB_TOKEN",
-		Calls: map[string]object{"get_issue": {"url": "o/r#1"}, "get_pull_request": {"url": "o/r#2"}, "search_issues": {"query": "x"}, "get_file": {"repo": "o/r"}},
+		Calls: map[string]object{
+			"get_issue":        {"url": "o/r#1"},
+			"get_pull_request": {"url": "o/r#2"},
+			"search_issues":    {"query": "x"},
+			"get_file":         {"repo": "o/r"},
+		},
 	})
 }
 

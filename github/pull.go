@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/google/go-github/v66/github"
 
@@ -78,11 +79,22 @@ func (h *hub) getPullRequest(ctx context.Context, args pullArgs) (pullResult, er
 	if err != nil {
 		return pullResult{}, err
 	}
-	if r.result.More = share(sections, h.room-tool.Size(r.result)); len(r.result.More) > 0 {
+	r.result.More = share(sections, h.room-tool.Size(r.result))
+	if len(r.result.More) > 0 {
 		r.result.Truncated = true
 		r.note(`For the rest, call again with a section from "more" and its next_offset as offset.`)
 	}
+	if r.result.PullRequest.hasCutText() {
+		r.note(r.cutter.advice())
+	}
 	return r.result, nil
+}
+
+func (p pullRequest) hasCutText() bool {
+	return p.BodyTruncated ||
+		slices.ContainsFunc(p.Comments, comment.wasCut) ||
+		slices.ContainsFunc(p.Reviews, review.wasCut) ||
+		slices.ContainsFunc(p.ReviewComments, inlineComment.wasCut)
 }
 
 func describePull(p *github.PullRequest) pullRequest {

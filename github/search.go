@@ -56,7 +56,8 @@ func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, 
 	}
 	var last *github.IssuesSearchResult
 	matches, err := lister[match](func(page github.ListOptions) (_ []match, resp *github.Response, err error) {
-		last, resp, err = h.api.Search.Issues(ctx, terms, &github.SearchOptions{Sort: strings.TrimPrefix(args.Sort, "relevance"), ListOptions: page})
+		order := strings.TrimPrefix(args.Sort, "relevance") // GitHub's default has no name
+		last, resp, err = h.api.Search.Issues(ctx, terms, &github.SearchOptions{Sort: order, ListOptions: page})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -33,7 +33,8 @@ func share(sections []section, room int) (more []remainder) {
 	slices.SortStableFunc(sections, func(a, b section) int { return a.size - b.size })
 	for i, s := range sections {
 		used, rest := s.place(room/(len(sections)-i), len(sections) == 1)
-		if room -= used; rest != nil {
+		room -= used
+		if rest != nil {
 			rest.Section = s.name
 			more = append(more, *rest)
 		}
@@ -45,9 +46,12 @@ func listSection[T any](l listing[T], into *[]T) section {
 	return section{size: tool.Size(l.items), place: func(room int, alone bool) (int, *remainder) {
 		items, page := l.fit(room)
 		if !alone && len(items) == 1 && tool.Size(items) > room {
-			items, page.Truncated, page.NextOffset = nil, true, l.offset
+			items = nil
+			page.Truncated = true
+			page.NextOffset = l.offset
 		}
-		if *into = append([]T{}, items...); !page.Truncated {
+		*into = append([]T{}, items...)
+		if !page.Truncated {
 			return tool.Size(items), nil
 		}
 		return tool.Size(items), &remainder{Total: page.Total, NextOffset: page.NextOffset}
@@ -73,7 +77,8 @@ func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections 
 		name string
 		read func(context.Context) (section, error)
 	}{
-		{"comments", r.comments}, {"reviews", r.reviews}, {"review_comments", r.inlineComments}, {"files", r.files}, {"checks", r.checks}, {"diff", r.diff},
+		{"comments", r.comments}, {"reviews", r.reviews}, {"review_comments", r.inlineComments},
+		{"files", r.files}, {"checks", r.checks}, {"diff", r.diff},
 	} {
 		if args.Section != part.name && (args.Section != allSections || part.name == "diff" && !args.IncludeDiff) {
 			continue
@@ -86,7 +91,8 @@ func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections 
 		}
 		err = r.hub.failure(fmt.Sprintf("%s of %s", part.name, r.target), err)
 		// Checks need a permission of their own, which many tokens lack.
-		if part.name != "checks" || args.Section != allSections || !httpclient.Is(err, httpclient.Forbidden) && !httpclient.Is(err, httpclient.NotFound) {
+		denied := httpclient.Is(err, httpclient.Forbidden) || httpclient.Is(err, httpclient.NotFound)
+		if part.name != "checks" || args.Section != allSections || !denied {
 			return nil, err
 		}
 		r.note("Could not read the " + err.Error() + ".")
@@ -113,7 +119,8 @@ func (r *pullReader) inlineComments(ctx context.Context) (section, error) {
 
 func (r *pullReader) files(ctx context.Context) (section, error) {
 	l, err := r.hub.files(ctx, r.target).read(r.page, r.found.ChangedFiles, r.hub.room)
-	if r.result.PullRequest.FilesTotal = l.total; l.total > maxPages*perPage {
+	r.result.PullRequest.FilesTotal = l.total
+	if l.total > maxPages*perPage {
 		r.note("GitHub lists only the first 3000 files.")
 	}
 	return listSection(l, &r.result.PullRequest.Files), err
@@ -132,7 +139,8 @@ func (r *pullReader) diff(ctx context.Context) (section, error) {
 	r.note(d.note)
 	return section{size: len(d.text), place: func(room int, _ bool) (int, *remainder) {
 		part, page := tool.PaginateText(d.text, r.page.Offset, max(room, 100))
-		if r.result.PullRequest.Diff = part; !page.Truncated {
+		r.result.PullRequest.Diff = part
+		if !page.Truncated {
 			return tool.TextSize(part), nil
 		}
 		return tool.TextSize(part), &remainder{Total: page.Total, NextOffset: page.NextOffset}

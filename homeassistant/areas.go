@@ -24,7 +24,7 @@ type areaList struct {
 }
 
 func (h *home) listAreas(ctx context.Context, in tool.PageArgs) (areaList, error) {
-	v, err := h.survey(ctx)
+	v, err := h.loadView(ctx)
 	if err != nil {
 		return areaList{}, err
 	}

@@ -43,11 +43,12 @@ type callResult struct {
 }
 
 func (h *home) callService(ctx context.Context, in callArgs) (callResult, error) {
-	v, err := h.look(ctx)
+	v, err := h.newView(ctx)
 	if err != nil {
 		return callResult{}, err
 	}
-	domain, name := strings.ToLower(strings.TrimSpace(in.Domain)), strings.ToLower(strings.TrimSpace(in.Service))
+	domain := strings.ToLower(strings.TrimSpace(in.Domain))
+	name := strings.ToLower(strings.TrimSpace(in.Service))
 	service, err := v.service(ctx, domain+"."+strings.TrimPrefix(name, domain+"."))
 	if err != nil {
 		return callResult{}, err
@@ -61,7 +62,8 @@ func (h *home) callService(ctx context.Context, in callArgs) (callResult, error)
 		return callResult{}, c.explain(err)
 	}
 	if service.Targeted && c.unchecked != "" && len(outcome.Changed) == 0 && outcome.Response == nil {
-		return callResult{}, fmt.Errorf("the call was accepted but changed nothing, which is also the answer to an unknown %s; name entities from search_entities instead", c.unchecked)
+		return callResult{}, fmt.Errorf("the call was accepted but changed nothing, which is also the answer to an unknown %s; "+
+			"name entities from search_entities instead", c.unchecked)
 	}
 	return c.result(outcome), nil
 }
@@ -77,15 +79,19 @@ func (c *call) result(outcome ha.Outcome) callResult {
 		maps.DeleteFunc(attributes, func(key string, _ any) bool { return !c.sets(key) })
 		// An entity that changed twice is listed twice, and the later state holds.
 		if _, seen := position[s.ID]; !seen {
-			position[s.ID], r.Changed = len(r.Changed), append(r.Changed, change{})
+			position[s.ID] = len(r.Changed)
+			r.Changed = append(r.Changed, change{})
 		}
 		r.Changed[position[s.ID]] = change{s.ID, s.State, attributes}
 	}
 	if len(r.Changed) == 0 && r.Response == nil && c.service.TakesEntities() {
 		r.Message += "; no state has changed yet, so it was already so or the device is slow"
 	}
-	if shown := tool.Fit(r.Changed[:min(len(r.Changed), maxChanged)], c.room/2); len(shown) < len(r.Changed) {
-		r.Changed, r.ChangedTotal, r.Truncated = shown, len(r.Changed), true
+	if shown := tool.Fit(r.Changed[:min(len(r.Changed), maxChanged)], tool.Half.Of(c.room)); len(shown) < len(r.Changed) {
+		r.ChangedTotal = len(r.Changed)
+		r.Changed = shown
+		r.Truncated = true
+		r.Note = notes(r.Note, "list_entities shows the states of the others.")
 	}
 	return r
 }
@@ -107,7 +113,9 @@ func (c *call) explain(err error) error {
 	case ok && e.Status == http.StatusBadRequest:
 		e.Advice = strings.Join(append(c.faults(), fmt.Sprintf("The fields of %s are: %s", c.service.ID(), c.service.FieldNames())), ". ")
 	case ok && e.Status == http.StatusInternalServerError:
-		e.Kind, e.Advice = httpclient.Rejected, "The service failed, perhaps part-way or because the entity lacks that feature. Home Assistant's log has the cause; check the state before you repeat the call"
+		e.Kind = httpclient.Rejected
+		e.Advice = "The service failed, perhaps part-way or because the entity lacks that feature. " +
+			"Home Assistant's log has the cause; check the state before you repeat the call"
 	}
 	return err
 }

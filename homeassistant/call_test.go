@@ -25,7 +25,10 @@ func TestTargets(t *testing.T) {
 	c, fake := start(t, 100)
 	for _, row := range [][3]string{
 		{"light.turn_on", `"entity_id":["light.desk","Light.Ceiling"]`, `{"entity_id":["light.ceiling","light.desk"]}`},
-		{"Light.light.turn_on", `"entity_id":"light.desk","data":{"entity_id":"light.desk","brightness_pct":0}`, `{"brightness_pct":0,"entity_id":"light.desk"}`},
+		{
+			"Light.light.turn_on", `"entity_id":"light.desk","data":{"entity_id":"light.desk","brightness_pct":0}`,
+			`{"brightness_pct":0,"entity_id":"light.desk"}`,
+		},
 		{"light.turn_off", `"area":"buro, Kitchen"`, `{"area_id":["buro","kitchen"]}`},
 		{"light.turn_off", `"entity_id":"ALL"`, `{"entity_id":"all"}`},
 		{"lock.unlock", `"entity_id":"group.doors"`, `{"entity_id":"group.doors"}`},
@@ -36,7 +39,8 @@ func TestTargets(t *testing.T) {
 		sent := fake.Requests(calls)
 		servetest.Equal(t, sent[len(sent)-1].Body, row[2])
 	}
-	servetest.Contains(t, c.OK("call_service", run(t, "light.turn_on", `"entity_id":"all"`)), `"changed_total":28,"truncated":true`, "1 unavailable")
+	servetest.Contains(t, c.OK("call_service", run(t, "light.turn_on",
+		`"entity_id":"all"`)), `"changed_total":28,"truncated":true`, "1 unavailable")
 }
 
 func TestWhatWouldDoNothingIsNotSent(t *testing.T) {
@@ -121,7 +125,8 @@ func TestNoWayOfNamingReachesAHiddenEntity(t *testing.T) {
 		c.OK("call_service", run(t, "notify.phone", `"data":{"message":"3.5 kg, see example.com"}`))
 
 		fake.Override(calls, webtest.Reply(http.StatusOK, `{"changed_states":[{"entity_id":"lock.safe"}],"service_response":{"lock.safe":1}}`))
-		seen += c.OK("call_service", run(t, "script.open_up", "")) + c.OK("list_entities", nil) + c.OK("list_areas", nil) + c.OK("get_services", nil) +
+		seen += c.OK("call_service", run(t, "script.open_up", "")) +
+			c.OK("list_entities", nil) + c.OK("list_areas", nil) + c.OK("get_services", nil) +
 			c.OK("search_entities", object{"keyword": "safe door"}) + c.OK("get_state", object{"entity_id": "group.doors"}) +
 			c.Fail("get_state", object{"entity_id": "light.back_door"})
 		servetest.Lacks(t, seen, "lock", "Vault")

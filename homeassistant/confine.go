@@ -49,7 +49,8 @@ func (v *view) mayTouch(id string) bool {
 			return false
 		}
 		if !seen[next] {
-			seen[next], queue = true, append(queue, v.byID[next].Members()...)
+			seen[next] = true
+			queue = append(queue, v.byID[next].Members()...)
 		}
 	}
 	return true
@@ -60,7 +61,7 @@ func (c *call) checkUntargeted() error {
 	if !c.policy.Active() || c.hasTarget() || !c.service.Targeted && c.policy.Permits(c.service.ID()) {
 		return nil
 	}
-	return fmt.Errorf("under %s, %s needs entity_id or area", bounds, c.service.ID())
+	return fmt.Errorf("under %s, %s needs entity_id or area", policySettings, c.service.ID())
 }
 
 // isIndirectTarget reports whether a key names entities other than by their ids.
@@ -122,8 +123,9 @@ func (c *call) checkEntry(key string, value any) error {
 func (c *call) checkIDs(key string, value any) error {
 	for _, text := range ha.Strings(value) {
 		for id := range strings.SplitSeq(strings.ToLower(text), ",") {
-			if id = strings.TrimSpace(id); id != "" && (!strings.Contains(id, ".") || !c.mayTouch(id)) {
-				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, bounds)
+			id = strings.TrimSpace(id)
+			if id != "" && (!strings.Contains(id, ".") || !c.mayTouch(id)) {
+				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, policySettings)
 			}
 		}
 	}
@@ -132,16 +134,16 @@ func (c *call) checkIDs(key string, value any) error {
 
 func (c *call) checkText(text string) error {
 	if strings.Contains(text, "{{") || strings.Contains(text, "{%") {
-		return errors.New("data holds a template, which could read or name entities outside what " + bounds + " permit")
+		return errors.New("data holds a template, which could read or name entities outside what " + policySettings + " permit")
 	}
 	for _, id := range access.Mentions(text) {
 		if _, exists := c.byID[id]; exists && !c.mayTouch(id) {
-			return fmt.Errorf("data names %s, which is outside what %s permit", id, bounds)
+			return fmt.Errorf("data names %s, which is outside what %s permit", id, policySettings)
 		}
 	}
 	return nil
 }
 
 func indirect(key string) error {
-	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, bounds)
+	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, policySettings)
 }

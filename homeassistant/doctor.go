@@ -25,7 +25,7 @@ func (h *home) check(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	v, err := h.survey(ctx)
+	v, err := h.loadView(ctx)
 	if err != nil {
 		return "", err
 	}

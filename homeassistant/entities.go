@@ -72,6 +72,7 @@ func (h *home) listEntities(ctx context.Context, in listArgs) (entityList, error
 	list := s.page(s.states, in.PageArgs, true)
 	if complete := !list.Truncated || list.Count == in.Limit; !complete && !in.Attributes {
 		list = s.page(s.states, in.PageArgs, false)
+		list.Note = notes(list.Note, "Attributes are left out to fit more entities; attributes=true or get_state gives them.")
 	}
 	return list, nil
 }
@@ -84,6 +85,9 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 	found, fit := rank.Search(in.Keyword, s.states, func(e ha.State) []rank.Field { return searchFields(e, s.areaOf[e.ID]) })
 	list := s.page(found, in.page(), in.Attributes)
 	list.Note = notes(matchNote(len(found), fit), list.Note)
+	if len(strings.Fields(in.Keyword)) > rank.MaxWords {
+		list.Note = notes(list.Note, fmt.Sprintf("At most %d words of the keyword count.", rank.MaxWords))
+	}
 	if list.Count > 0 {
 		list.Note = notes(list.Note, readingHint(list.Entities[0].Domain))
 	}
@@ -127,25 +131,28 @@ func readingHint(domain string) string {
 }
 
 func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, error) {
-	v, err := h.survey(ctx)
+	v, err := h.loadView(ctx)
 	if err != nil {
 		return selection{}, err
 	}
 	s := selection{view: v, states: v.visible()}
 	areas, unreadable := v.areas(ctx)
-	if s.areaOf = areaNames(areas); unreadable != nil {
+	s.areaOf = areaNames(areas)
+	if unreadable != nil {
 		if f.Area != "" {
 			return s, fmt.Errorf("cannot filter by area: %w. Put the area's name in the keyword of search_entities instead", unreadable)
 		}
 		s.note = "Areas could not be read."
 	}
-	domains, states := tool.SplitCommas(strings.ToLower(f.Domain)), tool.SplitCommas(strings.ToLower(f.State))
+	domains := tool.SplitCommas(strings.ToLower(f.Domain))
+	states := tool.SplitCommas(strings.ToLower(f.State))
 	if known := domainsOf(s.states); len(domains) == 1 && !slices.Contains(known, domains[0]) {
 		s.note = notes(s.note, "No entity has that domain"+didYouMean(near.Names(domains[0], known, suggestions), "search_entities."))
 	}
 	var area ha.Area
 	if f.Area != "" {
-		if area, err = v.findArea(ctx, areas, f.Area); err != nil {
+		area, err = v.findArea(ctx, areas, f.Area)
+		if err != nil {
 			return s, err
 		}
 	}
@@ -169,13 +176,15 @@ func domainsOf(states []ha.State) (domains []string) {
 }
 
 func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) entityList {
-	rows, room := []entity{}, s.room
+	rows := []entity{}
+	room := s.room
 	for i := args.Offset; i < len(states) && room > 0 && (args.Limit == 0 || len(rows) < args.Limit); i++ {
 		row := newEntity(states[i], s.areaOf)
 		if attributes {
 			row.Attributes = s.attributes(states[i])
 		}
-		rows, room = append(rows, row), room-tool.Size(row)
+		rows = append(rows, row)
+		room -= tool.Size(row)
 	}
 	rows = tool.Fit(rows, s.room)
 	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.all) - len(s.states), s.note}
@@ -196,7 +205,7 @@ type stateResult struct {
 }
 
 func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) {
-	v, err := h.look(ctx)
+	v, err := h.newView(ctx)
 	if err != nil {
 		return stateResult{}, err
 	}
@@ -207,5 +216,9 @@ func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) 
 	areas, _ := v.areas(ctx) // the state is worth having without its area
 	row := newEntity(s, areaNames(areas))
 	row.Attributes = v.attributes(s)
-	return stateResult{row, s.LastChanged.Truncate(time.Second), readingHint(row.Domain)}, nil
+	note := readingHint(row.Domain)
+	if hidden := len(s.Attributes) - len(row.Attributes); hidden > 0 {
+		note = notes(note, fmt.Sprintf("Attributes left out for holding a token or naming a hidden entity: %d.", hidden))
+	}
+	return stateResult{row, s.LastChanged.Truncate(time.Second), note}, nil
 }

@@ -28,7 +28,8 @@ const (
 {"domain":"todo","services":{"get_items":{"fields":{},"target":{"entity":[{"domain":["todo"]}]},"response":{"optional":false}}}},
 {"domain":"scene","services":{"apply":{"fields":{"entities":{"required":true,"selector":{"object":null}}}}}},
 {"domain":"python_script","services":{"run":{"fields":{"entity_id":{}}}}},
-{"domain":"script","services":{"1700000000":{"fields":{}},"open_up":{"fields":{"entity_id":{},"room":{"selector":{"area":{}}},"what":{"selector":{"entity":{}}}}}}},
+{"domain":"script","services":{"1700000000":{"fields":{}},
+"open_up":{"fields":{"entity_id":{},"room":{"selector":{"area":{}}},"what":{"selector":{"entity":{}}}}}}},
 {"domain":"conversation","services":{"process":{"description":7,"fields":{"text":{}}}}},
 {"domain":"notify","services":{"phone":{"fields":{"message":{"required":true,"example":"Hi","selector":{"text":null}},"data":{}}}}}]`
 )
@@ -60,7 +61,8 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 	}
 	add := func(id, name, state, area string, attributes object) {
 		f.states[id] = &ha.State{ID: id, State: state, Attributes: object{"friendly_name": name}, LastChanged: time.Now()}
-		if maps.Copy(f.states[id].Attributes, attributes); area != "" {
+		maps.Copy(f.states[id].Attributes, attributes)
+		if area != "" {
 			f.areas[area] = append(f.areas[area], id)
 		}
 	}
@@ -76,10 +78,15 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 	add("todo.shopping_list", "Shopping List", "2", "", nil)
 	add("sensor.outdoor", "Outdoor", "3", "", object{"unit_of_measurement": "°C", "device_class": "temperature"})
 	add("weather.home", "Home", "cloudy", "", object{"temperature_unit": "°C"})
-	add("camera.porch", "Porch", "idle", "", object{"access_token": "c4m", "entity_picture": "/api/camera_proxy/camera.porch?token=c4m", "brand": "Acme?token=c4m&x"})
+	add("camera.porch", "Porch", "idle", "", object{
+		"access_token":   "c4m",
+		"entity_picture": "/api/camera_proxy/camera.porch?token=c4m",
+		"brand":          "Acme?token=c4m&x",
+	})
 	for i := range filler {
 		kind := [][2]string{{"sensor", "temperature"}, {"light", "lamp"}, {"sensor", "power"}, {"switch", "plug"}}[i%4]
-		add(fmt.Sprintf("%s.generated_%s_%d", kind[0], kind[1], i), fmt.Sprint("Room ", i/200, " ", kind[1], " ", i), "1", fmt.Sprint("Room ", i/200), nil)
+		add(fmt.Sprintf("%s.generated_%s_%d",
+			kind[0], kind[1], i), fmt.Sprint("Room ", i/200, " ", kind[1], " ", i), "1", fmt.Sprint("Room ", i/200), nil)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /core/api/config", webtest.Reply(http.StatusOK, `{"version":"2026.7.2","time_zone":"Asia/Tokyo"}`))
@@ -98,7 +105,8 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 	mux.HandleFunc("POST /core/api/services/{domain}/{service}", f.call)
 	mux.HandleFunc("GET /core/api/history/period/{start}", f.history)
 	f.Fake = webtest.Serve(tb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, route := mux.Handler(r); route != "" && (r.Header.Get("Authorization") != "Bearer "+token || !f.admin && strings.HasSuffix(route, "template")) {
+		if _, route := mux.Handler(r); route != "" && (r.Header.Get("Authorization") != "Bearer "+token ||
+			!f.admin && strings.HasSuffix(route, "template")) {
 			http.Error(w, "401: Unauthorized", http.StatusUnauthorized)
 			return
 		}
@@ -132,7 +140,8 @@ func (f *fakeHome) template(w http.ResponseWriter, r *http.Request) {
 	case strings.Contains(in.Template, "areas()"):
 		var areas []object
 		for name, members := range f.areas {
-			if areas = append(areas, object{"id": slug(name), "name": name}); strings.Contains(in.Template, "area_entities") {
+			areas = append(areas, object{"id": slug(name), "name": name})
+			if strings.Contains(in.Template, "area_entities") {
 				areas[len(areas)-1]["entities"] = members
 			}
 		}

@@ -19,6 +19,8 @@ import (
 
 const maxPeriod = 366 * 24 * time.Hour
 
+const condensedNote = "For more detail, raise points or shorten the period."
+
 type historyArgs struct {
 	Entities  string  `json:"entity_id" alias:"entity_ids" is:"commas" help:"Up to 10 entities, comma-separated"`
 	Hours     float64 `json:"hours,omitempty" default:"24" min:"0" max:"8784" help:"How far to look back, if there is no start"`
@@ -46,7 +48,7 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 	if len(names) == 0 || len(names) > fewEntities {
 		return historyResult{}, fmt.Errorf("entity_id must name 1 to %d entities", fewEntities)
 	}
-	v, err := h.look(ctx)
+	v, err := h.newView(ctx)
 	if err != nil {
 		return historyResult{}, err
 	}
@@ -70,10 +72,15 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 	for _, s := range states {
 		changes := v.changes(past[s.ID], in.attributeOf(s), start)
 		row := v.describe(s, in.attributeOf(s), len(changes))
+		// Each entity has an equal share of the room, and gets fewer rows until it fits.
 		for points := in.Points; ; points = points * 2 / 3 {
-			if row.Summary = history.Summarise(changes, start, end, points); points == 1 || tool.Size(row) < h.room/len(states) {
+			row.Summary = history.Summarise(changes, start, end, points)
+			if points == 1 || tool.Size(row)+len(condensedNote) < h.room/len(states) {
 				break
 			}
+		}
+		if row.Truncated {
+			row.Note = notes(row.Note, condensedNote)
 		}
 		result.History = append(result.History, row)
 	}
@@ -93,7 +100,8 @@ func (in historyArgs) attributeOf(s ha.State) string {
 func (v *view) describe(s ha.State, attribute string, changes int) series {
 	row := series{ID: s.ID, Unit: s.Unit()}
 	if attribute != "" {
-		row.Unit, row.Note = s.Text(attribute+"_unit"), fmt.Sprintf("This is the attribute %s; attribute=state gives the state.", attribute)
+		row.Unit = s.Text(attribute + "_unit")
+		row.Note = fmt.Sprintf("This is the attribute %s; attribute=state gives the state.", attribute)
 	}
 	if changes == 0 {
 		row.Note = "Nothing was recorded in this period."
@@ -106,13 +114,16 @@ func (v *view) describe(s ha.State, attribute string, changes int) series {
 
 func (v *view) changes(states []ha.State, attribute string, start time.Time) (changes []history.Change) {
 	for _, s := range states {
-		at, state := s.LastChanged, withoutToken(s.State)
+		at := s.LastChanged
+		state := withoutToken(s.State)
 		if attribute != "" {
 			value := v.attributes(s)[attribute]
 			if value == nil && len(changes) == 0 {
 				continue
 			}
-			if at, state = cmp.Or(s.LastUpdated, at), "none"; value != nil {
+			at = cmp.Or(s.LastUpdated, at)
+			state = "none"
+			if value != nil {
 				state = tool.Abbreviate(fmt.Sprint(value), 255)
 			}
 		}
@@ -137,13 +148,17 @@ func (h *home) zone(ctx context.Context) *time.Location {
 
 func (in historyArgs) period(now time.Time) (start, end time.Time, err error) {
 	now = now.Truncate(time.Second).Add(time.Second) // to take in a change of this very second
-	if end = now; in.End != "" && !strings.EqualFold(in.End, "now") {
-		if end, err = parseTime("end", in.End, now); err != nil {
+	end = now
+	if in.End != "" && !strings.EqualFold(in.End, "now") {
+		end, err = parseTime("end", in.End, now)
+		if err != nil {
 			return start, end, err
 		}
 	}
-	if start = end.Add(-time.Duration(in.Hours * float64(time.Hour))).Truncate(time.Second); in.Start != "" {
-		if start, err = parseTime("start", in.Start, end); err != nil {
+	start = end.Add(-time.Duration(in.Hours * float64(time.Hour))).Truncate(time.Second)
+	if in.Start != "" {
+		start, err = parseTime("start", in.Start, end)
+		if err != nil {
 			return start, end, err
 		}
 	}

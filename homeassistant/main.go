@@ -30,7 +30,11 @@ type home struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "homeassistant", Summary: "Finds, reads and controls the devices of a Home Assistant home.", Setup: setup}
+	return serve.Server[config]{
+		Name:    "homeassistant",
+		Summary: "Finds, reads and controls the devices of a Home Assistant home.",
+		Setup:   setup,
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -42,7 +46,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return tool.Spec{Name: name, Description: description, Effect: tool.Reads}
 	}
 	return serve.App{Checks: h.checks(c), Tools: []tool.Tool{
-		tool.New(reads("search_entities", "Find devices, sensors and lists by name, area or kind, best first, with their states. Start here."), h.searchEntities),
+		tool.New(reads("search_entities",
+			"Find devices, sensors and lists by name, area or kind, best first, with their states. Start here."), h.searchEntities),
 		tool.New(reads("list_entities", "List entities and their states, by domain, area or state."), h.listEntities),
 		tool.New(reads("get_state", "Read one entity with all its attributes."), h.getState),
 		tool.New(reads("get_history", "Summarise past states: lowest, highest, mean and changes. Times are the home's."), h.getHistory),
@@ -50,8 +55,9 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		tool.New(reads("search_services", "Find services, with the fields that their data takes."), h.searchServices),
 		tool.New(reads("get_services", "List the names of services."), h.getServices),
 		tool.New(tool.Spec{
-			Name:        "call_service",
-			Description: "Run a service, such as light.turn_on or todo.get_items, on entities, an area or nothing. Returns what changed and any response.",
+			Name: "call_service",
+			Description: "Run a service, such as light.turn_on or todo.get_items, on entities, an area or nothing. " +
+				"Returns what changed and any response.",
 		}, h.callService),
 	}}, nil
 }

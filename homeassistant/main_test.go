@@ -36,9 +36,10 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		keyword, tool, want string
 		args                func(first entity) object
 	}{
-		{"dim the kitchen lights to 30%", "call_service", `{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
-			return object{"domain": e.Domain, "service": "turn_on", "area": e.Area, "data": `{"brightness_pct":30}`}
-		}},
+		{"dim the kitchen lights to 30%", "call_service",
+			`{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
+				return object{"domain": e.Domain, "service": "turn_on", "area": e.Area, "data": `{"brightness_pct":30}`}
+			}},
 		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
@@ -50,7 +51,8 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		second := c.OK(request.tool, request.args(servetest.Decode[entityList](t, first).Entities[0]))
 		servetest.Contains(t, second, request.want)
 		size := utf8.RuneCountInString(first + second)
-		if t.Logf("%s: %d characters", request.keyword, size); size > 1200 {
+		t.Logf("%s: %d characters", request.keyword, size)
+		if size > 1200 {
 			t.Errorf("too long: %s %s", first, second)
 		}
 	}
@@ -66,9 +68,10 @@ func TestPagesCoverTheHome(t *testing.T) {
 		}
 	}
 	servetest.Equal(t, len(slices.Compact(all)), len(fake.states))
-	servetest.Lacks(t, c.OK("list_entities", nil), "attributes")
+	servetest.Lacks(t, c.OK("list_entities", nil), `"attributes":`)
 	servetest.Contains(t, c.OK("list_entities", object{"attributes": true}), "attributes")
-	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}), `"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"left_out":312`)
+	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}),
+		`"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"left_out":312`)
 }
 
 func TestSearchAndFilters(t *testing.T) {
@@ -83,16 +86,19 @@ func TestSearchAndFilters(t *testing.T) {
 	c.Fail("list_entities", object{"area": "kitchn"}, "did you mean Kitchen?")
 	servetest.Contains(t, c.OK("list_areas", nil), `{"area_id":"kitchen","name":"Kitchen","entities":5}`)
 	servetest.Contains(t, c.OK("get_state", object{"entity_id": "Sensor.Outdoor"}), `"unit":"°C"`)
-	servetest.Lacks(t, c.OK("get_state", object{"entity_id": "camera.porch"})+c.OK("get_history", object{"entity_id": "camera.porch", "attribute": "access_token"}), "c4m")
+	servetest.Lacks(t, c.OK("get_state", object{"entity_id": "camera.porch"})+
+		c.OK("get_history", object{"entity_id": "camera.porch", "attribute": "access_token"}), "c4m")
 	c.Fail("get_state", object{"entity_id": "../config"}, "no entity")
 }
 
 func TestServicesShowTheirRealFields(t *testing.T) {
 	c, _ := start(t, 0)
 	servetest.Contains(t, c.OK("search_services", object{"keyword": "dim light"}),
-		`"fields":{"brightness_pct":{"type":"number","min":0,"max":100,"unit":"%"},"flash":{"type":"select","options":["long","short"]}}`, "light entities")
+		`"fields":{"brightness_pct":{"type":"number","min":0,"max":100,"unit":"%"},"flash":{"type":"select","options":["long","short"]}}`,
+		"light entities")
 	servetest.Contains(t, c.OK("search_services", object{"keyword": "notify"}), `"message":{"required":true,"type":"text","example":"Hi"}`)
-	servetest.Contains(t, c.OK("get_services", object{"domain": "light", "limit": 1}), `[{"domain":"light","name":"turn_off"}]`, `"next_offset":1`)
+	servetest.Contains(t, c.OK("get_services", object{"domain": "light", "limit": 1}),
+		`[{"domain":"light","name":"turn_off"}]`, `"next_offset":1`)
 }
 
 func TestHistory(t *testing.T) {
@@ -139,9 +145,13 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	webtest.CheckFaults(t, server(), webtest.Faults{Env: env, TimeoutSetting: "HA_TIMEOUT", Key: token, KeySetting: "HA_TOKEN", Calls: map[string]servetest.Args{
-		"list_entities": nil, "get_state": {"entity_id": "a.b"}, "call_service": {"domain": "a", "service": "b"},
-	}})
+	webtest.CheckFaults(t, server(), webtest.Faults{Env: env,
+		TimeoutSetting: "HA_TIMEOUT",
+		Key:            token,
+		KeySetting:     "HA_TOKEN",
+		Calls: map[string]servetest.Args{
+			"list_entities": nil, "get_state": {"entity_id": "a.b"}, "call_service": {"domain": "a", "service": "b"},
+		}})
 }
 
 func TestPrivateCA(t *testing.T) {

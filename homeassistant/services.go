@@ -84,7 +84,7 @@ func serviceFields(s ha.Service) []rank.Field {
 }
 
 func (h *home) selectServices(ctx context.Context, f serviceFilter) (services []ha.Service, leftOut int, err error) {
-	v, err := h.look(ctx)
+	v, err := h.newView(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -96,10 +96,12 @@ func (h *home) selectServices(ctx context.Context, f serviceFilter) (services []
 
 // usable returns the services for which the policy leaves some use.
 func (v *view) usable(services []ha.Service) []ha.Service {
-	visible, all := domainsOf(v.visible()), domainsOf(v.all)
+	visible := domainsOf(v.visible())
+	all := domainsOf(v.all)
 	return slices.DeleteFunc(slices.Clone(services), func(s ha.Service) bool {
 		acts := reach(s, all)
-		return !v.permitsService(s) || v.policy.Active() && s.Targeted && !slices.ContainsFunc(visible, func(d string) bool { return passes(acts, d) })
+		hasTarget := slices.ContainsFunc(visible, func(d string) bool { return passes(acts, d) })
+		return !v.permitsService(s) || v.policy.Active() && s.Targeted && !hasTarget
 	})
 }
 
@@ -116,19 +118,21 @@ func (v *view) service(ctx context.Context, id string) (ha.Service, error) {
 	var all []ha.Service
 	for _, fresh := range []bool{false, true} { // a new script is a new service
 		var err error
-		if all, err = v.ha.Services(ctx, fresh); err != nil {
+		all, err = v.ha.Services(ctx, fresh)
+		if err != nil {
 			return ha.Service{}, err
 		}
 		if i := slices.IndexFunc(all, func(s ha.Service) bool { return s.ID() == id }); i >= 0 {
 			if !v.permitsService(all[i]) {
-				return ha.Service{}, fmt.Errorf("the service %s is outside what %s permit", id, bounds)
+				return ha.Service{}, fmt.Errorf("the service %s is outside what %s permit", id, policySettings)
 			}
 			return all[i], nil
 		}
 	}
 	var known, siblings []string
 	for _, s := range v.usable(all) {
-		if known = append(known, s.ID()); s.Domain == ha.Domain(id) {
+		known = append(known, s.ID())
+		if s.Domain == ha.Domain(id) {
 			siblings = append(siblings, s.ID())
 		}
 	}

@@ -73,7 +73,8 @@ func (c *call) take(key, argument string) ([]string, error) {
 func (c *call) body() map[string]any {
 	body := maps.Clone(c.data)
 	for key, names := range map[string][]string{"entity_id": c.entities, "area_id": c.areaIDs} {
-		switch names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) {
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		switch len(names) {
 		case 0:
 		case 1:
 			body[key] = names[0] // a field of this name may take no list
@@ -108,11 +109,13 @@ func (c *call) addEntities(ctx context.Context, names []string) error {
 
 func (c *call) checkEntity(ctx context.Context, s ha.State) error {
 	if !c.mayTouch(s.ID) {
-		return fmt.Errorf("%s is a group with members outside what %s permit; name the members that you need", s.ID, bounds)
+		return fmt.Errorf("%s is a group with members outside what %s permit; name the members that you need", s.ID, policySettings)
 	}
 	domain := ha.Domain(s.ID)
+	// These two services are how an unavailable entity is brought back.
 	revives := c.service.ID() == "homeassistant.update_entity" || c.service.ID() == "homeassistant.reload_config_entry"
-	if s.Available() && (domain == c.service.Domain && len(c.service.TargetDomains) == 0 || slices.Contains(c.service.TargetDomains, domain)) || revives {
+	fits := domain == c.service.Domain && len(c.service.TargetDomains) == 0 || slices.Contains(c.service.TargetDomains, domain)
+	if s.Available() && fits || revives {
 		return nil
 	}
 	if err := c.load(ctx); err != nil {
@@ -124,7 +127,8 @@ func (c *call) checkEntity(ctx context.Context, s ha.State) error {
 	acts := c.reach()
 	reached := func(id string) bool { return passes(acts, ha.Domain(id)) }
 	if !reached(s.ID) && (domain != "group" || !slices.ContainsFunc(s.Members(), reached)) {
-		return fmt.Errorf("%s acts on %s entities, not on %s; use a service of the domain %s", c.service.ID(), strings.Join(acts, " or "), s.ID, domain)
+		return fmt.Errorf("%s acts on %s entities, not on %s; use a service of the domain %s",
+			c.service.ID(), strings.Join(acts, " or "), s.ID, domain)
 	}
 	return nil
 }
@@ -154,7 +158,8 @@ func (c *call) addAll(ctx context.Context) error {
 		return errors.New("all needs a service of one kind of entity, such as light.turn_off")
 	}
 	members, err := c.among(ids(c.all), "the home")
-	if c.entities = members; !c.policy.Active() {
+	c.entities = members
+	if !c.policy.Active() {
 		c.entities = []string{everyEntity}
 	}
 	return err
@@ -167,12 +172,13 @@ func (c *call) addArea(ctx context.Context, name string) error {
 	areas, err := c.areas(ctx)
 	switch {
 	case !c.service.Targeted && c.policy.Active():
-		return fmt.Errorf("%s cannot be held to %s when it is given an area; name entities instead", c.service.ID(), bounds)
+		return fmt.Errorf("%s cannot be held to %s when it is given an area; name entities instead", c.service.ID(), policySettings)
 	case err != nil && c.policy.Active():
-		return fmt.Errorf("%s need to know what is in the area: %w. Name the entities instead", bounds, err)
+		return fmt.Errorf("%s need to know what is in the area: %w. Name the entities instead", policySettings, err)
 	case err != nil:
 		// A token that may not list areas may still act on one, whose id is as a rule made from its name.
-		c.areaIDs, c.unchecked = append(c.areaIDs, strings.ReplaceAll(fold.Text(name), " ", "_")), "area"
+		c.areaIDs = append(c.areaIDs, strings.ReplaceAll(fold.Text(name), " ", "_"))
+		c.unchecked = "area"
 		return ctx.Err()
 	}
 	area, err := c.findArea(ctx, areas, name)
@@ -209,12 +215,13 @@ func (c *call) among(candidates []string, place string) (members []string, err e
 	}
 	var skipped []string
 	if withheld > 0 {
-		skipped = append(skipped, fmt.Sprintf("Left alone in %s: %d outside what %s permit.", place, withheld, bounds))
+		skipped = append(skipped, fmt.Sprintf("Left alone in %s: %d outside what %s permit.", place, withheld, policySettings))
 	}
 	if unavailable > 0 {
 		skipped = append(skipped, fmt.Sprintf("Not reached in %s: %d unavailable.", place, unavailable))
 	}
-	if c.notes = append(c.notes, skipped...); len(members) == 0 {
+	c.notes = append(c.notes, skipped...)
+	if len(members) == 0 {
 		return nil, errors.New(notes(fmt.Sprintf("%s has no entity for %s to act on.", place, c.service.ID()), notes(skipped...)))
 	}
 	return members, nil

@@ -17,9 +17,9 @@ import (
 
 const (
 	// fewEntities is how many entities are fetched one by one before fetching all is cheaper.
-	fewEntities = 10
-	suggestions = 3
-	bounds      = "HA_ALLOW and HA_DENY"
+	fewEntities    = 10
+	suggestions    = 3
+	policySettings = "HA_ALLOW and HA_DENY"
 )
 
 // A view is the home as one call may see it. Every entity that reaches a model passes through it.
@@ -29,17 +29,17 @@ type view struct {
 	byID map[string]ha.State // nil until load
 }
 
-// look returns a view that fetches entities as they are needed. A policy needs
+// newView returns a view that fetches entities as they are needed. A policy needs
 // all of them, to tell an entity's id from other text with a dot in it.
-func (h *home) look(ctx context.Context) (*view, error) {
+func (h *home) newView(ctx context.Context) (*view, error) {
 	if h.policy.Active() {
-		return h.survey(ctx)
+		return h.loadView(ctx)
 	}
 	return &view{home: h}, nil
 }
 
-// survey returns a view with every entity fetched.
-func (h *home) survey(ctx context.Context) (*view, error) {
+// loadView returns a view with every entity fetched.
+func (h *home) loadView(ctx context.Context) (*view, error) {
 	v := &view{home: h}
 	return v, v.load(ctx)
 }
@@ -48,7 +48,8 @@ func (v *view) load(ctx context.Context) (err error) {
 	if v.byID != nil {
 		return nil
 	}
-	if v.all, err = v.ha.States(ctx); err != nil {
+	v.all, err = v.ha.States(ctx)
+	if err != nil {
 		return err
 	}
 	v.byID = make(map[string]ha.State, len(v.all))
@@ -73,7 +74,7 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	wellFormed := slices.Equal(access.Mentions(id), []string{id}) && strings.Trim(id, ".") == id
 	if wellFormed && !v.policy.Permits(id) {
-		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, bounds, v.nearNames(id))
+		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, policySettings, v.nearNames(id))
 	}
 	if wellFormed && v.byID == nil {
 		if s, err := v.ha.State(ctx, id); !httpclient.Is(err, httpclient.NotFound) {

@@ -143,7 +143,10 @@ func (p pageArgs) reach() int { return min(p.Offset, maxRows) + min(p.Limit, max
 func (l *library) cut(items []jf.Item, in pageArgs) itemList {
 	rows, page := tool.Paginate(convert(items, newRow), tool.PageArgs(in), l.room)
 	list := itemList{Items: rows, Page: page}
-	if len(items) >= min(in.reach(), maxRows) {
+	switch {
+	case len(items) >= maxRows:
+		list.Note = fmt.Sprintf("total is a lower bound, and only the first %d can be listed; narrow with item_types or parent_id.", maxRows)
+	case len(items) >= in.reach():
 		list.Note = "total is a lower bound."
 	}
 	return list
@@ -161,6 +164,9 @@ func (l *library) getSimilar(ctx context.Context, in similarArgs) (itemList, err
 	list, err := l.jf.List(ctx, httpclient.At("/Items/{}/Similar", in.ItemID), url.Values{"limit": {fmt.Sprint(min(in.Limit, maxRows))}})
 	page := l.page(jf.List{Items: list.Items}, 0)
 	page.NextOffset = 0 // each request draws other items
+	if page.Truncated {
+		page.Note = "The others did not fit the output limit; another call draws other items."
+	}
 	if err == nil && page.Count == 0 {
 		page.Note = "None. Episodes, people and genres never have any; for an episode, give its series_id."
 	}

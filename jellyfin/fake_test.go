@@ -47,15 +47,37 @@ type fakeJellyfin struct {
 func newFake(t *testing.T) *webtest.Fake {
 	episode := func(n, series int, name string, season, number int) object {
 		return object{
-			"Id": id(n), "Name": name, "Type": "Episode", "SeriesId": id(series), "SeriesName": map[int]string{harbor: "Harbor", orchard: "Orchard"}[series],
-			"ParentIndexNumber": season, "IndexNumber": number, "RunTimeTicks": 26400000000,
+			"Id":                id(n),
+			"Name":              name,
+			"Type":              "Episode",
+			"SeriesId":          id(series),
+			"SeriesName":        map[int]string{harbor: "Harbor", orchard: "Orchard"}[series],
+			"ParentIndexNumber": season,
+			"IndexNumber":       number,
+			"RunTimeTicks":      26400000000,
 		}
 	}
 	f := &fakeJellyfin{marks: map[string]object{id(ana) + id(comedy): {"PlaybackPositionTicks": 6000000000}}, items: []object{
 		{
-			"Id": id(comedy), "Name": "Pie", "Type": "Movie", "IsFolder": false, "MediaType": "Video", "ProductionYear": 1994, "CommunityRating": 7.5, "Genres": []string{"Comedy"},
-			"Overview": strings.Repeat("é", 300), "People": []object{{"Name": "A", "Role": "B", "Type": "Actor"}}, "Studios": []object{{"Name": "S"}},
-			"MediaSources": []object{{"Name": "Pie", "MediaStreams": []object{{"Type": "Video", "Codec": "h264", "Width": 1920, "Height": 1080}, {"Type": "Audio", "Codec": "aac"}}}},
+			"Id":              id(comedy),
+			"Name":            "Pie",
+			"Type":            "Movie",
+			"IsFolder":        false,
+			"MediaType":       "Video",
+			"ProductionYear":  1994,
+			"CommunityRating": 7.5,
+			"Genres": []string{
+				"Comedy",
+			},
+			"Overview": strings.Repeat("é", 300),
+			"People":   []object{{"Name": "A", "Role": "B", "Type": "Actor"}},
+			"Studios":  []object{{"Name": "S"}},
+			"MediaSources": []object{
+				{
+					"Name":         "Pie",
+					"MediaStreams": []object{{"Type": "Video", "Codec": "h264", "Width": 1920, "Height": 1080}, {"Type": "Audio", "Codec": "aac"}},
+				},
+			},
 		},
 		{"Id": id(horror), "Name": "Pit", "Type": "Movie", "ProductionYear": 2020, "Genres": []string{"Horror"}},
 		{"Id": id(harbor), "Name": "Harbor", "Type": "Series"},
@@ -67,14 +89,17 @@ func newFake(t *testing.T) *webtest.Fake {
 		f.items = append(f.items, episode(firstEpisode+i, harbor, fmt.Sprint("Day ", i), 1, i+1))
 	}
 	mux := http.NewServeMux()
-	closed := []object{{"Id": id(adults), "Name": "Adults", "IsFolder": true}, {"Id": id(afterDark), "Name": "After Dark", "Type": "Series", "IsFolder": true}}
+	closed := []object{
+		{"Id": id(adults), "Name": "Adults", "IsFolder": true}, {"Id": id(afterDark), "Name": "After Dark", "Type": "Series", "IsFolder": true},
+	}
 	open := object{"Id": id(movies), "Name": "Movies", "CollectionType": "movies", "IsFolder": true}
 	// route answers 400 without a user where one is needed, and 404 for an item that the user lacks.
 	route := func(pattern string, needsUser bool, answer func(r *http.Request, visible []object) any) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			visible := f.visible(r.FormValue("userId"))
 			if pattern == "GET /jf/Items/{item}" {
-				if visible = append(visible, open); r.FormValue("userId") != id(kid) {
+				visible = append(visible, open)
+				if r.FormValue("userId") != id(kid) {
 					visible = append(visible, closed...)
 				}
 			}
@@ -95,7 +120,13 @@ func newFake(t *testing.T) *webtest.Fake {
 		return paged(r, []object{open, closed[0]}[:map[bool]int{true: 1, false: 2}[r.FormValue("userId") == id(kid)]])
 	}
 	route("GET /jf/Users", false, func(*http.Request, []object) any {
-		return []object{{"Id": id(ana), "Name": "Ana"}, {"Id": id(kid), "Name": "kid", "Policy": object{"EnableAllFolders": false, "EnableRemoteControlOfOtherUsers": false}}}
+		return []object{
+			{"Id": id(ana), "Name": "Ana"}, {
+				"Id":     id(kid),
+				"Name":   "kid",
+				"Policy": object{"EnableAllFolders": false, "EnableRemoteControlOfOtherUsers": false},
+			},
+		}
 	})
 	route("GET /jf/Users/Me", true, nil)
 	route("GET /jf/UserViews", true, libraries)
@@ -114,7 +145,8 @@ func newFake(t *testing.T) *webtest.Fake {
 	})
 	route("GET /jf/Shows/{item}/Seasons", false, func(r *http.Request, all []object) any { return paged(r, having(all, "Type", "Season")) })
 	route("GET /jf/Shows/{item}/Episodes", false, func(r *http.Request, all []object) any {
-		return paged(r, having(having(having(filtered(r, all), "Type", "Episode"), "SeriesId", r.PathValue("item")), "ParentIndexNumber", r.FormValue("season")))
+		return paged(r, having(having(having(filtered(r, all), "Type", "Episode"),
+			"SeriesId", r.PathValue("item")), "ParentIndexNumber", r.FormValue("season")))
 	})
 	route("GET /jf/Search/Hints", false, hints)
 	for path, mark := range map[string]string{"UserFavoriteItems": "IsFavorite", "UserPlayedItems": "Played"} {
@@ -130,7 +162,14 @@ func newFake(t *testing.T) *webtest.Fake {
 			{"Id": "idle", "UserName": "kid", "DeviceName": "Tablet", "SupportsRemoteControl": true},
 			{"Id": "radio", "UserName": "Ana", "DeviceName": "Radio", "SupportsRemoteControl": true, "PlayableMediaTypes": []string{"Audio"}},
 			{"Id": "deaf", "UserName": "Ana", "DeviceName": "Phone", "NowPlayingItem": f.items[0]},
-			{"Id": "tv", "UserName": "Ana", "DeviceName": "Den", "SupportsRemoteControl": true, "NowPlayingItem": f.items[4], "PlayState": object{"PositionTicks": 9000000000, "CanSeek": true}},
+			{
+				"Id":                    "tv",
+				"UserName":              "Ana",
+				"DeviceName":            "Den",
+				"SupportsRemoteControl": true,
+				"NowPlayingItem":        f.items[4],
+				"PlayState":             object{"PositionTicks": 9000000000, "CanSeek": true},
+			},
 		}
 	})
 	mux.Handle("POST /jf/Sessions/", webtest.Reply(http.StatusNoContent, ""))
@@ -150,7 +189,8 @@ func newFake(t *testing.T) *webtest.Fake {
 
 func (f *fakeJellyfin) visible(user string) (items []object) {
 	for _, item := range f.items {
-		if item = maps.Clone(item); user != "" {
+		item = maps.Clone(item)
+		if user != "" {
 			item["UserData"] = maps.Collect(maps.All(f.marks[user+item["Id"].(string)]))
 		}
 		if user != id(kid) || item["Id"] != id(horror) {
@@ -172,10 +212,12 @@ func filtered(r *http.Request, items []object) []object {
 		return !slices.Contains([]string{"Movie", "Series", "Season", "Episode"}, t)
 	})
 	items = having(having(items, "Type", types...), "Genres", strings.Split(r.FormValue("genres"), "|")...)
-	items = having(having(items, "Id", strings.Split(r.FormValue("ids"), ",")...), "ProductionYear", strings.Split(r.FormValue("years"), ",")...)
+	items = having(having(items, "Id", strings.Split(r.FormValue("ids"),
+		",")...), "ProductionYear", strings.Split(r.FormValue("years"), ",")...)
 	return slices.DeleteFunc(items, func(item object) bool {
 		marks, _ := item["UserData"].(object)
-		return item["Id"] == id(missing) && r.FormValue("isMissing") == "false" || r.FormValue("isFavorite") == "true" && marks["IsFavorite"] != true
+		return item["Id"] == id(missing) && r.FormValue("isMissing") == "false" ||
+			r.FormValue("isFavorite") == "true" && marks["IsFavorite"] != true
 	})
 }
 

@@ -25,7 +25,8 @@ func itemTypes() vocabulary {
 	return vocabulary{
 		argument: "item_types",
 		common:   "Movie Series Season Episode BoxSet Playlist MusicArtist MusicAlbum Audio AudioBook Book MusicVideo Video Photo Folder Person",
-		rare:     "CollectionFolder Genre MusicGenre Studio PhotoAlbum Trailer Recording Channel TvChannel TvProgram LiveTvChannel LiveTvProgram Program",
+		rare: "CollectionFolder Genre MusicGenre Studio PhotoAlbum Trailer Recording Channel TvChannel TvProgram LiveTvChannel " +
+			"LiveTvProgram Program",
 		others: map[string]string{
 			"film": "Movie", "show": "Series", "tvshow": "Series", "tv": "Series", "album": "MusicAlbum", "artist": "MusicArtist",
 			"song": "Audio", "track": "Audio", "collection": "BoxSet", "people": "Person",
@@ -44,18 +45,25 @@ func sortKeys() vocabulary {
 }
 
 func sortOrders() vocabulary {
-	return vocabulary{argument: "sort_order", common: "Ascending Descending", others: map[string]string{"asc": "Ascending", "desc": "Descending"}}
+	return vocabulary{
+		argument: "sort_order",
+		common:   "Ascending Descending",
+		others:   map[string]string{"asc": "Ascending", "desc": "Descending"},
+	}
 }
 
 // parse turns a comma-separated list into Jellyfin's words.
 func (v vocabulary) parse(text string) (string, error) {
-	known, words := strings.Fields(v.common+" "+v.rare), tool.SplitCommas(text)
+	known := strings.Fields(v.common + " " + v.rare)
+	words := tool.SplitCommas(text)
 	for i, word := range words {
 		plain := strings.ToLower(strings.NewReplacer(" ", "", "_", "").Replace(word))
 		one := strings.TrimSuffix(plain, "s")
 		if k := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, plain) || strings.EqualFold(k, one) }); k >= 0 {
 			words[i] = known[k]
-		} else if words[i] = v.others[one]; words[i] == "" {
+		} else if other, ok := v.others[one]; ok {
+			words[i] = other
+		} else {
 			choices := near.Names(word, known, 2)
 			if len(choices) == 0 {
 				choices = strings.Fields(v.common)

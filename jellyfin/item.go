@@ -59,8 +59,10 @@ func (l *library) getItem(ctx context.Context, in itemArgs) (itemResult, error) 
 	}
 	d.Overview = item.Overview
 	people := convert(item.People, func(p struct{ Name, Role, Type string }) person { return person(p) })
-	if d.People = tool.Fit(people, l.room-tool.Size(d)); len(d.People) < len(people) {
-		return itemResult{d, true, fmt.Sprintf("These are the first %d of %d people.", len(d.People), len(people))}, nil
+	d.People = tool.Fit(people, l.room-tool.Size(d)-tool.NoteRoom)
+	if len(d.People) < len(people) {
+		return itemResult{d, true, fmt.Sprintf("These are the first %d of %d people; the user can raise MCP_MAX_OUTPUT.",
+			len(d.People), len(people))}, nil
 	}
 	return itemResult{Item: d}, nil
 }
@@ -70,7 +72,8 @@ func newMediaSource(source jf.MediaSource) mediaSource {
 	for _, stream := range source.MediaStreams {
 		switch {
 		case stream.Type == "Video" && m.VideoCodec == "":
-			if m.VideoCodec = stream.Codec; stream.Width > 0 {
+			m.VideoCodec = stream.Codec
+			if stream.Width > 0 {
 				m.Resolution = fmt.Sprintf("%dx%d", stream.Width, stream.Height)
 			}
 		case stream.Type == "Audio":

@@ -32,7 +32,11 @@ type library struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "jellyfin", Summary: "Searches and browses a Jellyfin media library, and controls its players.", Setup: setup}
+	return serve.Server[config]{
+		Name:    "jellyfin",
+		Summary: "Searches and browses a Jellyfin media library, and controls its players.",
+		Setup:   setup,
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -57,8 +61,16 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		tool.New(reads("get_sessions", "List the players and what they are playing."), l.getSessions),
 		tool.New(tool.Spec{Name: "play", Description: "Start an item on a player, in place of what it is playing."}, l.play),
 		tool.New(tool.Spec{Name: "playback_control", Description: "Pause, continue, stop, skip or seek on a player."}, l.control),
-		tool.New(tool.Spec{Name: "set_favorite", Description: "Add an item to the user's favorites, or remove it.", Idempotent: true}, l.setFavorite),
-		tool.New(tool.Spec{Name: "set_played", Description: "Mark an item as watched or unwatched. A series or season takes all its episodes along.", Idempotent: true}, l.setPlayed),
+		tool.New(tool.Spec{
+			Name:        "set_favorite",
+			Description: "Add an item to the user's favorites, or remove it.",
+			Idempotent:  true,
+		}, l.setFavorite),
+		tool.New(tool.Spec{
+			Name:        "set_played",
+			Description: "Mark an item as watched or unwatched. A series or season takes all its episodes along.",
+			Idempotent:  true,
+		}, l.setPlayed),
 	}, "JELLYFIN_TOOLS", c.Tools)
 	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "Jellyfin", Run: l.check}}}, err
 }
@@ -75,7 +87,8 @@ func (l *library) check(ctx context.Context) (string, error) {
 	}
 	user, err := l.jf.User(ctx)
 	if user.ID == "" {
-		return fmt.Sprintf("%d libraries, with no restrictions and no watched state; set JELLYFIN_USERNAME to one of %s", len(libraries.Items), names), err
+		return fmt.Sprintf("%d libraries, with no restrictions and no watched state; set JELLYFIN_USERNAME to one of %s",
+			len(libraries.Items), names), err
 	}
 	return fmt.Sprintf("%d libraries, as %s", len(libraries.Items), user.Name), err
 }

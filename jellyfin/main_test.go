@@ -32,8 +32,15 @@ func TestTheUsersRestrictionsApplyEverywhere(t *testing.T) {
 	for _, user := range []string{"JELLYFIN_USERNAME=KID", "JELLYFIN_USER_ID=ABCDEF00-0000-0000-0000-000000000002"} {
 		c, fake := start(t, "ana", user)
 		for name, args := range map[string]object{
-			"search": {"query": "pi"}, "browse_library": nil, "get_latest": nil, "get_similar": {"item_id": id(comedy)}, "get_item": {"item_id": id(comedy)},
-			"get_seasons": {"series_id": id(harbor)}, "get_episodes": {"series_id": id(harbor)}, "get_next_up": nil, "get_resume": nil,
+			"search":         {"query": "pi"},
+			"browse_library": nil,
+			"get_latest":     nil,
+			"get_similar":    {"item_id": id(comedy)},
+			"get_item":       {"item_id": id(comedy)},
+			"get_seasons":    {"series_id": id(harbor)},
+			"get_episodes":   {"series_id": id(harbor)},
+			"get_next_up":    nil,
+			"get_resume":     nil,
 		} {
 			text := c.OK(name, args)
 			servetest.Contains(t, text, `"played":false`)
@@ -107,17 +114,33 @@ func TestAKeyAlone(t *testing.T) {
 	servetest.Contains(t, c.OK("get_latest", object{"limit": 1}), "Pie", `"next_offset":1`)
 	servetest.Contains(t, c.OK("list_libraries", nil), `"collection_type":"mixed"`)
 	c.Fail("get_item", object{"item_id": id(unknown)}, "no item")
-	for name, args := range map[string]object{"get_next_up": nil, "get_resume": nil, "browse_library": {"only": "watched"}, "set_played": {"item_id": id(comedy), "played": true}} {
+	for name, args := range map[string]object{
+		"get_next_up":    nil,
+		"get_resume":     nil,
+		"browse_library": {"only": "watched"},
+		"set_played":     {"item_id": id(comedy), "played": true},
+	} {
 		c.Fail(name, args, "JELLYFIN_USERNAME")
 	}
 }
 
 func TestFiltersAreNeverDropped(t *testing.T) {
 	c, _ := start(t, "ana")
-	servetest.Contains(t, c.OK("browse_library", object{"genres": "Horror, Comedy"}), `"total_count":2`, `"overview":"`+strings.Repeat("é", 200)+`…"`)
-	servetest.Contains(t, c.OK("browse_library", object{"item_types": []string{"movies", "TV shows"}, "start_index": 2, "sort_order": "desc"}), `"total_count":3,"start_index":2`)
+	servetest.Contains(t, c.OK("browse_library", object{"genres": "Horror, Comedy"}),
+		`"total_count":2`, `"overview":"`+strings.Repeat("é", 200)+`…"`)
+	servetest.Contains(t, c.OK("browse_library", object{
+		"item_types":  []string{"movies", "TV shows"},
+		"start_index": 2,
+		"sort_order":  "desc",
+	}), `"total_count":3,"start_index":2`)
 	servetest.Contains(t, c.OK("browse_library", object{"years": "1990-1999"}), `"total_count":1`)
-	for argument, value := range map[string]string{"item_types": "Moive", "sort_by": "Size", "sort_order": "up", "years": "90s", "parent_id": id(unknown)} {
+	for argument, value := range map[string]string{
+		"item_types": "Moive",
+		"sort_by":    "Size",
+		"sort_order": "up",
+		"years":      "90s",
+		"parent_id":  id(unknown),
+	} {
 		c.Fail("browse_library", object{argument: value}, argument)
 	}
 	for _, bad := range []string{"Pie", "../Users", strings.Repeat("0", 32)} {
@@ -136,7 +159,8 @@ func TestEpisodes(t *testing.T) {
 	}
 	servetest.Equal(t, len(seen), 301)
 	servetest.Equal(t, seen[id(missing)], false)
-	servetest.Contains(t, c.OK("get_episodes", object{"series_id": id(harbor), "season": 0}), `"season_number":0`, `"runtime_seconds":2640`, `"total":1,`)
+	servetest.Contains(t, c.OK("get_episodes", object{"series_id": id(harbor), "season": 0}),
+		`"season_number":0`, `"runtime_seconds":2640`, `"total":1,`)
 	servetest.Contains(t, c.OK("get_seasons", object{"series_id": id(harbor)}), `"index_number":0`)
 	for _, text := range []string{c.OK("get_next_up", nil), c.OK("search", object{"query": "pilot"})} {
 		servetest.Contains(t, text, `"series_name":"Harbor"`, `"series_name":"Orchard","series_id":"`+id(orchard))
@@ -147,7 +171,8 @@ func TestEpisodes(t *testing.T) {
 
 func TestPlayback(t *testing.T) {
 	c, fake := start(t, "ana")
-	servetest.Contains(t, c.OK("get_sessions", nil), `"controllable":false`, `"series_name":"Harbor"`, `"position_ticks":9000000000,"position_seconds":900`, "1 long idle")
+	servetest.Contains(t, c.OK("get_sessions", nil), `"controllable":false`,
+		`"series_name":"Harbor"`, `"position_ticks":9000000000,"position_seconds":900`, "1 long idle")
 	for want, args := range map[string]object{
 		"cannot be controlled": {"session_id": "deaf", "command": "Pause"},
 		"nothing is playing":   {"session_id": "idle", "command": "Pause"},
@@ -166,7 +191,8 @@ func TestPlayback(t *testing.T) {
 	c.OK("playback_control", object{"session_id": "tv", "command": "Seek", "seek_position_ticks": 0, "seek_position_seconds": 1.5})
 	c.OK("play", object{"session_id": "idle", "item_id": id(comedy), "resume": true})
 	servetest.Equal(t, convert(fake.Requests("POST"), func(r webtest.Request) string { return r.Path + "?" + r.Query.Encode() }), []string{
-		"/jf/Sessions/tv/Playing/Pause?", "/jf/Sessions/tv/Playing/Seek?seekPositionTicks=0", "/jf/Sessions/tv/Playing/Seek?seekPositionTicks=15000000",
+		"/jf/Sessions/tv/Playing/Pause?", "/jf/Sessions/tv/Playing/Seek?seekPositionTicks=0",
+		"/jf/Sessions/tv/Playing/Seek?seekPositionTicks=15000000",
 		"/jf/Sessions/idle/Playing?itemIds=" + id(comedy) + "&playCommand=PlayNow&startPositionTicks=6000000000",
 	})
 }
@@ -194,9 +220,13 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	webtest.CheckFaults(t, server(), webtest.Faults{Env: env, TimeoutSetting: "JELLYFIN_TIMEOUT", Key: key, KeySetting: "JELLYFIN_API_KEY", Calls: map[string]servetest.Args{
-		"search": {"query": "x"}, "get_latest": nil, "get_item": {"item_id": id(1)}, "playback_control": {"session_id": "s", "command": "Stop"},
-	}})
+	webtest.CheckFaults(t, server(), webtest.Faults{Env: env,
+		TimeoutSetting: "JELLYFIN_TIMEOUT",
+		Key:            key,
+		KeySetting:     "JELLYFIN_API_KEY",
+		Calls: map[string]servetest.Args{
+			"search": {"query": "x"}, "get_latest": nil, "get_item": {"item_id": id(1)}, "playback_control": {"session_id": "s", "command": "Stop"},
+		}})
 }
 
 func TestPrivateCA(t *testing.T) {

@@ -49,7 +49,8 @@ func (l *library) control(ctx context.Context, in controlArgs) (outcome, error) 
 	if s.NowPlayingItem == nil {
 		return outcome{}, fmt.Errorf("nothing is playing on %s; play starts an item", s.DeviceName)
 	}
-	query, what := url.Values{}, in.Command
+	query := url.Values{}
+	what := in.Command
 	if in.Command == "Seek" {
 		if can := s.PlayState.CanSeek; can != nil && !*can {
 			return outcome{}, fmt.Errorf("%s cannot seek in %s", s.DeviceName, title(*s.NowPlayingItem))
@@ -88,7 +89,8 @@ func (l *library) play(ctx context.Context, in playArgs) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	if known := item.MediaType != "" && item.MediaType != "Unknown"; known && len(s.PlayableMediaTypes) > 0 && !slices.Contains(s.PlayableMediaTypes, item.MediaType) {
+	known := item.MediaType != "" && item.MediaType != "Unknown"
+	if known && len(s.PlayableMediaTypes) > 0 && !slices.Contains(s.PlayableMediaTypes, item.MediaType) {
 		return outcome{}, fmt.Errorf("%s cannot play %s; choose another player from get_sessions", s.DeviceName, item.MediaType)
 	}
 	at := ticks(in.Seconds)

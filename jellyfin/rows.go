@@ -47,7 +47,9 @@ func newRow(i jf.Item) row {
 		r.SeasonNumber = i.ParentIndexNumber
 	}
 	if u := i.UserData; u != nil {
-		r.Played, r.Favorite, r.PositionSeconds = &u.Played, u.IsFavorite, u.PlaybackPositionTicks.Seconds()
+		r.Played = &u.Played
+		r.Favorite = u.IsFavorite
+		r.PositionSeconds = u.PlaybackPositionTicks.Seconds()
 	}
 	return r
 }

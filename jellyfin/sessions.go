@@ -69,8 +69,13 @@ func usefulness(s jf.Session) int {
 func newSession(s jf.Session) session {
 	r := session{ID: s.ID, UserName: s.UserName, Client: s.Client, DeviceName: s.DeviceName, Controllable: s.SupportsRemoteControl}
 	if s.NowPlayingItem != nil {
-		item, at := newRow(*s.NowPlayingItem), s.PlayState.PositionTicks
-		r.NowPlaying, r.ItemID, r.SeriesName, r.SeasonNumber, r.IndexNumber = item.Name, item.ID, item.SeriesName, item.SeasonNumber, item.IndexNumber
+		item := newRow(*s.NowPlayingItem)
+		at := s.PlayState.PositionTicks
+		r.NowPlaying = item.Name
+		r.ItemID = item.ID
+		r.SeriesName = item.SeriesName
+		r.SeasonNumber = item.SeasonNumber
+		r.IndexNumber = item.IndexNumber
 		r.PlayState = &playState{s.PlayState.IsPaused, at, at.Seconds(), item.RuntimeSeconds}
 	}
 	return r
@@ -96,9 +101,11 @@ func (l *library) player(ctx context.Context, in playerArgs) (jf.Session, error)
 	case len(ready) > 1:
 		return jf.Session{}, fmt.Errorf("several players are called %q; give an id: %s", name, choices(ready))
 	case len(named) > 0:
-		return jf.Session{}, fmt.Errorf("%s cannot be controlled remotely; its app must be open and allow that. Players that can: %s", named[0].DeviceName, choices(listening(all)))
+		return jf.Session{}, fmt.Errorf("%s cannot be controlled remotely; its app must be open and allow that. Players that can: %s",
+			named[0].DeviceName, choices(listening(all)))
 	}
-	return jf.Session{}, fmt.Errorf("session_id %q is no session that this user may control. Players: %s", tool.Abbreviate(name, 60), choices(listening(all)))
+	return jf.Session{}, fmt.Errorf("session_id %q is no session that this user may control. Players: %s",
+		tool.Abbreviate(name, 60), choices(listening(all)))
 }
 
 func listening(sessions []jf.Session) []jf.Session {
@@ -106,6 +113,12 @@ func listening(sessions []jf.Session) []jf.Session {
 }
 
 func choices(sessions []jf.Session) string {
-	names := convert(sessions[:min(len(sessions), 10)], func(s jf.Session) string { return fmt.Sprintf("%s (%s, %s)", s.ID, s.DeviceName, s.UserName) })
+	const most = 10
+	names := convert(sessions[:min(len(sessions), most)], func(s jf.Session) string {
+		return fmt.Sprintf("%s (%s, %s)", s.ID, s.DeviceName, s.UserName)
+	})
+	if len(sessions) > most {
+		names = append(names, fmt.Sprintf("and %d more in get_sessions", len(sessions)-most))
+	}
 	return cmp.Or(strings.Join(names, ", "), "none")
 }

@@ -57,6 +57,7 @@ type episodeList struct {
 func (l *library) getEpisodes(ctx context.Context, in episodesArgs) (episodeList, error) {
 	query := window(in.Offset, cmp.Or(in.Limit, maxRows))
 	query.Set("isMissing", "false") // an API key is otherwise given episodes that have no file
+	// An id has 32 characters, and may be all digits too.
 	if number, err := strconv.ParseUint(strings.TrimSpace(in.SeasonID), 10, 16); err == nil && len(in.SeasonID) < 32 {
 		query.Set("season", strconv.FormatUint(number, 10))
 	} else {
@@ -94,7 +95,8 @@ func (l *library) getNextUp(ctx context.Context, in nextUpArgs) (episodeList, er
 	query.Set("seriesId", in.SeriesID)
 	list, err := l.jf.List(ctx, httpclient.At("/Shows/NextUp"), query)
 	// Jellyfin answers an id that is no series with the episodes of all.
-	if in.SeriesID != "" && len(list.Items) > 0 && !slices.ContainsFunc(list.Items, func(e jf.Item) bool { return jf.SameID(e.SeriesID, in.SeriesID) }) {
+	inSeries := func(e jf.Item) bool { return jf.SameID(e.SeriesID, in.SeriesID) }
+	if in.SeriesID != "" && len(list.Items) > 0 && !slices.ContainsFunc(list.Items, inSeries) {
 		return episodeList{}, seriesID(in.SeriesID).unknown()
 	}
 	page := l.page(list, in.Offset)

@@ -82,7 +82,8 @@ func (k *knowledge) createCollection(ctx context.Context, in nameArgs) (createRe
 		return createResult{}, err
 	}
 	result := createResult{Name: name}
-	if result.CreatedAt, err = k.recall.Create(ctx, name); err != nil {
+	result.CreatedAt, err = k.recall.Create(ctx, name)
+	if err != nil {
 		return createResult{}, err
 	}
 	if slices.Contains(before, name) {

@@ -39,7 +39,8 @@ func (l listing) find(entry string) (recall.Entry, error) {
 	}
 	switch same := l.named(entry); len(same) {
 	case 0:
-		return "", fmt.Errorf("%q has no entry %q; %ssee list_files", l.collection, tool.Abbreviate(entry, 300), didYouMean(entry, names(l.entries)))
+		return "", fmt.Errorf("%q has no entry %q; %ssee list_files",
+			l.collection, tool.Abbreviate(entry, 300), didYouMean(entry, names(l.entries)))
 	case 1:
 		return same[0], nil
 	default:
@@ -77,7 +78,8 @@ func (k *knowledge) listFiles(ctx context.Context, in filesArgs) (fileList, erro
 		shown, page := tool.Paginate(all, in.PageArgs, k.room)
 		return fileList{l.collection, shown, nil, page}, nil
 	}
-	keys, page := tool.Paginate(l.entries, in.PageArgs, k.room/2)
+	// Each entry is listed twice, by its name and by its key.
+	keys, page := tool.Paginate(l.entries, in.PageArgs, tool.Half.Of(k.room))
 	return fileList{l.collection, names(keys), keys, page}, nil
 }
 
@@ -152,7 +154,8 @@ func (k *knowledge) deleteEntry(ctx context.Context, in entryArgs) (deleteResult
 	}
 	result := deleteResult{Deleted: in.Entry, Remaining: tool.Fit(names(remaining), k.room), Count: len(remaining)}
 	if len(result.Remaining) < len(remaining) {
-		result.Truncated, result.Note = true, "list_files pages through the rest."
+		result.Truncated = true
+		result.Note = "list_files pages through the rest."
 	}
 	return result, nil
 }

@@ -141,7 +141,8 @@ func (x *exchange) upload() {
 	}
 	text, _ := io.ReadAll(file)
 	stored := storedFile{header.Filename, string(text)}
-	if x.uploads++; x.dialect != old {
+	x.uploads++
+	if x.dialect != old {
 		stored.key = fmt.Sprintf("uuid%d/%s", x.uploads, stored.key)
 	}
 	x.collections[x.name] = append(x.collections[x.name], stored)
@@ -156,7 +157,13 @@ func (x *exchange) search() {
 	var upper, lower []object
 	for _, f := range x.collections[x.name] {
 		for _, chunk := range f.chunks() {
-			upper = append(upper, object{"ID": "1", "Content": chunk, "Metadata": object{"source": f.key}, "Embedding": []float64{0.123}, "Similarity": 0.5})
+			upper = append(upper, object{
+				"ID":         "1",
+				"Content":    chunk,
+				"Metadata":   object{"source": f.key},
+				"Embedding":  []float64{0.123},
+				"Similarity": 0.5,
+			})
 			lower = append(lower, object{"id": "1", "content": chunk, "metadata": object{"source": f.key}, "similarity": 0.5})
 		}
 	}

@@ -34,7 +34,11 @@ type knowledge struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "localrecall", Summary: "Searches and manages the document collections of LocalRecall or LocalAI.", Setup: setup}
+	return serve.Server[config]{
+		Name:    "localrecall",
+		Summary: "Searches and manages the document collections of LocalRecall or LocalAI.",
+		Setup:   setup,
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -49,7 +53,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
-	if k.roots, err = roots.Open("LOCALRECALL_UPLOAD_ROOTS", c.UploadRoots, env.Environ); err != nil {
+	k.roots, err = roots.Open("LOCALRECALL_UPLOAD_ROOTS", c.UploadRoots, env.Environ)
+	if err != nil {
 		return serve.App{}, err
 	}
 	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "LocalRecall", Run: k.check}}, Close: k.roots.Close}, nil
@@ -57,20 +62,38 @@ func setup(c config, env serve.Env) (serve.App, error) {
 
 func (k *knowledge) tools() []tool.Tool {
 	tools := []tool.Tool{
-		tool.New(tool.Spec{Name: "search", Description: "Find the passages of a collection that are closest in meaning to a query.", Effect: tool.Reads}, k.search),
+		tool.New(tool.Spec{
+			Name:        "search",
+			Description: "Find the passages of a collection that are closest in meaning to a query.",
+			Effect:      tool.Reads,
+		}, k.search),
 		tool.New(tool.Spec{Name: "list_collections", Description: "List the collections.", Effect: tool.Reads}, k.listCollections),
 		tool.New(tool.Spec{Name: "list_files", Description: "List the files of a collection.", Effect: tool.Reads}, k.listFiles),
 		tool.New(tool.Spec{Name: "get_entry", Description: "Read the text of a file in a collection.", Effect: tool.Reads}, k.getEntry),
-		tool.New(tool.Spec{Name: "add_document", Description: "Add a local file or some text to a collection. Only .md, .txt and .pdf become searchable.", Effect: tool.Adds}, k.addDocument),
+		tool.New(tool.Spec{
+			Name:        "add_document",
+			Description: "Add a local file or some text to a collection. Only .md, .txt and .pdf become searchable.",
+			Effect:      tool.Adds,
+		}, k.addDocument),
 		tool.New(tool.Spec{Name: "delete_entry", Description: "Delete a file from a collection."}, k.deleteEntry),
-		tool.New(tool.Spec{Name: "create_collection", Description: "Create a collection. One that exists is kept.", Effect: tool.Adds, Idempotent: true}, k.createCollection),
-		tool.New(tool.Spec{Name: "reset_collection", Description: "Delete all the files and sources of a collection, and leave it empty.", Idempotent: true}, k.resetCollection),
+		tool.New(tool.Spec{
+			Name:        "create_collection",
+			Description: "Create a collection. One that exists is kept.",
+			Effect:      tool.Adds,
+			Idempotent:  true,
+		}, k.createCollection),
+		tool.New(tool.Spec{
+			Name:        "reset_collection",
+			Description: "Delete all the files and sources of a collection, and leave it empty.",
+			Idempotent:  true,
+		}, k.resetCollection),
 	}
 	if k.pinned != "" {
 		for _, t := range tools {
 			t.Input.Remove("collection_name")
 			if name := t.Input.Property("name"); name != nil {
-				name.Required, name.Default = false, k.pinned
+				name.Required = false
+				name.Default = k.pinned
 			}
 		}
 	}

@@ -130,7 +130,14 @@ func TestUploadsKeepToTheirRoots(t *testing.T) {
 	servetest.Must(t, os.Symlink("../secret.md", filepath.Join(root, "link.md")))
 	servetest.Must(t, os.Truncate(filepath.Join(root, "huge.md"), maxUpload+1))
 	c, fake := start(t, present, inDocs, "LOCALRECALL_UPLOAD_ROOTS="+root)
-	for path, want := range map[string]string{"../secret.md": "UPLOAD_ROOTS", "link.md": "UPLOAD_ROOTS", "empty.md": "0 bytes", "huge.md": "1024 MiB", "gone.md": "cannot read", root: "cannot read"} {
+	for path, want := range map[string]string{
+		"../secret.md": "UPLOAD_ROOTS",
+		"link.md":      "UPLOAD_ROOTS",
+		"empty.md":     "0 bytes",
+		"huge.md":      "1024 MiB",
+		"gone.md":      "cannot read",
+		root:           "cannot read",
+	} {
 		c.Fail("add_document", object{"file_path": path}, want)
 	}
 	c.Fail("add_document", object{"file_path": "a.md", "file_content": "x"}, "either")
@@ -166,9 +173,13 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	webtest.CheckFaults(t, server(), webtest.Faults{Env: env, TimeoutSetting: "LOCALRECALL_TIMEOUT", Key: key, KeySetting: "LOCALRECALL_API_KEY", Calls: map[string]servetest.Args{
-		"search": {"collection_name": "c", "query": "x"}, "reset_collection": {"name": "c"},
-	}})
+	webtest.CheckFaults(t, server(), webtest.Faults{Env: env,
+		TimeoutSetting: "LOCALRECALL_TIMEOUT",
+		Key:            key,
+		KeySetting:     "LOCALRECALL_API_KEY",
+		Calls: map[string]servetest.Args{
+			"search": {"collection_name": "c", "query": "x"}, "reset_collection": {"name": "c"},
+		}})
 }
 
 func TestPrivateCA(t *testing.T) {

@@ -63,7 +63,8 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 		notes = append(notes, "Warning: it is stored but not indexed, so search will not find it. Only .md, .txt and .pdf files are indexed.")
 	}
 	if older := before.named(name); len(older) > 0 {
-		notes = append(notes, fmt.Sprintf("This did not replace the older %q, so this name is now a duplicate; delete_entry removes one by its key.", older[0]))
+		notes = append(notes, fmt.Sprintf("This did not replace the older %q, so this name is now a duplicate; "+
+			"delete_entry removes one by its key.", older[0]))
 	}
 	return addResult{name, before.collection, at, key, strings.Join(notes, " ")}, nil
 }
@@ -73,7 +74,8 @@ func (in addArgs) name() (string, error) {
 		return "", errors.New("give either file_path or file_content")
 	}
 	name := filepath.Base(cmp.Or(in.Filename, in.Path)) // as the service would
-	if strings.Trim(name, ". /") == "" || len(name) > maxFilename || strings.Contains(name, `\`) || strings.ContainsFunc(name, unicode.IsControl) {
+	if strings.Trim(name, ". /") == "" || len(name) > maxFilename ||
+		strings.Contains(name, `\`) || strings.ContainsFunc(name, unicode.IsControl) {
 		return "", fmt.Errorf("filename must be a file's name of at most %d bytes, such as notes.md", maxFilename)
 	}
 	if ext := path.Ext(name); recall.Indexable(name) {
@@ -95,7 +97,8 @@ func (k *knowledge) open(in addArgs) (io.ReadCloser, int64, error) {
 	}
 	file, info, err := place.OpenRegular(os.O_RDONLY)
 	if err != nil {
-		return nil, 0, fmt.Errorf("cannot read file_path %s: %w. It must be a file where this server runs; otherwise give file_content", in.Path, err)
+		return nil, 0, fmt.Errorf("cannot read file_path %s: %w. It must be a file where this server runs; otherwise give file_content",
+			in.Path, err)
 	}
 	if info.Size() == 0 || info.Size() > maxUpload {
 		file.Close()

@@ -47,7 +47,8 @@ func newFake(t *testing.T) *webtest.Fake {
 func fakePlaces(q []string) []object {
 	found := []object{}
 	for i, row := range []string{
-		"Paris,,FR,Ile-de-France", "Paris,,CA,Ontario", "Paris,KY,US,Kentucky", "Paris,IL,US,Illinois", "Paris,ME,US,Maine", "Paris,TX,US,Texas", "Berlin,,DE,",
+		"Paris,,FR,Ile-de-France", "Paris,,CA,Ontario", "Paris,KY,US,Kentucky",
+		"Paris,IL,US,Illinois", "Paris,ME,US,Maine", "Paris,TX,US,Texas", "Berlin,,DE,",
 	} {
 		p := strings.Split(row, ",")
 		if strings.EqualFold(q[0], p[0]) && (len(q) < 2 || q[len(q)-1] == p[2]) && (len(q) < 3 || q[1] == p[1]) {
@@ -72,5 +73,11 @@ func fakeReading(unix int64, units string) object {
 	if local.Hour() == 21 {
 		weather, chance = object{"id": 500, "description": "light rain"}, 0.65
 	}
-	return object{"dt": unix, "main": object{"temp": temperature, "humidity": 55}, "wind": object{"speed": wind}, "weather": []object{weather}, "pop": chance}
+	return object{
+		"dt":      unix,
+		"main":    object{"temp": temperature, "humidity": 55},
+		"wind":    object{"speed": wind},
+		"weather": []object{weather},
+		"pop":     chance,
+	}
 }

@@ -76,7 +76,9 @@ func summarise(date string, steps []reading, windScale float64) meteo.Day {
 	var temperatures, winds, chances []*float64
 	var conditions []condition
 	for _, step := range steps {
-		temperatures, winds, chances = append(temperatures, step.Main.Temp), append(winds, step.Wind.Speed), append(chances, step.RainChance)
+		temperatures = append(temperatures, step.Main.Temp)
+		winds = append(winds, step.Wind.Speed)
+		chances = append(chances, step.RainChance)
 		conditions = append(conditions, step.Weather...)
 	}
 	return meteo.Day{
@@ -108,9 +110,11 @@ func prevailing(conditions []condition) string {
 	if wet := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool { return c.ID >= 700 }); len(wet) > 0 {
 		conditions = wet
 	}
-	commonest, counts := meteo.Unknown, map[string]int{}
+	commonest := meteo.Unknown
+	counts := map[string]int{}
 	for _, c := range conditions {
-		if counts[c.Description]++; counts[c.Description] > counts[commonest] {
+		counts[c.Description]++
+		if counts[c.Description] > counts[commonest] {
 			commonest = c.Description
 		}
 	}

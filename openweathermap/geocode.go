@@ -24,7 +24,8 @@ func (o openWeatherMap) search(ctx context.Context, q meteo.Query) (found []mete
 		}
 	}
 	for _, text := range append(tries, q.Name) {
-		if found, err = o.places(ctx, text); err != nil || len(q.Matches(found)) > 0 {
+		found, err = o.places(ctx, text)
+		if err != nil || len(q.Matches(found)) > 0 {
 			break
 		}
 	}

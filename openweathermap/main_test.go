@@ -23,8 +23,27 @@ func TestImperialByDefault(t *testing.T) {
 func TestDaysAreCutInThePlacesZone(t *testing.T) {
 	c := servetest.Start(t, server(), append(env(newFake(t).URL), "OWM_UNITS=metric")...)
 	servetest.Equal(t, servetest.Get[meteo.Report](c, "get_weather", object{"city": "Paris", "days": 2}).Forecast, []meteo.DayReport{
-		{Day: "2026-01-05", Date: "2026-01-05", Temperature: "26.0 C", High: "26.0 C", Low: "20.0 C", Wind: "18.0 km/h", Description: "light rain", RainChance: "65%", Partial: true},
-		{Day: "2026-01-06", Date: "2026-01-06", Temperature: "27.0 C", High: "27.0 C", Low: "6.0 C", Wind: "18.0 km/h", Description: "light rain", RainChance: "65%"},
+		{
+			Day:         "2026-01-05",
+			Date:        "2026-01-05",
+			Temperature: "26.0 C",
+			High:        "26.0 C",
+			Low:         "20.0 C",
+			Wind:        "18.0 km/h",
+			Description: "light rain",
+			RainChance:  "65%",
+			Partial:     true,
+		},
+		{
+			Day:         "2026-01-06",
+			Date:        "2026-01-06",
+			Temperature: "27.0 C",
+			High:        "27.0 C",
+			Low:         "6.0 C",
+			Wind:        "18.0 km/h",
+			Description: "light rain",
+			RainChance:  "65%",
+		},
 	})
 }
 

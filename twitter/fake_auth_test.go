@@ -28,7 +28,12 @@ const (
 )
 
 func refuse(w http.ResponseWriter, status int, kind, detail string) {
-	webtest.JSON(w, status, object{"title": http.StatusText(status), "type": "https://api.x.com/2/problems/" + kind, "detail": detail, "status": status})
+	webtest.JSON(w, status, object{
+		"title":  http.StatusText(status),
+		"type":   "https://api.x.com/2/problems/" + kind,
+		"detail": detail,
+		"status": status,
+	})
 }
 
 func (f *fakeX) guarded(schemes int, handler http.HandlerFunc) http.HandlerFunc {

@@ -41,7 +41,8 @@ func newFake(t *testing.T) *fakeX {
 	route("GET /2/lists/{who}/tweets", app|user, fakeFeed(1, fakeTweet))
 	route("GET /2/users/{who}/followers", app|user, fakeFeed(1, fakeUser))
 	route("GET /2/users/{who}/following", app|user, fakeFeed(1, fakeUser))
-	route("GET /2/trends/by/woeid/1", app|oauth2, webtest.Reply(http.StatusOK, `{"data":[{"trend_name":"#Go","tweet_count":120},{"trend_name":"Big Duck"}]}`))
+	route("GET /2/trends/by/woeid/1", app|oauth2, webtest.Reply(http.StatusOK,
+		`{"data":[{"trend_name":"#Go","tweet_count":120},{"trend_name":"Big Duck"}]}`))
 	route("POST /2/users/1/{relation}", user, fakeRelation)
 	route("DELETE /2/users/1/{relation}/{id}", user, fakeRelation)
 	route("POST /2/tweets", user, f.post)
@@ -78,9 +79,18 @@ func fakeUser(r *http.Request, id int) object {
 // fakeTweet uses each of X's vocabularies in turn.
 func fakeTweet(r *http.Request, id int) object {
 	noun, fields := []string{"tweet", "post"}[id%2], r.FormValue("tweet.fields")
-	t := object{"id": strconv.Itoa(id), "text": "cut…", "author_id": "2", "attachments": object{"media_keys": []string{"3_1", "7_1"}}, "public_metrics": object{"repost_count": 3}}
+	t := object{
+		"id":             strconv.Itoa(id),
+		"text":           "cut…",
+		"author_id":      "2",
+		"attachments":    object{"media_keys": []string{"3_1", "7_1"}},
+		"public_metrics": object{"repost_count": 3},
+	}
 	if strings.Contains(fields, "note_tweet") {
-		t["note_"+noun] = object{"text": "whole &amp; long https://t.co/a", "entities": object{"urls": []object{{"url": "https://t.co/a", "expanded_url": "https://example.org"}}}}
+		t["note_"+noun] = object{
+			"text":     "whole &amp; long https://t.co/a",
+			"entities": object{"urls": []object{{"url": "https://t.co/a", "expanded_url": "https://example.org"}}},
+		}
 	}
 	if r.URL.Path == "/2/users/1/tweets" && id%10 != 0 && strings.Contains(fields, "referenced_tweets") {
 		t["referenced_"+noun+"s"] = []object{{"type": "replied_to", "id": strconv.Itoa(id)}}
@@ -94,7 +104,10 @@ func fakeFeed(least int, item func(*http.Request, int) object) http.HandlerFunc 
 		above, err := strconv.Atoi(strings.TrimPrefix(cmp.Or(r.FormValue("pagination_token"), r.FormValue("until_id"), "1231"), "t"))
 		switch {
 		case size < least || size > 100 || err != nil || !slices.Contains([]string{"", "recency", "relevancy"}, r.FormValue("sort_order")):
-			webtest.JSON(w, http.StatusBadRequest, object{"title": "Invalid Request", "errors": []object{{"message": "A query parameter is not valid"}}})
+			webtest.JSON(w, http.StatusBadRequest, object{
+				"title":  "Invalid Request",
+				"errors": []object{{"message": "A query parameter is not valid"}},
+			})
 			return
 		case r.PathValue("who") == "3":
 			errorIn200(w, "not-authorized-for-resource", "You are not authorized to see the user")
@@ -115,7 +128,10 @@ func fakeFeed(least int, item func(*http.Request, int) object) http.HandlerFunc 
 		if r.FormValue("expansions") == "author_id,attachments.media_keys" {
 			reply["includes"] = object{"users": []object{fakeUser(r, 2)}, "media": []object{{"media_key": "3_1", "url": "https://m/photo"}, {
 				"media_key": "7_1", "preview_image_url": "https://m/still",
-				"variants": []object{{"content_type": "video/mp4", "bit_rate": 9, "url": "https://m/best"}, {"content_type": "video/mp4", "bit_rate": 1, "url": "https://m/small"}},
+				"variants": []object{
+					{"content_type": "video/mp4", "bit_rate": 9, "url": "https://m/best"},
+					{"content_type": "video/mp4", "bit_rate": 1, "url": "https://m/small"},
+				},
 			}}}
 		}
 		webtest.JSON(w, http.StatusOK, reply)
@@ -125,7 +141,11 @@ func fakeFeed(least int, item func(*http.Request, int) object) http.HandlerFunc 
 func fakeRelation(w http.ResponseWriter, r *http.Request) {
 	var body map[string]string
 	_ = json.NewDecoder(r.Body).Decode(&body)
-	names := map[string][2]string{"likes": {"tweet_id", "liked"}, "retweets": {"tweet_id", "retweeted"}, "following": {"target_user_id", "following"}}[r.PathValue("relation")]
+	names := map[string][2]string{
+		"likes":     {"tweet_id", "liked"},
+		"retweets":  {"tweet_id", "retweeted"},
+		"following": {"target_user_id", "following"},
+	}[r.PathValue("relation")]
 	switch id := cmp.Or(r.PathValue("id"), body[names[0]]); id {
 	case "":
 		refuse(w, http.StatusBadRequest, "invalid-request", "An id is missing")

@@ -34,7 +34,10 @@ type handlers struct {
 
 func setup(c config, env serve.Env) (serve.App, error) {
 	images := httpclient.NewFetcher(httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "TWITTER_ALLOW_PRIVATE_URLS"}, httpclient.Service{
-		Header: http.Header{"Accept": {"image/jpeg, image/png, image/gif, image/webp"}}, Timeout: c.API.Timeout, TimeoutSetting: "TWITTER_TIMEOUT", MaxReply: x.MaxGIF,
+		Header:         http.Header{"Accept": {"image/jpeg, image/png, image/gif, image/webp"}},
+		Timeout:        c.API.Timeout,
+		TimeoutSetting: "TWITTER_TIMEOUT",
+		MaxReply:       x.MaxGIF,
 	})
 	h := handlers{x.New(c.API), images, min(c.MaxTweets, x.MaxPage), env.Limit.Room(), env.Log}
 	return serve.App{

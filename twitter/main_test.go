@@ -22,11 +22,20 @@ func start(t *testing.T, more ...string) (*servetest.Client, *fakeX) {
 
 func everyCall() map[string]object {
 	return map[string]object{
-		"get_tweets": {"username": "ann"}, "get_profile": {"user_id": 2}, "search_tweets": {"query": "#go a+b ~é*"}, "get_list_tweets": {"list_id": "8"},
-		"get_timeline": {"timeline_type": "home"}, "get_unanswered_mentions": {}, "get_trends": {"woeid": 1},
-		"get_user_relationships": {"user_id": "2", "type": "followers"}, "like_tweet": {"tweet_id": "5", "like": true},
-		"retweet": {"tweet_id": "5", "retweet": true}, "follow_user": {"target_user_id": "2", "follow": true},
-		"post_tweet": {"text": "hi"}, "create_thread": {"tweets": []string{"a", "b"}}, "upload_media": {"image_base64": encoded(png, 10)},
+		"get_tweets":              {"username": "ann"},
+		"get_profile":             {"user_id": 2},
+		"search_tweets":           {"query": "#go a+b ~é*"},
+		"get_list_tweets":         {"list_id": "8"},
+		"get_timeline":            {"timeline_type": "home"},
+		"get_unanswered_mentions": {},
+		"get_trends":              {"woeid": 1},
+		"get_user_relationships":  {"user_id": "2", "type": "followers"},
+		"like_tweet":              {"tweet_id": "5", "like": true},
+		"retweet":                 {"tweet_id": "5", "retweet": true},
+		"follow_user":             {"target_user_id": "2", "follow": true},
+		"post_tweet":              {"text": "hi"},
+		"create_thread":           {"tweets": []string{"a", "b"}},
+		"upload_media":            {"image_base64": encoded(png, 10)},
 	}
 }
 
@@ -71,7 +80,8 @@ func TestLimitsAreExplainedAndNotRetried(t *testing.T) {
 		"usage cap":      webtest.Reply(http.StatusTooManyRequests, `{"type":"https://api.x.com/2/problems/usage-capped"}`),
 		"plan does not":  webtest.Reply(http.StatusForbidden, `{"type":"https://api.x.com/2/problems/client-forbidden"}`),
 		"2100-01-01T00:00:00Z": webtest.Reply(http.StatusTooManyRequests, `{"errors":[{"code":88,"message":"Rate limit exceeded"}]}`,
-			"x-rate-limit-remaining", "9", "x-rate-limit-reset", "4200000000", "x-user-limit-24hour-remaining", "0", "x-user-limit-24hour-reset", "4102444800"),
+			"x-rate-limit-remaining", "9", "x-rate-limit-reset", "4200000000",
+			"x-user-limit-24hour-remaining", "0", "x-user-limit-24hour-reset", "4102444800"),
 	} {
 		c, fake := start(t)
 		fake.Override("", handler)

@@ -59,7 +59,8 @@ func (h handlers) post(ctx context.Context, args postArgs) (postResult, error) {
 	if err != nil {
 		return postResult{}, err
 	}
-	if draft.Text = args.Text; strings.TrimSpace(draft.Text) == "" && len(draft.MediaIDs) == 0 {
+	draft.Text = args.Text
+	if strings.TrimSpace(draft.Text) == "" && len(draft.MediaIDs) == 0 {
 		return postResult{}, errors.New(`"text" must not be empty unless there are "media_ids"`)
 	}
 	if n := x.Length(draft.Text); n > x.MaxLongLength {
@@ -121,11 +122,13 @@ func (h handlers) thread(ctx context.Context, args threadArgs) (result threadRes
 		if err != nil {
 			// A call that was cancelled gets no answer, so the log has the ids too.
 			h.log.Warn("a thread was left unfinished", "published", result.TweetIDs)
-			return result, fmt.Errorf(`tweet %d of %d failed: %w. Those in tweet_ids are published; to go on, send only the rest, with "in_reply_to_tweet_id" %s`,
+			return result, fmt.Errorf(`tweet %d of %d failed: %w. Those in tweet_ids are published; `+
+				`to go on, send only the rest, with "in_reply_to_tweet_id" %s`,
 				i+1, len(args.Tweets), err, draft.InReplyTo)
 		}
 		result.TweetIDs = append(result.TweetIDs, posted.ID)
-		result.Count, result.URL = i+1, linkTo(result.TweetIDs[0])
+		result.Count = i + 1
+		result.URL = linkTo(result.TweetIDs[0])
 		draft = x.Draft{InReplyTo: posted.ID}
 		tool.Progress(ctx, float64(i+1), float64(len(args.Tweets)), "published "+posted.ID)
 	}

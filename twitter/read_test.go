@@ -42,7 +42,8 @@ func readAll(c *servetest.Client, name string, args object) (ids []string) {
 		for _, tweet := range page.Tweets {
 			ids = append(ids, tweet.ID)
 		}
-		if args["pagination_token"] = page.NextToken; !page.Truncated {
+		args["pagination_token"] = page.NextToken
+		if !page.Truncated {
 			return ids
 		}
 	}

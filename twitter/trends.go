@@ -18,8 +18,10 @@ type trendsResult struct {
 }
 
 func (h handlers) trendsTool() tool.Tool {
-	return tool.New(spec(tool.Reads, "get_trends", "Get the trending topics of a place."), func(ctx context.Context, args trendsArgs) (trendsResult, error) {
-		trends, err := h.x.Trends(ctx, args.WOEID, args.MaxResults)
-		return trendsResult{trends, len(trends)}, err
-	})
+	return tool.New(spec(tool.Reads, "get_trends", "Get the trending topics of a place."), h.trends)
+}
+
+func (h handlers) trends(ctx context.Context, args trendsArgs) (trendsResult, error) {
+	trends, err := h.x.Trends(ctx, args.WOEID, args.MaxResults)
+	return trendsResult{trends, len(trends)}, err
 }

@@ -16,7 +16,8 @@ func (h handlers) tweetTools() []tool.Tool {
 		tool.New(spec(tool.Reads, "get_tweets", "Get a user's recent tweets. Give username or user_id."), h.getTweets),
 		tool.New(spec(tool.Reads, "search_tweets", "Search the tweets of the last 7 days."), h.search),
 		tool.New(spec(tool.Reads, "get_timeline", "Get your home timeline, or a user's tweets or mentions (yours by default)."), h.timeline),
-		tool.New(spec(tool.Reads, "get_unanswered_mentions", "Get the last 24 hours' mentions that you, or the given user, have not replied to."), h.unanswered),
+		tool.New(spec(tool.Reads, "get_unanswered_mentions",
+			"Get the last 24 hours' mentions that you, or the given user, have not replied to."), h.unanswered),
 		tool.New(spec(tool.Reads, "get_list_tweets", "Get a list's recent tweets."), h.listTweets),
 	}
 	for _, t := range tools {

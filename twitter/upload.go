@@ -21,7 +21,8 @@ type uploadResult struct {
 }
 
 func (h handlers) uploadTool() tool.Tool {
-	return tool.New(spec(tool.Adds, "upload_media", "Upload a JPEG, PNG, WebP (5 MB) or GIF (15 MB) for post_tweet. Give image_url or image_base64."), h.upload)
+	return tool.New(spec(tool.Adds, "upload_media",
+		"Upload a JPEG, PNG, WebP (5 MB) or GIF (15 MB) for post_tweet. Give image_url or image_base64."), h.upload)
 }
 
 func (h handlers) upload(ctx context.Context, args uploadArgs) (uploadResult, error) {

@@ -10,7 +10,8 @@ import (
 func (h handlers) userTools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(spec(tool.Reads, "get_profile", "Get a user's profile, or with no argument your own."), h.profile),
-		tool.New(spec(tool.Reads, "get_user_relationships", "List a user's followers, or the accounts they follow (yours by default)."), h.relationships),
+		tool.New(spec(tool.Reads, "get_user_relationships",
+			"List a user's followers, or the accounts they follow (yours by default)."), h.relationships),
 	}
 }
 

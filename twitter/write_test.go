@@ -18,7 +18,11 @@ func encoded(magic string, padding int) string {
 
 func TestPost(t *testing.T) {
 	c, fake := start(t)
-	servetest.Contains(t, c.OK("post_tweet", object{"text": "hi", "media_ids": "70", "in_reply_to_tweet_id": "https://x.com/ann/status/5"}), `"tweet_id":"9001","text":"hi"`)
+	servetest.Contains(t, c.OK("post_tweet", object{
+		"text":                 "hi",
+		"media_ids":            "70",
+		"in_reply_to_tweet_id": "https://x.com/ann/status/5",
+	}), `"tweet_id":"9001","text":"hi"`)
 	servetest.Equal(t, fake.Requests("POST")[0].Body, `{"media":{"media_ids":["70"]},"reply":{"in_reply_to_tweet_id":"5"},"text":"hi"}`)
 	c.OK("post_tweet", object{"text": "", "media_ids": []string{"70"}})
 	c.Fail("post_tweet", object{"text": " "}, "must not be empty")
@@ -29,7 +33,9 @@ func TestPost(t *testing.T) {
 }
 
 func TestAWriteIsNeverRetried(t *testing.T) {
-	for _, handler := range []http.HandlerFunc{webtest.HangUp, webtest.Reply(http.StatusBadGateway, ""), webtest.Reply(http.StatusCreated, "{}")} {
+	for _, handler := range []http.HandlerFunc{
+		webtest.HangUp, webtest.Reply(http.StatusBadGateway, ""), webtest.Reply(http.StatusCreated, "{}"),
+	} {
 		c, fake := start(t)
 		fake.Override("POST", handler)
 		fake.Override("DELETE", handler)
@@ -49,9 +55,16 @@ func TestAThreadIsCheckedFirst(t *testing.T) {
 
 func TestABrokenThreadCanBeResumed(t *testing.T) {
 	c, fake := start(t)
-	c.Fail("create_thread", object{"tweets": []string{"one", "two", strings.Repeat("a", 281), "four"}, "long_posts": true, "media_ids": []string{"70"}},
+	c.Fail("create_thread", object{
+		"tweets":     []string{"one", "two", strings.Repeat("a", 281), "four"},
+		"long_posts": true,
+		"media_ids":  []string{"70"},
+	},
 		`"tweet_ids":["9001","9002"]`, "tweet 3 of 4 failed")
-	servetest.Contains(t, c.OK("create_thread", object{"tweets": []string{"three"}, "in_reply_to_tweet_id": "9002"}), `"tweet_ids":["9003"],"count":1`)
+	servetest.Contains(t, c.OK("create_thread", object{
+		"tweets":               []string{"three"},
+		"in_reply_to_tweet_id": "9002",
+	}), `"tweet_ids":["9003"],"count":1`)
 	sent := fake.Requests("POST")
 	servetest.Equal(t, []string{sent[1].Body, sent[3].Body},
 		[]string{`{"reply":{"in_reply_to_tweet_id":"9001"},"text":"two"}`, `{"reply":{"in_reply_to_tweet_id":"9002"},"text":"three"}`})
@@ -72,7 +85,12 @@ func TestRelations(t *testing.T) {
 
 func TestUploadChecksTypeAndSize(t *testing.T) {
 	c, fake := start(t)
-	for image, want := range map[string]string{encoded("<svg>", 0): "JPEG, PNG, GIF or WebP", encoded(png, 5<<20): "5 MiB", "not base64!": "not base64", "": "give one of"} {
+	for image, want := range map[string]string{
+		encoded("<svg>", 0): "JPEG, PNG, GIF or WebP",
+		encoded(png, 5<<20): "5 MiB",
+		"not base64!":       "not base64",
+		"":                  "give one of",
+	} {
 		c.Fail("upload_media", object{"image_base64": image}, want)
 	}
 	servetest.Equal(t, len(fake.Requests("")), 0)
@@ -85,7 +103,8 @@ func TestALargeGIFGoesInChunks(t *testing.T) {
 	servetest.Equal(t, c.OK("upload_media", object{"image_url": site.URL}), `{"media_id":"71"}`)
 	servetest.Equal(t, []int{len(fake.Requests("/append")), len(fake.Requests("GET /2/media"))}, []int{2, 1})
 	servetest.Equal(t, site.Requests("")[0].Header.Get("Authorization"), "")
-	fake.Override("/finalize", webtest.Reply(http.StatusOK, `{"data":{"id":"71","processing_info":{"state":"failed","error":{"message":"Too many frames"}}}}`))
+	fake.Override("/finalize", webtest.Reply(http.StatusOK,
+		`{"data":{"id":"71","processing_info":{"state":"failed","error":{"message":"Too many frames"}}}}`))
 	c.Fail("upload_media", object{"image_url": site.URL}, "Too many frames")
 	site.Override("", http.NotFound)
 	c.Fail("upload_media", object{"image_url": site.URL}, "image_url: not found")

@@ -34,7 +34,8 @@ func wait(ctx context.Context, args waitArgs) (waitResult, error) {
 	if args.Duration <= 0 {
 		return waitResult{}, errors.New(`"duration" must be more than 0 seconds`)
 	}
-	start, duration := time.Now(), time.Duration(args.Duration*float64(time.Second))
+	start := time.Now()
+	duration := time.Duration(args.Duration * float64(time.Second))
 	defer tool.Heartbeat(ctx, duration, "waiting")()
 	select {
 	case <-time.After(duration):

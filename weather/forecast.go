@@ -48,7 +48,13 @@ func (o openMeteo) outlook(ctx context.Context, at meteo.Place, units meteo.Unit
 		return meteo.Outlook{}, err
 	}
 	now, daily := reply.Current, reply.Daily
-	outlook := meteo.Outlook{Temperature: now.Temperature, FeelsLike: now.FeelsLike, Humidity: now.Humidity, Wind: now.Wind, Description: describe(now.Code)}
+	outlook := meteo.Outlook{
+		Temperature: now.Temperature,
+		FeelsLike:   now.FeelsLike,
+		Humidity:    now.Humidity,
+		Wind:        now.Wind,
+		Description: describe(now.Code),
+	}
 	// An unreadable time is left out of the report.
 	outlook.Time, _ = time.ParseInLocation("2006-01-02T15:04", now.Time, time.FixedZone("", reply.UTCOffset))
 	for i, date := range daily.Time {

@@ -17,7 +17,8 @@ func (o openMeteo) search(ctx context.Context, q meteo.Query) (found []meteo.Pla
 		tries = append(tries, url.Values{"name": {q.Name}, "count": {"100"}})
 	}
 	for _, query := range tries {
-		if found, err = o.places(ctx, query); err != nil || len(q.Matches(found)) > 0 {
+		found, err = o.places(ctx, query)
+		if err != nil || len(q.Matches(found)) > 0 {
 			break
 		}
 	}

@@ -28,7 +28,14 @@ func TestReport(t *testing.T) {
 	servetest.Equal(t, []string{report.Place, report.Time, report.Temperature, report.FeelsLike, report.Wind, report.Description},
 		[]string{"Paris, Texas, United States", "2026-01-05T14:15:00-06:00", "8 °C", "0 °C", "16 km/h", "Partly cloudy"})
 	servetest.Equal(t, report.Forecast[2:], []meteo.DayReport{{
-		Day: "3", Date: "2026-01-07", Temperature: "10 °C", High: "10 °C", Low: "-5 °C", Wind: "32 km/h", Description: "Partly cloudy", RainChance: "40%",
+		Day:         "3",
+		Date:        "2026-01-07",
+		Temperature: "10 °C",
+		High:        "10 °C",
+		Low:         "-5 °C",
+		Wind:        "32 km/h",
+		Description: "Partly cloudy",
+		RainChance:  "40%",
 	}})
 	servetest.Contains(t, report.Source, "open-meteo.com")
 	sent := fake.Requests("/forecast")[0].Query
@@ -48,7 +55,8 @@ func TestPlaces(t *testing.T) {
 	c.Fail("get_weather", object{"city": "A&count=0#"}, "Check the spelling")
 	c.Fail("get_weather", object{"city": " , "}, "holds no name")
 	servetest.Equal(t, len(fake.Requests("/forecast")), 0)
-	servetest.Equal(t, servetest.Get[meteo.Report](c, "get_weather", object{"city": "Paris"}).OtherPlaces, []string{"Paris, Texas, United States"})
+	servetest.Equal(t, servetest.Get[meteo.Report](c, "get_weather",
+		object{"city": "Paris"}).OtherPlaces, []string{"Paris, Texas, United States"})
 }
 
 func TestMissingValuesAreNotZero(t *testing.T) {

@@ -20,7 +20,8 @@ func newOpenMeteo(c config) openMeteo {
 			URLSetting: setting, KeySetting: "WEATHER_API_KEY", TimeoutSetting: "WEATHER_TIMEOUT",
 		}
 		if c.Key != "" {
-			service.URL, service.Query = forCustomers(address), url.Values{"apikey": {string(c.Key)}}
+			service.URL = forCustomers(address)
+			service.Query = url.Values{"apikey": {string(c.Key)}}
 		}
 		return httpclient.New(service)
 	}

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcps/mcps/internal/backoff"
 )
 
 const (
@@ -82,8 +84,9 @@ func (x *exchange) pause(ctx context.Context, err error, attempt int) (time.Dura
 	if !ok || !e.Transient || !x.harmless() || x.Body.Reader != nil || attempt >= x.service.Attempts {
 		return 0, false
 	}
-	wait := min(firstBackoff<<min(attempt-1, 10), x.service.MaxWait)
-	wait = max(wait-rand.N(wait/4+1), time.Until(e.Reset))
+	wait := backoff.Policy{First: firstBackoff, Longest: x.service.MaxWait}.Pause(attempt)
+	wait -= rand.N(wait/4 + 1) // so that clients which failed together do not return together
+	wait = max(wait, time.Until(e.Reset))
 	deadline, _ := ctx.Deadline()
 	return wait, wait <= x.service.MaxWait && wait < time.Until(deadline)
 }
@@ -122,7 +125,8 @@ type cappedBody struct {
 func (b *cappedBody) Read(p []byte) (int, error) {
 	n, err := b.raw.Read(p)
 	if int64(n) > b.left {
-		n, err = int(b.left), errTooLarge
+		n = int(b.left)
+		err = errTooLarge
 	}
 	b.left -= int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -28,11 +28,13 @@ func (x *exchange) failed(ctx context.Context, err error) error {
 	dns, _ := errors.AsType[*net.DNSError](err)
 	switch {
 	case errors.Is(context.Cause(ctx), errTimeout):
-		e.Kind, e.Detail = Timeout, "no complete answer within "+x.Timeout.String()
+		e.Kind = Timeout
+		e.Detail = "no complete answer within " + x.Timeout.String()
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, errTooLarge):
-		e.Kind, e.Detail = TooLarge, "the limit is "+Bytes(x.MaxReply)
+		e.Kind = TooLarge
+		e.Detail = "the limit is " + Bytes(x.MaxReply)
 	case refused:
 		e.Kind = Refused
 	case untrusted:
@@ -56,7 +58,9 @@ func withoutURL(err error) error {
 // refusal explains a reply that is not a 2xx.
 func (x *exchange) refusal(resp *http.Response, body []byte) error {
 	e := x.newError(kindOf(resp.StatusCode))
-	e.Status, e.Header, e.Body = resp.StatusCode, resp.Header, body
+	e.Status = resp.StatusCode
+	e.Header = resp.Header
+	e.Body = body
 	e.Detail = messageIn(body)
 	e.Reset = retryAfter(resp.Header, time.Now())
 	e.Transient = e.Kind == Outage && e.Status != http.StatusNotImplemented || e.Kind == RateLimited && !e.Reset.IsZero()
@@ -95,7 +99,8 @@ func messageIn(body []byte) string {
 	if json.Unmarshal(body, &v) == nil {
 		return messageOf(v)
 	}
-	if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") && strings.HasPrefix(http.DetectContentType(body), "text/plain") {
+	text := strings.TrimSpace(string(body))
+	if !strings.HasPrefix(text, "<") && strings.HasPrefix(http.DetectContentType(body), "text/plain") {
 		return text
 	}
 	return ""

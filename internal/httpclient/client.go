@@ -109,7 +109,10 @@ func (c *Client) JSON(ctx context.Context, r Request, out any) error {
 	}
 	if err := json.Unmarshal(reply.Body, out); err != nil {
 		e := c.undecodable(err)
-		e.Status, e.Header, e.Body, e.Uncertain = reply.Status, reply.Header, reply.Body, !r.harmless()
+		e.Status = reply.Status
+		e.Header = reply.Header
+		e.Body = reply.Body
+		e.Uncertain = !r.harmless()
 		return e
 	}
 	return nil

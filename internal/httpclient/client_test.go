@@ -59,11 +59,16 @@ func TestFailuresAreToldApart(t *testing.T) {
 		calls   int32
 		want    string
 	}{
-		"refused key":   {webtest.Reply(401, `{"message":"bad key `+key+`"}`), Unauthorized, 1, "Acme refused the credentials (HTTP 401): bad key [redacted]. Check ACME_KEY"},
-		"key at a cut":  {webtest.Reply(400, strings.Repeat("x", 392)+key), Rejected, 1, "xx"},
-		"forbidden":     {webtest.Reply(403, `{"error":{"message":["a","b"]}}`), Forbidden, 1, "a; b. Check the permissions of ACME_KEY"},
-		"unknown":       {webtest.Reply(404, "<html>nothing</html>"), NotFound, 1, "not found at Acme (HTTP 404)"},
-		"long limit":    {webtest.Reply(429, "", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), RateLimited, 1, "Try again at 2100-01-01T00:00:00Z"},
+		"refused key": {
+			webtest.Reply(401, `{"message":"bad key `+key+`"}`), Unauthorized, 1,
+			"Acme refused the credentials (HTTP 401): bad key [redacted]. Check ACME_KEY",
+		},
+		"key at a cut": {webtest.Reply(400, strings.Repeat("x", 392)+key), Rejected, 1, "xx"},
+		"forbidden":    {webtest.Reply(403, `{"error":{"message":["a","b"]}}`), Forbidden, 1, "a; b. Check the permissions of ACME_KEY"},
+		"unknown":      {webtest.Reply(404, "<html>nothing</html>"), NotFound, 1, "not found at Acme (HTTP 404)"},
+		"long limit": {
+			webtest.Reply(429, "", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), RateLimited, 1, "Try again at 2100-01-01T00:00:00Z",
+		},
 		"short limit":   {webtest.Reply(429, "", "Retry-After", "0"), RateLimited, 3, "rate limit"},
 		"bare limit":    {webtest.Reply(429, ""), RateLimited, 1, "Try again later"},
 		"outage":        {webtest.Reply(503, "loading"), Outage, 3, "Acme is unavailable (HTTP 503): loading"},

@@ -74,7 +74,8 @@ func (e *Error) Error() string {
 	if e.Uncertain {
 		advice = "The request may still have been carried out, so check before you repeat it"
 	}
-	if advice = cmp.Or(e.Advice, advice); advice != "" {
+	advice = cmp.Or(e.Advice, advice)
+	if advice != "" {
 		what += ". " + advice
 	}
 	return what
@@ -84,11 +85,11 @@ func (e *Error) wording(s Service) (what, advice string) {
 	switch e.Kind {
 	case Outage:
 		if e.Status == 0 {
-			return s.Name + " is unreachable" + naming(" at ", s.host()), e.comeBack() + naming(", or check ", s.URLSetting)
+			return s.Name + " is unreachable" + naming(" at ", s.host()), e.retryAdvice() + naming(", or check ", s.URLSetting)
 		}
-		return s.Name + " is unavailable", e.comeBack()
+		return s.Name + " is unavailable", e.retryAdvice()
 	case Timeout:
-		return s.Name + " timed out", e.comeBack() + naming(", or raise ", s.TimeoutSetting)
+		return s.Name + " timed out", e.retryAdvice() + naming(", or raise ", s.TimeoutSetting)
 	case Unauthorized:
 		if s.Key == "" {
 			return s.Name + " wants credentials", naming("Set ", s.KeySetting)
@@ -97,7 +98,7 @@ func (e *Error) wording(s Service) (what, advice string) {
 	case Forbidden:
 		return s.Name + " does not allow this", naming("Check the permissions of ", s.KeySetting)
 	case RateLimited:
-		return "rate limit reached at " + s.Name, e.comeBack()
+		return "rate limit reached at " + s.Name, e.retryAdvice()
 	case NotFound:
 		return "not found at " + s.Name, ""
 	case BadReply:
@@ -113,7 +114,7 @@ func (e *Error) wording(s Service) (what, advice string) {
 	}
 }
 
-func (e *Error) comeBack() string {
+func (e *Error) retryAdvice() string {
 	if e.Reset.IsZero() {
 		return "Try again later"
 	}

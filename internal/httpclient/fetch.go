@@ -19,7 +19,8 @@ type Fetcher struct {
 // and Attempts of limits.
 func NewFetcher(guard Guard, limits Service) *Fetcher {
 	direct := newTransport()
-	direct.Proxy, direct.DialContext = nil, guard.DialContext
+	direct.Proxy = nil
+	direct.DialContext = guard.DialContext
 	return &Fetcher{limits, &http.Client{Transport: guarded{guard, direct, newTransport()}, CheckRedirect: followAnywhere}}
 }
 

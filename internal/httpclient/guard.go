@@ -95,7 +95,8 @@ func (g Guard) checkName(host string) error {
 	// No public name ends in a number. Browsers and proxies read 0x7f.1 and
 	// 2130706433 as addresses.
 	last := name[strings.LastIndexByte(name, '.')+1:]
-	if last == "localhost" || last == "local" || last == "internal" || strings.Trim(last, "0123456789") == "" || strings.HasPrefix(last, "0x") {
+	numeric := strings.Trim(last, "0123456789") == "" || strings.HasPrefix(last, "0x")
+	if numeric || last == "localhost" || last == "local" || last == "internal" {
 		return g.refuse(host)
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 const (
@@ -60,8 +62,8 @@ func trust(path string) (*x509.CertPool, error) {
 		pool = x509.NewCertPool()
 	}
 	// Some editors put a byte order mark before the first BEGIN line.
-	if !pool.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
-		return nil, fmt.Errorf("%s holds no PEM certificate; it must be UTF-8 text with a BEGIN CERTIFICATE line", path)
+	if !pool.AppendCertsFromPEM(bom.Decode(pem)) {
+		return nil, fmt.Errorf("%s holds no PEM certificate; it must be text with a BEGIN CERTIFICATE line", path)
 	}
 	return pool, nil
 }

@@ -67,7 +67,8 @@ func (p Place) liesInOne(qualifier string) int {
 		return inRegion
 	}
 	for area, name := range regionsCalled(qualifier) {
-		if area.Country == p.Country && (region == fold.Text(name) || region == fold.Text(area.Region) || region == "washington dc" && area.Region == "DC") {
+		same := region == fold.Text(name) || region == fold.Text(area.Region) || region == "washington dc" && area.Region == "DC"
+		if area.Country == p.Country && same {
 			return inRegion
 		}
 	}

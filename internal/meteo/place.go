@@ -18,7 +18,7 @@ const (
 	maxCityLength = 200
 	maxOthers     = 4
 	// A city this large goes by the first words of its name, as Frankfurt am Main does.
-	metropolis = 500_000
+	largeCity = 500_000
 )
 
 // A Place is a geocoder's answer.
@@ -78,7 +78,7 @@ func (q Query) Matches(places []Place) []Place {
 // A name that differs altogether is a translation, as Rome is of Roma.
 func (q Query) nameFit(p Place) int {
 	rest, begins := strings.CutPrefix(fold.Text(p.Name), fold.Text(q.Name))
-	if !begins || rest == "" || rest[0] == ' ' && p.Population >= metropolis {
+	if !begins || rest == "" || rest[0] == ' ' && p.Population >= largeCity {
 		return 1
 	}
 	return 0
@@ -120,7 +120,8 @@ func find(ctx context.Context, text string, search Search) ([]Place, error) {
 		}
 	}
 	if len(elsewhere) > 0 {
-		return nil, fmt.Errorf(`no place matches %q. Similar places: %s. Give one of these as "city"`, text, strings.Join(names(elsewhere, maxOthers+1), "; "))
+		return nil, fmt.Errorf(`no place matches %q. Similar places: %s. Give one of these as "city"`,
+			text, strings.Join(names(elsewhere, maxOthers+1), "; "))
 	}
 	return nil, fmt.Errorf("no place matches %q. Check the spelling, or try a larger town nearby", text)
 }

@@ -37,8 +37,10 @@ func searchAtlas(_ context.Context, q Query) ([]Place, error) {
 
 func TestFind(t *testing.T) {
 	for region, texts := range map[string][]string{
-		"Île-de-France":      {"Paris", " paris ,", "Paris, France", "Paris, FRA", "Paris, ile de france"},
-		"Texas":              {"Paris, TX", "paris tx", "Paris Texas USA", "Paris,TX,US", "Paris (Texas)", "Paris, TX 75460", "Paris, U.S.A.", "Paris United States"},
+		"Île-de-France": {"Paris", " paris ,", "Paris, France", "Paris, FRA", "Paris, ile de france"},
+		"Texas": {
+			"Paris, TX", "paris tx", "Paris Texas USA", "Paris,TX,US", "Paris (Texas)", "Paris, TX 75460", "Paris, U.S.A.", "Paris United States",
+		},
 		"England":            {"London, UK", "London, England, United Kingdom"},
 		"Ontario":            {"London, ON", "London, CA", "London Canada"},
 		"California":         {"Richmond, CA"},

@@ -88,7 +88,8 @@ func (s Service) Tool() tool.Tool {
 	}, s.report)
 	t.Input.Property("units").Default = string(s.Units)
 	days := t.Input.Property("days")
-	days.Default, days.Max = strconv.Itoa(s.Days), new(float64(s.MaxDays))
+	days.Default = strconv.Itoa(s.Days)
+	days.Max = new(float64(s.MaxDays))
 	return t
 }
 
@@ -107,9 +108,11 @@ func (s Service) report(ctx context.Context, args weatherArgs) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	degrees, speed := " "+s.Degree+"C", " km/h"
+	degrees := " " + s.Degree + "C"
+	speed := " km/h"
 	if args.Units == Imperial {
-		degrees, speed = " "+s.Degree+"F", " mph"
+		degrees = " " + s.Degree + "F"
+		speed = " mph"
 	}
 	matched := names(places, 1+maxOthers)
 	report := Report{
@@ -123,8 +126,15 @@ func (s Service) report(ctx context.Context, args weatherArgs) (Report, error) {
 	for i, day := range outlook.Days[:min(args.Days, len(outlook.Days))] {
 		high := measure(day.High, s.Decimals, degrees)
 		row := DayReport{
-			Day: day.Date, Date: day.Date, Temperature: high, High: high, Low: measure(day.Low, s.Decimals, degrees),
-			Wind: measure(day.Wind, s.Decimals, speed), Description: day.Description, RainChance: measure(day.RainChance, 0, "%"), Partial: day.Partial,
+			Day:         day.Date,
+			Date:        day.Date,
+			Temperature: high,
+			High:        high,
+			Low:         measure(day.Low, s.Decimals, degrees),
+			Wind:        measure(day.Wind, s.Decimals, speed),
+			Description: day.Description,
+			RainChance:  measure(day.RainChance, 0, "%"),
+			Partial:     day.Partial,
 		}
 		if s.NumberedDays {
 			row.Day = strconv.Itoa(i + 1)

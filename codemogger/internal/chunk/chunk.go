@@ -71,7 +71,9 @@ func (l *Language) Split(text string) []Chunk {
 	chunks = append(chunks, loose(lines, owners)...)
 	for i := range chunks {
 		c := &chunks[i]
-		c.Name, c.Owner, c.Signature = label(c.Name), label(c.Owner), label(lines[c.Line-1])
+		c.Name = label(c.Name)
+		c.Owner = label(c.Owner)
+		c.Signature = label(lines[c.Line-1])
 	}
 	slices.SortStableFunc(chunks, byPlace)
 	return chunks
@@ -125,11 +127,14 @@ func (l *Language) nest(chunks []Chunk, lines []string) []*Chunk {
 		c := &chunks[i]
 		floor := 0 // the last line that cannot be part of its comment
 		for len(around) > maxNesting || len(around) > 0 && !around[len(around)-1].holds(c) {
-			floor, around = max(floor, around[len(around)-1].End), around[:len(around)-1]
+			floor = max(floor, around[len(around)-1].End)
+			around = around[:len(around)-1]
 		}
-		if c.Depth = len(around); c.Depth > 0 {
+		c.Depth = len(around)
+		if c.Depth > 0 {
 			outer := around[c.Depth-1]
-			if floor = max(floor, outer.Line); c.Owner == "" && hasMembers(outer.Kind) {
+			floor = max(floor, outer.Line)
+			if c.Owner == "" && hasMembers(outer.Kind) {
 				c.Owner = outer.Name
 			}
 		}

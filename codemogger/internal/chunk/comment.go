@@ -11,7 +11,8 @@ func (c Chunk) Summary() string {
 	const maxLines = 3
 	var lines []string
 	for _, line := range c.Doc {
-		isText := strings.ContainsFunc(line, unicode.IsLetter) && !hasAnyPrefix(strings.TrimLeft(line, "/* "), []string{"@", "#[", "[", "<summary>"})
+		isText := strings.ContainsFunc(line, unicode.IsLetter) &&
+			!hasAnyPrefix(strings.TrimLeft(line, "/* "), []string{"@", "#[", "[", "<summary>"})
 		if !isText && len(lines) > 0 || len(lines) == maxLines {
 			break
 		}
@@ -50,7 +51,8 @@ func hasAnyPrefix(text string, prefixes []string) bool {
 
 // fill sorts a chunk's own lines into Doc and Code.
 func (l *Language) fill(c *Chunk, lines []string, owns func(line int) bool) {
-	inDocstring, afterHead := false, false
+	inDocstring := false
+	afterHead := false
 	for n := c.Start; n <= c.End; n++ {
 		line := strings.TrimSpace(lines[n-1])
 		if !owns(n) {

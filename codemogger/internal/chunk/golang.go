@@ -15,7 +15,8 @@ func parseGo(_ *Language, text string, _ []string) (found []Chunk, whole bool) {
 		return nil, false
 	}
 	add := func(c Chunk, node ast.Node) {
-		c.Line, c.End = files.PositionFor(node.Pos(), false).Line, files.PositionFor(node.End(), false).Line
+		c.Line = files.PositionFor(node.Pos(), false).Line
+		c.End = files.PositionFor(node.End(), false).Line
 		found = append(found, c)
 	}
 	for _, declaration := range file.Decls {
@@ -40,7 +41,8 @@ func addGroup(group *ast.GenDecl, add func(Chunk, ast.Node)) {
 		for _, name := range names {
 			all = append(all, name.Name)
 		}
-		if all = slices.DeleteFunc(all, func(name string) bool { return name == "_" }); len(all) > 0 {
+		all = slices.DeleteFunc(all, func(name string) bool { return name == "_" })
+		if len(all) > 0 {
 			add(Chunk{Kind: kind, Name: all[0], Also: all[1:]}, node)
 		}
 	}

@@ -57,7 +57,8 @@ func kindOf(node string) string {
 		return "namespace"
 	case "module":
 		return "module"
-	case "variable_declarator", "init_declarator", "assignment", "assignment_expression", "pair", "field_definition", "public_field_definition":
+	case "variable_declarator", "init_declarator", "assignment",
+		"assignment_expression", "pair", "field_definition", "public_field_definition":
 		return "variable"
 	}
 	return ""

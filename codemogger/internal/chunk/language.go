@@ -39,16 +39,27 @@ type Languages []*Language
 // All returns the languages that are known.
 func All() Languages {
 	slashes := func(annotation string, apostrophes bool, longQuotes ...string) syntax {
-		return syntax{comments: []string{"//"}, blockComment: [2]string{"/*", "*/"}, annotations: strings.Fields(annotation), apostrophes: apostrophes, longQuotes: longQuotes}
+		return syntax{
+			comments:     []string{"//"},
+			blockComment: [2]string{"/*", "*/"},
+			annotations:  strings.Fields(annotation),
+			apostrophes:  apostrophes,
+			longQuotes:   longQuotes,
+		}
 	}
 	hashes := func(annotation string, longQuotes ...string) syntax {
 		return syntax{comments: []string{"#"}, annotations: strings.Fields(annotation), longQuotes: longQuotes}
 	}
-	python, php := hashes("@", `"""`, "'''"), slashes("#[", false)
-	python.docstrings, php.comments = true, []string{"//", "#"}
-	c, script, jvm := slashes("template", true), slashes("@", false, "`"), slashes("@", true, `"""`)
+	python := hashes("@", `"""`, "'''")
+	php := slashes("#[", false)
+	python.docstrings = true
+	php.comments = []string{"//", "#"}
+	c := slashes("template", true)
+	script := slashes("@", false, "`")
+	jvm := slashes("@", true, `"""`)
 	c.typeAbove = true
-	list, once := strings.Fields, sync.OnceValue[[]rule]
+	list := strings.Fields
+	once := sync.OnceValue[[]rule]
 	return Languages{
 		{Name: "go", endings: list("go"), aliases: list("golang"), parse: parseGo, rules: once(goRules), syntax: slashes("", true, "`")},
 		{Name: "c", endings: list("c h"), parse: parseTree, rules: once(cRules), syntax: c},
@@ -68,7 +79,13 @@ func All() Languages {
 		{Name: "swift", endings: list("swift"), rules: once(swiftRules), syntax: jvm},
 		{Name: "dart", endings: list("dart"), rules: once(javaRules), syntax: slashes("@", false, `"""`, "'''")},
 		{Name: "elixir", endings: list("ex exs"), clauses: true, rules: once(elixirRules), syntax: hashes("@", `"""`)},
-		{Name: "haskell", endings: list("hs"), clauses: true, rules: once(haskellRules), syntax: syntax{comments: list("--"), blockComment: [2]string{"{-", "-}"}, apostrophes: true}},
+		{
+			Name:    "haskell",
+			endings: list("hs"),
+			clauses: true,
+			rules:   once(haskellRules),
+			syntax:  syntax{comments: list("--"), blockComment: [2]string{"{-", "-}"}, apostrophes: true},
+		},
 		{Name: "lua", endings: list("lua"), rules: once(luaRules), syntax: syntax{comments: list("--"), blockComment: [2]string{"--[[", "]]"}}},
 		{Name: "shell", endings: list("sh bash zsh"), rules: once(shellRules), syntax: hashes("")},
 		{Name: "vue", endings: list("vue"), rules: once(scriptRules), syntax: script},

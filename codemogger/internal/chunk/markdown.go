@@ -10,17 +10,20 @@ func parseMarkdown(_ *Language, _ string, lines []string) (found []Chunk, whole 
 		}
 		found = append(found, Chunk{Kind: "section", Name: name, Line: line, End: len(lines)})
 	}
-	fence, paragraph := "", 0 // what closes the open block; the lines of text just above
+	fence := ""    // what closes the open block
+	paragraph := 0 // the lines of text just above
 	for i, line := range lines {
 		trimmed := strings.TrimSpace(line)
-		title, above := strings.TrimLeft(line, "#"), paragraph
+		title := strings.TrimLeft(line, "#")
+		above := paragraph
 		paragraph = 0
 		switch {
 		case fence != "":
 			if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
 				fence = ""
 			}
-		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"), strings.HasPrefix(trimmed, "~~~"), i == 0 && trimmed == "---":
+		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"),
+			strings.HasPrefix(trimmed, "~~~"), i == 0 && trimmed == "---":
 			fence = strings.TrimSuffix(trimmed, strings.TrimLeft(trimmed, trimmed[:1]))
 		case title != line && strings.HasPrefix(title, " ") && strings.TrimSpace(title) != "":
 			add(strings.TrimSuffix(strings.TrimSpace(title), " "+line[:len(line)-len(title)]), i+1)

@@ -14,15 +14,20 @@ type maskedLine struct {
 // mask also reports whether the brackets are balanced, and so can be trusted.
 func (s syntax) mask(text string) (lines []maskedLine, balanced bool) {
 	var code []byte
-	line, depth, balanced := maskedLine{}, 0, true
+	var line maskedLine
+	depth := 0
+	balanced = true
 	endLine := func(inString bool) {
 		line.code = strings.TrimSpace(string(code))
 		for _, blank := range code[:len(code)-len(strings.TrimLeft(string(code), " \t"))] {
-			if line.indent++; blank == '\t' {
+			line.indent++
+			if blank == '\t' {
 				line.indent += 3
 			}
 		}
-		lines, line, code = append(lines, line), maskedLine{depth: depth, inString: inString}, code[:0]
+		lines = append(lines, line)
+		line = maskedLine{depth: depth, inString: inString}
+		code = code[:0]
 	}
 	for at := 0; at < len(text); {
 		length, isString := s.hidden(text, at)

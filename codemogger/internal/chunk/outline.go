@@ -44,8 +44,11 @@ func (l *Language) outline(text string, written []string) (found []Chunk) {
 		if !ok {
 			continue
 		}
-		c.Start, o.lastLine = o.annotated(i), c.Line
-		if last := len(found) - 1; l.clauses && last >= 0 && found[last].Name == c.Name && found[last].Kind == c.Kind && isFunction(c.Kind) {
+		c.Start = o.annotated(i)
+		o.lastLine = c.Line
+		// A further clause of the function above makes that one longer.
+		last := len(found) - 1
+		if l.clauses && last >= 0 && found[last].Name == c.Name && found[last].Kind == c.Kind && isFunction(c.Kind) {
 			found[last].End = c.End
 		} else {
 			found = append(found, c)
@@ -83,7 +86,10 @@ func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 			c.Kind = kindOfKeyword(groups[at])
 		}
 		member := hasMembers(outer.Kind)
-		if r.needs == topLevel && (line.indent > 0 || outer.Kind != "namespace") || r.needs == memberAndBody && !member || r.needs != nothing && isFunction(outer.Kind) {
+		switch {
+		case r.needs == topLevel && (line.indent > 0 || outer.Kind != "namespace"),
+			r.needs == memberAndBody && !member,
+			r.needs != nothing && isFunction(outer.Kind):
 			continue
 		}
 		c.End = o.end(i, outer.End)
@@ -112,7 +118,8 @@ func (o *outliner) continues(i int) bool {
 
 // end returns the number of the last line of the definition whose first has index i.
 func (o *outliner) end(i, limit int) int {
-	first, end := o.lines[i], i+1
+	first := o.lines[i]
+	end := i + 1
 	for j := i + 1; j < limit; j++ {
 		line := o.lines[j]
 		switch word := firstWord(line.code); {
@@ -126,7 +133,8 @@ func (o *outliner) end(i, limit int) int {
 			return end
 		case word == "end", line.code[0] == '}' && !o.balanced:
 			return j + 1
-		case !strings.ContainsAny(line.code[:1], "{):") && !slices.Contains([]string{"where", "rescue", "ensure", "catch", "after"}, word) && !o.isLabel(j):
+		case !strings.ContainsAny(line.code[:1], "{):") &&
+			!slices.Contains([]string{"where", "rescue", "ensure", "catch", "after"}, word) && !o.isLabel(j):
 			return end
 		}
 		end = j + 1
@@ -163,12 +171,15 @@ func (o *outliner) hasBody(from, to int) bool {
 }
 
 func firstWord(code string) string {
-	return strings.TrimSuffix(code, strings.TrimLeftFunc(code, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }))
+	return strings.TrimSuffix(code, strings.TrimLeftFunc(code, func(r rune) bool {
+		return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}))
 }
 
 func isStatement(word string) bool {
 	switch word {
-	case "if", "else", "for", "foreach", "while", "switch", "try", "catch", "return", "throw", "await", "import", "use", "using", "friend", "package":
+	case "if", "else", "for", "foreach", "while", "switch", "try", "catch",
+		"return", "throw", "await", "import", "use", "using", "friend", "package":
 		return true
 	}
 	return false
@@ -202,7 +213,8 @@ func kindOfKeyword(word string) string {
 
 // splitName takes the owner from a name such as Stack<T>::push or Router.prototype.use.
 func splitName(written string) (owner, name string) {
-	if before, after, ok := strings.Cut(written, "operator"); ok && after != "" && firstWord(after) == "" && !strings.ContainsAny(after[:1], `."'?`) {
+	before, after, ok := strings.Cut(written, "operator")
+	if ok && after != "" && firstWord(after) == "" && !strings.ContainsAny(after[:1], `."'?`) {
 		if strings.HasSuffix(before, "::") {
 			_, owner = splitName(before)
 		}

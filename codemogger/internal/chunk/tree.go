@@ -66,7 +66,8 @@ func (t *treeReader) readChildren(parent *sitter.Node, depth int, topLevel bool)
 			t.readChildren(&node, depth+1, topLevel && !opensScope(nodeKind))
 			continue
 		}
-		c.Start, c.End = int(node.StartPosition().Row)+1, int(node.EndPosition().Row)+1
+		c.Start = int(node.StartPosition().Row) + 1
+		c.End = int(node.EndPosition().Row) + 1
 		if end := node.EndPosition(); end.Column == 0 {
 			c.End--
 		}
@@ -89,7 +90,8 @@ func opensScope(node string) bool {
 }
 
 func (t *treeReader) definition(node *sitter.Node, nodeKind string, topLevel bool) (c Chunk, ok bool) {
-	if c.Kind = kindOf(nodeKind); c.Kind == "" {
+	c.Kind = kindOf(nodeKind)
+	if c.Kind == "" {
 		return c, false
 	}
 	name := nameOf(node)
@@ -113,11 +115,13 @@ func (t *treeReader) definition(node *sitter.Node, nodeKind string, topLevel boo
 	case nodeKind == "function_definition" && !strings.Contains(t.textOf(cmp.Or(node.ChildByFieldName("declarator"), node)), "("):
 		return c, false // a class or a namespace, misread after a macro
 	case c.Kind == "variable":
-		if c.Kind = t.variableKind(node, name, topLevel); c.Kind == "" {
+		c.Kind = t.variableKind(node, name, topLevel)
+		if c.Kind == "" {
 			return c, false
 		}
 	}
-	if c.Line = int(name.StartPosition().Row) + 1; nodeKind == "type_definition" {
+	c.Line = int(name.StartPosition().Row) + 1
+	if nodeKind == "type_definition" {
 		c.Line = int(node.StartPosition().Row) + 1
 	}
 	c.Owner, c.Name = splitName(t.textOf(name))

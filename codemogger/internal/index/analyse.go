@@ -69,11 +69,13 @@ func (a *analyser) analyse(f *file, language *chunk.Language, text string) analy
 			}
 		}
 		one := analysedChunk{name: a.take()}
-		p.Doc, p.Code = a.count(c.Doc, docShift, maxDoc), a.count(c.Code, codeShift, maxCode)
+		p.Doc = a.count(c.Doc, docShift, maxDoc)
+		p.Code = a.count(c.Code, codeShift, maxCode)
 		a.flag(c.Summary(), inSummary)
 		one.text = a.take()
 		one.head, _ = json.Marshal(Head{c.Kind, cmp.Or(c.Title(), name), c.Start, c.Line, c.End}) // it has only strings and numbers
-		f.pieces, out.chunks = append(f.pieces, p), append(out.chunks, one)
+		f.pieces = append(f.pieces, p)
+		out.chunks = append(out.chunks, one)
 		out.postings += len(one.name) + len(one.text)
 	}
 	f.derive(language)
@@ -83,7 +85,10 @@ func (a *analyser) analyse(f *file, language *chunk.Language, text string) analy
 // embedded returns the text that stands for a chunk's meaning.
 func embedded(f *file, c chunk.Chunk) string {
 	const lines = 40
-	return strings.Join(slices.Concat([]string{f.relative(), c.Kind + " " + c.Title()}, c.Doc[:min(len(c.Doc), lines/4)], c.Code[:min(len(c.Code), lines)]), "\n")
+	heading := []string{f.relative(), c.Kind + " " + c.Title()}
+	doc := c.Doc[:min(len(c.Doc), lines/4)]
+	code := c.Code[:min(len(c.Code), lines)]
+	return strings.Join(slices.Concat(heading, doc, code), "\n")
 }
 
 // at returns the number that goes with a term.
@@ -93,7 +98,8 @@ func (a *analyser) at(term string) *int {
 		if a.places == nil {
 			a.places = map[string]int{}
 		}
-		place, a.places[term] = len(a.postings), len(a.postings)
+		place = len(a.postings)
+		a.places[term] = place
 		a.postings = append(a.postings, posting{term: term})
 	}
 	return &a.postings[place].value

@@ -104,20 +104,23 @@ func load(s *bleveindex.Session, known *catalogue, languages chunk.Languages) (*
 			return err
 		}
 		if known != nil && known.Stamp == c.Stamp {
-			c, known.refs = known, nil
+			c = known
+			known.refs = nil
 			return nil
 		}
 		for _, part := range snapshot.Segments() {
 			var unread error
 			err := bleveindex.Postings(part, nameField, recordTerm, func(number uint64, _ int) bool {
 				var f *file
-				if f, unread = readRecord(part, number); unread == nil {
+				f, unread = readRecord(part, number)
+				if unread == nil {
 					f.derive(languages.Of(f.Path))
 					c.add(f)
 				}
 				return unread == nil
 			})
-			if err = cmp.Or(err, unread); err != nil {
+			err = cmp.Or(err, unread)
+			if err != nil {
 				return err
 			}
 		}
@@ -127,8 +130,11 @@ func load(s *bleveindex.Session, known *catalogue, languages chunk.Languages) (*
 }
 
 func (c *catalogue) add(f *file) {
-	c.files[f.id()], f.number = f, c.numbered
-	c.numbered, c.chunks, c.length = c.numbered+1, c.chunks+len(f.pieces), c.length+f.length
+	c.files[f.id()] = f
+	f.number = c.numbered
+	c.numbered++
+	c.chunks += len(f.pieces)
+	c.length += f.length
 }
 
 // A change is a set of files to put in the index or take out, and the new state of their root.
@@ -173,7 +179,8 @@ func (c *catalogue) apply(s *bleveindex.Session, ch change) error {
 	c.state = next
 	for id, old := range gone {
 		delete(c.files, id)
-		c.chunks, c.length = c.chunks-len(old.pieces), c.length-old.length
+		c.chunks -= len(old.pieces)
+		c.length -= old.length
 	}
 	for _, a := range ch.put {
 		c.add(a.file)
@@ -185,7 +192,8 @@ func (c *catalogue) apply(s *bleveindex.Session, ch change) error {
 func (c *catalogue) track(snapshot *scorch.IndexSnapshot) {
 	current := map[uint64][]ref{}
 	for _, part := range snapshot.Segments() {
-		if current[part.Id()] = c.refs[part.Id()]; current[part.Id()] == nil {
+		current[part.Id()] = c.refs[part.Id()]
+		if current[part.Id()] == nil {
 			current[part.Id()] = make([]ref, part.FullSize())
 		}
 	}

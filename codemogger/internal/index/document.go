@@ -80,7 +80,8 @@ func (a analysis) addTo(batch *bleve.Batch) {
 	}
 	pieces, _ := binary.Append(nil, binary.BigEndian, a.file.pieces) // they have a fixed size
 	add(recordOrdinal, newTermField(nameField, []posting{{recordTerm, 1}}), stored(piecesField, pieces),
-		stored(pathField, []byte(a.file.Path)), stored(rootField, []byte(a.file.Root)), stored(hashField, binary.BigEndian.AppendUint64(nil, a.file.Hash)))
+		stored(pathField, []byte(a.file.Path)), stored(rootField, []byte(a.file.Root)),
+		stored(hashField, binary.BigEndian.AppendUint64(nil, a.file.Hash)))
 	for ordinal, c := range a.chunks {
 		add(ordinal, newTermField(nameField, c.name), newTermField(textField, c.text), stored(headField, c.head))
 	}

@@ -48,18 +48,21 @@ func (w *worker) examine(entry walk.Entry) (o outcome) {
 	if errors.Is(err, source.ErrTooLarge) {
 		return outcome{leftOut: source.TooLarge, size: source.MaxSize}
 	}
-	if o.err = err; err != nil {
+	o.err = err
+	if err != nil {
 		return o
 	}
 	content := w.buffer.Bytes()
 	f := &file{Path: o.path, Root: w.root, Hash: xxhash.Sum64(content)}
 	o.size = len(content)
 	if old := w.known[o.path]; old != nil {
-		if f.Root = old.Root; old.Hash == f.Hash {
+		f.Root = old.Root
+		if old.Hash == f.Hash {
 			return o
 		}
 	}
-	if o.leftOut = source.Judge(entry.Name(), content, language.Prose); o.leftOut == "" {
+	o.leftOut = source.Judge(entry.Name(), content, language.Prose)
+	if o.leftOut == "" {
 		o.analysis = w.analyse(f, language, source.Text(content))
 	}
 	return o

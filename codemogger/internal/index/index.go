@@ -102,13 +102,15 @@ func (x *Index) use(ctx context.Context, work func(*bleveindex.Session, *catalog
 	err := x.shared.Use(ctx, func(s *bleveindex.Session) error {
 		if s.Engine != x.engine {
 			var err error
-			if x.catalogue, err = load(s, x.catalogue, x.Languages); err != nil {
+			x.catalogue, err = load(s, x.catalogue, x.Languages)
+			if err != nil {
 				s.Empty()
 				x.catalogue = newCatalogue()
 			}
 			x.engine = s.Engine
 		}
-		if unstored = s.Unstored; unstored != nil {
+		unstored = s.Unstored
+		if unstored != nil {
 			return x.unusable(unstored)
 		}
 		return work(s, x.catalogue)

@@ -39,15 +39,18 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 		worst *tally
 	)
 	trim := func() {
-		if slices.SortFunc(top, better); len(top) > shortlist {
-			top, worst = top[:shortlist], top[shortlist]
+		slices.SortFunc(top, better)
+		if len(top) > shortlist {
+			worst = top[shortlist]
+			top = top[:shortlist]
 		}
 	}
 	for _, t := range r.matched {
 		if !r.finish(t) {
 			filteredOut++
 		} else if worst == nil || (t.score >= worst.score || t.symbol > 0) && better(t, worst) < 0 {
-			if top = append(top, t); len(top) > 2*shortlist {
+			top = append(top, t)
+			if len(top) > 2*shortlist {
 				trim()
 			}
 		}
@@ -60,7 +63,8 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 	}
 	trim()
 	for _, t := range top {
-		if refs = append(refs, t.ref); tier(t) > 0 {
+		refs = append(refs, t.ref)
+		if tier(t) > 0 {
 			r.named++
 		}
 	}
@@ -71,7 +75,8 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 func (r *ranker) finish(t *tally) bool {
 	f := &r.fileTallies[t.file.number]
 	if f.prior == 0 {
-		if f.prior = -1; r.request.keeps(t.file) {
+		f.prior = -1
+		if r.request.keeps(t.file) {
 			f.prior = r.roleFactor(t.file.role)
 		}
 	}

@@ -64,7 +64,8 @@ func newRanker(c *catalogue, snapshot *scorch.IndexSnapshot, s *scratch, request
 	for _, t := range s.matched {
 		*t = tally{}
 	}
-	s.tallies, s.fileTallies = slices.Grow(s.tallies[:0], documents)[:documents], slices.Grow(s.fileTallies[:0], c.numbered)[:c.numbered]
+	s.tallies = slices.Grow(s.tallies[:0], documents)[:documents]
+	s.fileTallies = slices.Grow(s.fileTallies[:0], c.numbered)[:c.numbered]
 	clear(s.fileTallies)
 	s.matched = s.matched[:0]
 	return &ranker{catalogue: c, scratch: s, snapshot: snapshot, request: request, query: terms.Parse(request.Query)}
@@ -83,8 +84,11 @@ func (r *ranker) scoreQuery() error {
 	}
 	for _, symbol := range r.query.Symbols {
 		names := strings.Split(symbol, ".")
-		last, owned := names[len(names)-1], strings.Join(names[max(0, len(names)-2):], ".")
-		for _, term := range []string{symbolMark + terms.Symbol(last), spelledMark + last, symbolMark + terms.Symbol(owned), spelledMark + owned} {
+		last := names[len(names)-1]
+		owned := strings.Join(names[max(0, len(names)-2):], ".")
+		for _, term := range []string{
+			symbolMark + terms.Symbol(last), spelledMark + last, symbolMark + terms.Symbol(owned), spelledMark + owned,
+		} {
 			if err := r.postings(nameField, term, func(t *tally, _ int) { t.symbol += 0.25 }); err != nil {
 				return err
 			}
@@ -99,7 +103,8 @@ func (r *ranker) scoreWord(word terms.Word, weight float32) error {
 	if err != nil {
 		return err
 	}
-	r.withWord, r.filesWithWord = r.withWord[:0], r.filesWithWord[:0]
+	r.withWord = r.withWord[:0]
+	r.filesWithWord = r.filesWithWord[:0]
 	var wordRarity float32
 	for i, v := range variants {
 		if err := r.collect(v); err != nil {
@@ -114,17 +119,22 @@ func (r *ranker) scoreWord(word terms.Word, weight float32) error {
 			if t.word == 0 {
 				r.withWord = append(r.withWord, t)
 			}
-			if t.word = max(t.word, worth*t.mentions/(t.mentions+saturation)); t.termInName {
+			t.word = max(t.word, worth*t.mentions/(t.mentions+saturation))
+			if t.termInName {
 				t.wordInName = max(t.wordInName, worth)
 			}
-			t.mentions, t.termInName = 0, false
+			t.mentions = 0
+			t.termInName = false
 		}
 	}
 	for _, t := range r.withWord {
-		t.score, t.nameScore, t.nameWords = t.score+t.word, t.nameScore+t.wordInName, t.nameWords+t.wordInName/(weight*wordRarity)
+		t.score += t.word
+		t.nameScore += t.wordInName
+		t.nameWords += t.wordInName / (weight * wordRarity)
 		t.word, t.wordInName = 0, 0
 	}
-	worth, meanLength := weight*min(wordRarity, rarity(len(r.filesWithWord), len(r.files))+1), float32(r.length+1)/float32(len(r.files)+1)
+	worth := weight * min(wordRarity, rarity(len(r.filesWithWord), len(r.files))+1)
+	meanLength := float32(r.length+1) / float32(len(r.files)+1)
 	for _, f := range r.filesWithWord {
 		mentions := f.mentions / (1 - fileLengthEffect + fileLengthEffect*float32(f.file.length)/meanLength)
 		f.score += worth * (mentions/(mentions+fileSaturation) + f.path)
@@ -146,9 +156,12 @@ func (r *ranker) collect(v variant) error {
 		}
 		f := &r.fileTallies[t.file.number]
 		if f.mentions == 0 && f.path == 0 {
-			f.file, r.filesWithWord = t.file, append(r.filesWithWord, f)
+			f.file = t.file
+			r.filesWithWord = append(r.filesWithWord, f)
 		}
-		t.mentions, f.mentions, f.path = t.mentions+inChunk, f.mentions+v.weight*inFile, max(f.path, v.weight*inPath)
+		t.mentions += inChunk
+		f.mentions += v.weight * inFile
+		f.path = max(f.path, v.weight*inPath)
 	}
 	err := r.postings(nameField, v.term, func(t *tally, flags int) {
 		if flags&inName != 0 {
@@ -168,7 +181,8 @@ func (r *ranker) collect(v variant) error {
 		return err
 	}
 	return r.postings(textField, v.term, func(t *tally, times int) {
-		doc, code := float32(times>>docShift&maxDoc), float32(times>>codeShift)
+		doc := float32(times >> docShift & maxDoc)
+		code := float32(times >> codeShift)
 		inDoc := summaryWeight*float32(times&inSummary) + docWeight*doc/(1-docLengthEffect+docLengthEffect*float32(t.Doc)/usualDoc)
 		mention(t, inDoc+code/(1-codeLengthEffect+codeLengthEffect*float32(t.Code)/usualCode), doc+code, 0)
 	})
@@ -184,17 +198,20 @@ func (r *ranker) postings(field, term string, visit func(*tally, int)) error {
 			t := &tallies[number]
 			if t.file == nil {
 				if refs[number].file == nil {
-					if refs[number], unread = r.find(part, number); unread != nil {
+					refs[number], unread = r.find(part, number)
+					if unread != nil {
 						return false
 					}
 				}
-				t.ref, r.matched = refs[number], append(r.matched, t)
+				t.ref = refs[number]
+				r.matched = append(r.matched, t)
 				t.piece = t.file.pieces[t.ordinal]
 			}
 			visit(t, value)
 			return true
 		})
-		if err = cmp.Or(err, unread); err != nil {
+		err = cmp.Or(err, unread)
+		if err != nil {
 			return err
 		}
 		tallies = tallies[len(refs):]

@@ -56,18 +56,19 @@ func (x *Index) Search(ctx context.Context, request Request) (Answer, error) {
 		switch {
 		case !root.Finished:
 		case effort+root.Effort <= smallEffort:
-			small, effort = append(small, root.Path), effort+root.Effort
+			small = append(small, root.Path)
+			effort += root.Effort
 		default:
 			large = append(large, root.Path)
 		}
 	}
 	answer, err := x.updateAndFind(ctx, small, request)
-	doubted := answer.stale
-	if len(answer.Hits) == 0 && len(doubted) == 0 {
-		doubted = large
+	suspect := answer.stale
+	if len(answer.Hits) == 0 && len(suspect) == 0 {
+		suspect = large
 	}
-	if err == nil && len(doubted) > 0 {
-		return x.updateAndFind(ctx, doubted, request)
+	if err == nil && len(suspect) > 0 {
+		return x.updateAndFind(ctx, suspect, request)
 	}
 	return answer, err
 }
@@ -91,11 +92,16 @@ func (x *Index) updateAndFind(ctx context.Context, roots []string, request Reque
 			if err := r.scoreQuery(); err != nil {
 				return err
 			}
+			if r.query.Cut {
+				answer.Notes = append(answer.Notes, "The query is long, so its last words were not searched for; ask for them separately.")
+			}
 			best, answer.FilteredOut = r.best()
 			if len(nearest) > 0 {
 				nearest = slices.DeleteFunc(nearest, func(near ref) bool { return c.files[near.file.id()] != near.file })
 				// A definition that was asked for by name stays first.
-				best = slices.Concat(best[:r.named], slices.DeleteFunc(embed.Fuse(best, nearest), func(one ref) bool { return slices.Contains(best[:r.named], one) }))
+				named := best[:r.named]
+				others := slices.DeleteFunc(embed.Fuse(best, nearest), func(one ref) bool { return slices.Contains(named, one) })
+				best = slices.Concat(named, others)
 			}
 			for _, one := range best[:min(len(best), request.Limit)] {
 				head, err := readHead(snapshot, one)
@@ -143,7 +149,8 @@ func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) (r
 	if err != nil {
 		answer.Notes = append(answer.Notes, fmt.Sprintf("Searched by words only: %v.", err))
 	} else if lacking > 0 {
-		answer.Notes = append(answer.Notes, fmt.Sprintf("%d chunks have no embedding yet and were searched by words only; codemogger_reindex embeds them.", lacking))
+		answer.Notes = append(answer.Notes,
+			fmt.Sprintf("%d chunks have no embedding yet and were searched by words only; codemogger_reindex embeds them.", lacking))
 	}
 	return refs
 }

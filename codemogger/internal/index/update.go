@@ -71,7 +71,8 @@ func (x *Index) Update(ctx context.Context, root string) (Report, error) {
 			u.pending.remove = append(u.pending.remove, f)
 		}
 	}
-	u.Removed, u.pending.root = len(u.pending.remove), Root{Path: root, Finished: true, Effort: u.effort}
+	u.Removed = len(u.pending.remove)
+	u.pending.root = Root{Path: root, Finished: true, Effort: u.effort}
 	if err := u.flush(ctx); err != nil {
 		return u.Report, err
 	}
@@ -155,14 +156,17 @@ func (u *update) record(ctx context.Context, o outcome) error {
 	case len(u.seen) == MaxFiles:
 		return fmt.Errorf("%s has more than %d source files; index the folders that you need one at a time", u.pending.root.Path, MaxFiles)
 	}
-	if u.seen[o.path] = true; o.analysis.file == nil {
+	u.seen[o.path] = true
+	if o.analysis.file == nil {
 		u.Unchanged++
 		return nil
 	}
-	u.Changed, u.Chunks = u.Changed+1, u.Chunks+len(o.analysis.chunks)
+	u.Changed++
+	u.Chunks += len(o.analysis.chunks)
 	tool.Progress(ctx, float64(len(u.seen)), 0, "indexing files")
 	u.pending.put = append(u.pending.put, o.analysis)
-	if u.size += o.analysis.postings; u.size < batchPostings {
+	u.size += o.analysis.postings
+	if u.size < batchPostings {
 		return nil
 	}
 	u.pending.root.Finished = false
@@ -177,7 +181,8 @@ func (u *update) flush(ctx context.Context) error {
 		}
 		return u.unusable(c.apply(s, u.pending))
 	})
-	u.pending.put, u.size = nil, 0
+	u.pending.put = nil
+	u.size = 0
 	return err
 }
 

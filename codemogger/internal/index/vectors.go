@@ -24,14 +24,17 @@ func (x *Index) Embed(ctx context.Context, root string, report *Report) error {
 		return err
 	}
 	// Progress must only rise, so it goes on from the number of files.
-	missing, files := x.Vectors.Missing(all), report.Changed+report.Unchanged
+	missing := x.Vectors.Missing(all)
+	files := report.Changed + report.Unchanged
 	failure := x.Vectors.Fill(ctx, missing, func(left int) bool {
 		tool.Progress(ctx, float64(files+len(missing)-left+1), float64(files+len(missing)), "embedding chunks")
 		return true
 	})
 	left := len(x.Vectors.Missing(missing))
-	if report.Embedded = len(missing) - left; failure != nil {
-		report.Errors.First = append(report.Errors.First, fmt.Sprintf("%d chunks have no embedding and are found by their words only: %v", left, failure))
+	report.Embedded = len(missing) - left
+	if failure != nil {
+		report.Errors.First = append(report.Errors.First, fmt.Sprintf("%d chunks have no embedding and are found by their words only: %v",
+			left, failure))
 		report.Errors.Count++
 	}
 	return context.Cause(ctx)
@@ -63,7 +66,8 @@ func (x *Index) texts(_ context.Context, items []embed.Item[ref]) (ids []int64, 
 			}
 		}
 		if item.Key.ordinal < len(chunks[f]) {
-			ids, texts = append(ids, item.ID), append(texts, embedded(f, chunks[f][item.Key.ordinal]))
+			ids = append(ids, item.ID)
+			texts = append(texts, embedded(f, chunks[f][item.Key.ordinal]))
 		}
 	}
 	return ids, texts, nil

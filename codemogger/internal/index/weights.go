@@ -1,5 +1,7 @@
 package index
 
+// These constants are tuned. docs/performance.md says how the ranking is measured.
+
 // What a mention is worth, beside one in the code.
 const (
 	nameWeight    = 2.5

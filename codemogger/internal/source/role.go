@@ -22,7 +22,8 @@ const (
 // RoleOf judges a path from the top of its project, with slashes.
 func RoleOf(relative string, prose bool) Role {
 	folder, name := path.Split(relative)
-	folders, stem := strings.Split(strings.ToLower(folder), "/"), strings.TrimSuffix(name, path.Ext(name))
+	folders := strings.Split(strings.ToLower(folder), "/")
+	stem := strings.TrimSuffix(name, path.Ext(name))
 	within := func(names ...string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, strings.Trim(folder, "_")) })
 	}
@@ -38,7 +39,8 @@ func RoleOf(relative string, prose bool) Role {
 	case prose:
 		return Document
 	// In a Java package's path, com/example is only a name.
-	case within("examples", "samples", "demo", "demos", "bench", "benches", "benchmark", "benchmarks", "docs", "docs_src"), folders[0] == "example":
+	case within("examples", "samples", "demo", "demos", "bench", "benches", "benchmark", "benchmarks", "docs", "docs_src"),
+		folders[0] == "example":
 		return Example
 	case within("vendor", "vendored", "third_party", "thirdparty", "3rdparty", "legacy", "compat", "deprecated"):
 		return Borrowed

@@ -12,8 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/text/bom"
+
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/system/walk"
@@ -65,7 +66,9 @@ func IsClutter(e walk.Entry) bool {
 	case "venv", "env":
 		return holds(e.Place(), "pyvenv.cfg") || e.Path == "venv"
 	case "target", "build", "dist":
-		return e.Path == name || holds(e.Place().Parent(), "package.json", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "pyproject.toml", "setup.py")
+		return e.Path == name ||
+			holds(e.Place().Parent(), "package.json", "Cargo.toml", "pom.xml",
+				"build.gradle", "build.gradle.kts", "build.sbt", "pyproject.toml", "setup.py")
 	}
 	return false
 }
@@ -106,7 +109,7 @@ func Cause(err error) error {
 
 // Text decodes a file, and ends its lines with a line feed alone.
 func Text(content []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // what is invalid is replaced
+	decoded, _ := unicode.UTF8.NewDecoder().Bytes(bom.Decode(content)) // what is invalid is replaced
 	if bytes.IndexByte(decoded, '\n') < 0 {
 		return strings.ReplaceAll(string(decoded), "\r", "\n")
 	}
@@ -117,7 +120,9 @@ func Text(content []byte) string {
 func Judge(name string, content []byte, prose bool) Reason {
 	head := Text(content[:min(len(content), headSize)])
 	hasEnding := func(endings ...string) bool {
-		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), ending) })
+		return slices.ContainsFunc(endings, func(ending string) bool {
+			return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), ending)
+		})
 	}
 	switch {
 	case strings.Contains(head, "\x00"):
@@ -126,15 +131,21 @@ func Judge(name string, content []byte, prose bool) Reason {
 		return Empty
 	case hasEnding(".pb", "_pb2", "_pb2_grpc", ".generated", ".g", ".Designer"), isMarkedGenerated(head, prose):
 		return Generated
-	case hasEnding(".min", "-min"), !prose && len(content) > headSize && len(content) > minifiedLine*(1+max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r")))):
+	case hasEnding(".min", "-min"), !prose && hasLongLines(content):
 		return Minified
 	}
 	return ""
 }
 
+func hasLongLines(content []byte) bool {
+	lines := 1 + max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r")))
+	return len(content) > headSize && len(content) > minifiedLine*lines
+}
+
 // isMarkedGenerated looks only at the comments before the code, since a generator has the mark in its strings.
 func isMarkedGenerated(head string, prose bool) bool {
-	generated, forbidden := false, false
+	generated := false
+	forbidden := false
 	for line := range strings.Lines(strings.ToLower(head)) {
 		line = strings.TrimSpace(line)
 		if line != "" && (!strings.ContainsAny(line[:1], `/#*-<"`) || prose && line[0] != '<') {
@@ -145,7 +156,8 @@ func isMarkedGenerated(head string, prose bool) bool {
 			return true
 		}
 		generated = generated || strings.Contains(line, "generated")
-		forbidden = forbidden || strings.Contains(line, "do not edit") || strings.Contains(line, "do not modify") || strings.Contains(line, "don't edit")
+		forbidden = forbidden || strings.Contains(line, "do not edit") ||
+			strings.Contains(line, "do not modify") || strings.Contains(line, "don't edit")
 	}
 	return generated && forbidden
 }

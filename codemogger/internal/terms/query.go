@@ -20,6 +20,8 @@ type Query struct {
 	Symbols []string
 	// OnlySymbol is set if it is nothing but one name.
 	OnlySymbol bool
+	// Cut is set if it has more words than count.
+	Cut bool
 }
 
 // A Word is one that says something about the subject.
@@ -38,28 +40,31 @@ func Parse(text string) (q Query) {
 	)
 	for written := range strings.FieldsFuncSeq(text, isSeparator) {
 		found := parts(written)
-		if all = append(all, found...); len(found) > 2 {
+		all = append(all, found...)
+		if len(found) > 2 {
 			q.Joined = append(q.Joined, s.stem(Symbol(written)))
 		}
 		typed = append(typed, strings.ReplaceAll(written, "_", " "))
 	}
-	telling := map[string]bool{}
+	significant := map[string]bool{}
 	for _, w := range words.Query(strings.Join(typed, " ")) {
-		telling[w.Form] = true
+		significant[w.Form] = true
 	}
 	previous := ""
 	for _, w := range all {
 		if len(q.Words) == maxWords || len(q.Joined) > 2*maxWords {
+			q.Cut = true
 			break
 		}
 		if w.Kind == words.Plain && previous != "" {
 			q.Joined = append(q.Joined, s.stem(previous+w.Form))
 		}
 		stem := s.stemmer.Stem(w)
-		if !telling[w.Form] || w.Form == "s" && len(all) > 1 {
+		if !significant[w.Form] || w.Form == "s" && len(all) > 1 {
 			continue
 		}
-		if previous = w.Form; !slices.ContainsFunc(q.Words, func(known Word) bool { return known.Stem == stem }) {
+		previous = w.Form
+		if !slices.ContainsFunc(q.Words, func(known Word) bool { return known.Stem == stem }) {
 			q.Words = append(q.Words, Word{w.Form, stem, s.related(abbreviations, w.Form), s.related(synonyms, w.Form)})
 		}
 	}
@@ -71,7 +76,8 @@ func Parse(text string) (q Query) {
 func (q *Query) findSymbols(text string) {
 	fields := strings.Fields(strings.NewReplacer("::", ".", "->", ".", "#", ".", `\`, ".").Replace(text))
 	// People ask for "func Open" and "class Session" too.
-	if len(fields) == 2 && slices.Contains(strings.Fields("func function def fn class struct type interface enum trait method const"), fields[0]) {
+	if len(fields) == 2 &&
+		slices.Contains(strings.Fields("func function def fn class struct type interface enum trait method const"), fields[0]) {
 		fields = fields[1:]
 	}
 	q.OnlySymbol = len(fields) == 1

@@ -35,13 +35,15 @@ type Splitter struct {
 func (s *Splitter) Identifiers(text string) iter.Seq[Identifier] {
 	return func(yield func(Identifier) bool) {
 		for written := range strings.FieldsFuncSeq(text, isSeparator) {
-			if isDigit(rune(written[0])) && len(written) > maxNumber && !strings.ContainsFunc(written, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			if isDigit(rune(written[0])) && len(written) > maxNumber &&
+				!strings.ContainsFunc(written, func(r rune) bool { return r >= utf8.RuneSelf }) {
 				continue
 			}
 			id, ok := s.known[written]
 			if !ok {
 				if len(s.known) == 0 || len(s.known) == maxKnown {
-					s.known, s.stemmer = map[string]Identifier{}, words.Stemmer{}
+					s.known = map[string]Identifier{}
+					s.stemmer = words.Stemmer{}
 				}
 				written = strings.Clone(written)
 				id = s.split(written)
@@ -91,7 +93,8 @@ func (s *Splitter) split(written string) Identifier {
 			others = append(others, s.stem(letters))
 		}
 	}
-	if id.Parts = len(id.Terms); id.Parts > 1 && joined.Len() > 0 && joined.Len() <= maxJoined {
+	id.Parts = len(id.Terms)
+	if id.Parts > 1 && joined.Len() > 0 && joined.Len() <= maxJoined {
 		others = append(others, s.stem(joined.String()))
 	}
 	id.Terms = slices.Concat(id.Terms, others)

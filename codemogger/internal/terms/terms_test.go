@@ -18,7 +18,9 @@ func termsOf(text string) (all []string) {
 }
 
 func TestIdentifiersAreSplitAndStemmed(t *testing.T) {
-	servetest.Equal(t, termsOf("x.readHTTPHeaders(sha256, 0xdeadbeef)"), []string{"x", "read", "http", "header", "readhttphead", "sha256", "sha"})
+	servetest.Equal(t, termsOf("x.readHTTPHeaders(sha256, 0xdeadbeef)"), []string{
+		"x", "read", "http", "header", "readhttphead", "sha256", "sha",
+	})
 }
 
 func TestSpellingsOfANameAgree(t *testing.T) {
@@ -36,7 +38,10 @@ func TestSpellingsOfANameAgree(t *testing.T) {
 
 func TestNamesInAQuery(t *testing.T) {
 	for query, want := range map[string]string{
-		"Where is the HTTP server closed?": "", "who calls `close` or read_all on a Pool": "close read_all Pool", "Pool::close()": "Pool.close", "func open": "open",
+		"Where is the HTTP server closed?":        "",
+		"who calls `close` or read_all on a Pool": "close read_all Pool",
+		"Pool::close()":                           "Pool.close",
+		"func open":                               "open",
 	} {
 		servetest.Equal(t, strings.Join(Parse(query).Symbols, " "), want)
 	}

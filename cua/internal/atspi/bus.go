@@ -16,8 +16,8 @@ import (
 
 const (
 	prefix = "org.a11y.atspi."
-	// patience is how long a program has to answer one question.
-	patience = 3 * time.Second
+	// timeout is how long a program has to answer one question.
+	timeout = 3 * time.Second
 	// inFlight bounds the open questions, which a bus limits too.
 	inFlight = 32
 )
@@ -69,7 +69,7 @@ func (b *Bus) Connected() bool { return b.conn.Connected() }
 func (b *Bus) ask(ctx context.Context, r Ref, method string, args ...any) *dbus.Call {
 	b.slots <- struct{}{}
 	defer func() { <-b.slots }()
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	call := b.conn.Object(r.Owner, r.Path).CallWithContext(ctx, method, 0, args...)
 	if call.Err != nil && ctx.Err() != nil {

@@ -38,14 +38,14 @@ func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds imag
 	}
 	if len(frames) > 0 {
 		// Nothing ties a frame to its X window but a likeness.
-		unlikeness := func(frame Widget) int {
+		distance := func(frame Widget) int {
 			d := frame.Bounds.Min.Add(frame.Bounds.Max).Sub(bounds.Min.Add(bounds.Max))
 			if frame.Label != title {
 				return d.X*d.X + d.Y*d.Y + 100*100
 			}
 			return d.X*d.X + d.Y*d.Y
 		}
-		frame := slices.MinFunc(frames, func(a, b Widget) int { return unlikeness(a) - unlikeness(b) })
+		frame := slices.MinFunc(frames, func(a, b Widget) int { return distance(a) - distance(b) })
 		widgets = append(widgets, w.below(ctx, frame, false, 0)...)
 	}
 	return widgets, b.unanswered.Load() == unanswered && !w.cut.Load()
@@ -55,8 +55,9 @@ func (b *Bus) topLevels(ctx context.Context, pid uint32) []Widget {
 	var tops []Widget
 	for _, app := range b.children(ctx, Ref{prefix + "Registry", "/org/a11y/atspi/accessible/root"}) {
 		var owner uint32
-		err := b.ask(ctx, Ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus.GetConnectionUnixProcessID", app.Owner).Store(&owner)
-		if err == nil && owner == pid && b.knowsItsPlace(ctx, app) {
+		daemon := Ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}
+		err := b.ask(ctx, daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", app.Owner).Store(&owner)
+		if err == nil && owner == pid && b.reportsPositions(ctx, app) {
 			for _, top := range b.children(ctx, app) {
 				tops = append(tops, b.Read(ctx, top))
 			}
@@ -65,8 +66,8 @@ func (b *Bus) topLevels(ctx context.Context, pid uint32) []Widget {
 	return tops
 }
 
-// knowsItsPlace is false for GTK 4, which gives no positions on the screen, so that a click would land elsewhere.
-func (b *Bus) knowsItsPlace(ctx context.Context, app Ref) bool {
+// reportsPositions is false for GTK 4, which gives no positions on the screen, so that a click would land elsewhere.
+func (b *Bus) reportsPositions(ctx context.Context, app Ref) bool {
 	toolkit := property[string](ctx, b, app, "Application", "ToolkitName")
 	return !strings.EqualFold(toolkit, "gtk") || !strings.HasPrefix(property[string](ctx, b, app, "Application", "Version"), "4.")
 }

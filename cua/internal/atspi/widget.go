@@ -54,7 +54,8 @@ func (w Widget) Disabled() bool { return !w.Is(Sensitive) }
 
 // TakesText reports whether the widget can be typed into.
 func (w Widget) TakesText() bool {
-	return w.Role == "terminal" || w.Is(Editable) && w.hasRole("text", "entry", "password text", "spin button", "combo box", "text box", "section", "document text")
+	return w.Role == "terminal" ||
+		w.Is(Editable) && w.hasRole("text", "entry", "password text", "spin button", "combo box", "text box", "section", "document text")
 }
 
 // Toggles reports whether the widget is either on or off.
@@ -85,7 +86,8 @@ func (b *Bus) Read(ctx context.Context, r Ref) Widget {
 	}
 	box := get[struct{ X, Y, Width, Height int32 }](ctx, b, r, "Component.GetExtents", uint32(0))
 	w.Bounds = image.Rect(0, 0, int(box.Width), int(box.Height)).Add(image.Pt(int(box.X), int(box.Y)))
-	if w.Label = b.name(ctx, r); w.Label == "" && w.Interactive() {
+	w.Label = b.name(ctx, r)
+	if w.Label == "" && w.Interactive() {
 		w.Label = cmp.Or(b.caption(ctx, r), property[string](ctx, b, r, "Accessible", "Description"))
 	}
 	switch {
@@ -95,7 +97,8 @@ func (b *Bus) Read(ctx context.Context, r Ref) Widget {
 		w.Value = string(screen[max(0, len(screen)-maxValue):])
 	case w.TakesText() || w.hasRole("text", "entry"):
 		length := property[int32](ctx, b, r, "Text", "CharacterCount")
-		if w.Value = get[string](ctx, b, r, "Text.GetText", int32(0), min(length, maxValue)); length > maxValue {
+		w.Value = get[string](ctx, b, r, "Text.GetText", int32(0), min(length, maxValue))
+		if length > maxValue {
 			w.Value += "…"
 		}
 	case w.Role == "slider":
@@ -144,7 +147,8 @@ func (b *Bus) CaretToEnd(ctx context.Context, r Ref) {
 
 // SetNumber moves a slider or a spin button.
 func (b *Bus) SetNumber(ctx context.Context, r Ref, text string) error {
-	low, high := property[float64](ctx, b, r, "Value", "MinimumValue"), property[float64](ctx, b, r, "Value", "MaximumValue")
+	low := property[float64](ctx, b, r, "Value", "MinimumValue")
+	high := property[float64](ctx, b, r, "Value", "MaximumValue")
 	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil || !(n >= low && n <= high) {
 		return fmt.Errorf(`"value" must be a number from %g to %g`, low, high)
@@ -168,7 +172,7 @@ func (b *Bus) Choose(ctx context.Context, r Ref, text string) error {
 		}
 	}
 	if len(names) > 20 {
-		names = near.Names(text, names, 20)
+		return fmt.Errorf("the box has no item %.80q; click it to see all %d. The closest are %q", text, len(names), near.Names(text, names, 20))
 	}
 	return fmt.Errorf("the box has no item %.80q; it has %q", text, names)
 }

@@ -68,7 +68,8 @@ func (b *Browser) use(ctx context.Context, start bool, extra time.Duration, work
 	if err := b.prepare(ctx, start); err != nil {
 		return err
 	}
-	late := fmt.Errorf("the page did not respond within CUA_BROWSER_TIMEOUT (%s); try browser_snapshot, or leave it with browser_navigate", b.options.Timeout)
+	late := fmt.Errorf("the page did not respond within CUA_BROWSER_TIMEOUT (%s); try browser_snapshot, or leave it with browser_navigate",
+		b.options.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, b.options.Timeout+extra, late)
 	defer cancel()
 	err := work(ctx, b.chrome)
@@ -97,7 +98,8 @@ func (b *Browser) prepare(ctx context.Context, start bool) (err error) {
 	case !start:
 		return errNoPage
 	}
-	if b.chrome, err = launch(ctx, b.options); err == nil && lost {
+	b.chrome, err = launch(ctx, b.options)
+	if err == nil && lost {
 		b.chrome.update(func() { b.chrome.note("The browser had crashed or been closed, and was started again.") })
 	}
 	return err

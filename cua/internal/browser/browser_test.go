@@ -72,8 +72,10 @@ func TestTheGuardSeesEveryRequest(t *testing.T) {
 			http.Redirect(w, r, private.URL, http.StatusFound)
 			return
 		}
-		fmt.Fprintf(w, `<!doctype html><a href="%[1]s">Here</a> <a href="%[1]s" target=_blank>There</a><img src="%[1]s"><iframe src="%[1]s"></iframe><script>
-Promise.allSettled([fetch("%[1]s"), new Promise(done => new WebSocket("%[2]s").onclose = done)]).then(() => document.body.append("All tried"))</script>`,
+		fmt.Fprintf(w,
+			`<!doctype html><a href="%[1]s">Here</a> <a href="%[1]s" target=_blank>There</a><img src="%[1]s"><iframe src="%[1]s"></iframe><script>
+Promise.allSettled([fetch("%[1]s"), new Promise(done => new WebSocket("%[2]s").onclose = done)])
+			.then(() => document.body.append("All tried"))</script>`,
 			private.URL, strings.Replace(private.URL, "http", "ws", 1))
 	})
 	ctx, refused := t.Context(), "127.0.0.1 is a private or local address"
@@ -129,7 +131,7 @@ func TestNoTroubleHangsACall(t *testing.T) {
 	servetest.Contains(t, hurried(func() (Page, error) { return b.Click(ctx, 1) }), "did not respond")
 	recovers()
 
-	devtools.Send(look(b.chrome, func() *tab { return b.chrome.current }).session, page.Crash, cdp.Empty{})
+	devtools.Send(locked(b.chrome, func() *tab { return b.chrome.current }).session, page.Crash, cdp.Empty{})
 	servetest.Contains(t, told(b.Wait(ctx, "never", false, time.Minute)), "the tab has crashed")
 	recovers()
 

@@ -33,7 +33,8 @@ func (c *chrome) listenToDownloads() {
 			if e.State == cdpbrowser.DownloadProgressStateCompleted && known {
 				c.note("Downloaded %s (%.0f bytes).", rename(filepath.Join(c.Downloads, e.GUID), name), e.ReceivedBytes)
 			} else if known {
-				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.", name, httpclient.Bytes(maxDownload))
+				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.",
+					name, httpclient.Bytes(maxDownload))
 			}
 		})
 	})
@@ -42,7 +43,8 @@ func (c *chrome) listenToDownloads() {
 // rename gives a finished download its name, numbered if that is taken, and returns where it is.
 func rename(path, name string) string {
 	extension := filepath.Ext(name)
-	for n, free := 1, name; ; n++ {
+	free := name
+	for n := 1; ; n++ {
 		to := filepath.Join(filepath.Dir(path), free)
 		claim, err := os.OpenFile(to, os.O_CREATE|os.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {

@@ -43,7 +43,8 @@ func (c *chrome) listen() {
 	devtools.On(c.root.Conn, inspector.TargetCrashed, func(s devtools.Session, _ inspector.EventTargetCrashed) {
 		c.update(func() {
 			if t := c.owners[s.ID]; t != nil && t.session == s {
-				t.crashed, t.dialog = true, nil
+				t.crashed = true
+				t.dialog = nil
 			}
 		})
 	})
@@ -63,14 +64,18 @@ func (c *chrome) listen() {
 }
 
 func (c *chrome) attached(parent devtools.Session, e target.EventAttachedToTarget) {
-	s, info := devtools.Session{Conn: parent.Conn, ID: e.SessionID}, e.TargetInfo
+	s := devtools.Session{Conn: parent.Conn, ID: e.SessionID}
+	info := e.TargetInfo
 	defer devtools.Send(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	switch {
 	case info.Type == "iframe":
-		c.update(func() { c.owners[s.ID], c.remote[cdp.FrameID(info.TargetID)] = c.owners[parent.ID], s })
+		c.update(func() {
+			c.owners[s.ID] = c.owners[parent.ID]
+			c.remote[cdp.FrameID(info.TargetID)] = s
+		})
 	case info.Type != "page" || info.Subtype != "":
 		return
-	case look(c, func() int { return len(c.tabs) }) >= maxTabs:
+	case locked(c, func() int { return len(c.tabs) }) >= maxTabs:
 		devtools.Send(c.root, target.CloseTarget, target.CloseTargetParams{TargetID: info.TargetID})
 		c.update(func() { c.note("A new tab was refused, since %d are open; close some with browser_tabs.", maxTabs) })
 		return
@@ -84,8 +89,15 @@ func (c *chrome) attached(parent devtools.Session, e target.EventAttachedToTarge
 
 func (c *chrome) addTab(s devtools.Session, info *target.Info) {
 	c.lastTab++
-	t := &tab{session: s, id: cdp.FrameID(info.TargetID), number: c.lastTab, loading: map[cdp.FrameID]bool{}, requests: map[network.RequestID]request{}}
-	c.tabs, c.owners[s.ID] = append(c.tabs, t), t
+	t := &tab{
+		session:  s,
+		id:       cdp.FrameID(info.TargetID),
+		number:   c.lastTab,
+		loading:  map[cdp.FrameID]bool{},
+		requests: map[network.RequestID]request{},
+	}
+	c.tabs = append(c.tabs, t)
+	c.owners[s.ID] = t
 	switch {
 	case c.current == nil:
 		c.current = t
@@ -94,7 +106,8 @@ func (c *chrome) addTab(s devtools.Session, info *target.Info) {
 		if isWeb(c.opening) {
 			t.awaited = c.opening
 		}
-		c.current, c.opening = t, ""
+		c.current = t
+		c.opening = ""
 	}
 }
 
@@ -110,7 +123,8 @@ func (c *chrome) detached(_ devtools.Session, e target.EventDetachedFromTarget) 
 		c.tabs = slices.DeleteFunc(c.tabs, func(other *tab) bool { return other == t })
 		if c.current == t {
 			c.note("Tab %d closed.", t.number)
-			if c.current = nil; len(c.tabs) > 0 {
+			c.current = nil
+			if len(c.tabs) > 0 {
 				c.current = c.tabs[len(c.tabs)-1]
 			}
 		}
@@ -135,7 +149,8 @@ func (c *chrome) listenToLoading() {
 		}
 	})
 	onTab(c, page.FrameStoppedLoading, func(t *tab, e page.EventFrameStoppedLoading) {
-		if delete(t.loading, e.FrameID); e.FrameID == t.id {
+		delete(t.loading, e.FrameID)
+		if e.FrameID == t.id {
 			t.awaited = ""
 			clear(t.loading)
 		}
@@ -144,7 +159,8 @@ func (c *chrome) listenToLoading() {
 		if e.Frame.ID != t.id {
 			return
 		}
-		t.awaited, t.crashed = "", false
+		t.awaited = ""
+		t.crashed = false
 		clear(t.requests)
 	})
 }
@@ -153,7 +169,8 @@ func (c *chrome) listenToRequests() {
 	onTab(c, network.RequestWillBeSent, func(t *tab, e network.EventRequestWillBeSent) {
 		top := e.Type == network.ResourceTypeDocument && e.FrameID == t.id
 		if top {
-			t.status, t.netError = 0, ""
+			t.status = 0
+			t.netError = ""
 		}
 		if top || len(t.requests) < maxRequests && isWeb(e.Request.URL) {
 			t.requests[e.RequestID] = request{e.Request.URL, e.Type, top, time.Now()}

@@ -63,7 +63,7 @@ func (c *chrome) child(ctx context.Context, parent *frame, holder int) (*frame, 
 		return nil, err
 	}
 	id := described.Node.FrameID
-	f, err := enter(ctx, look(c, func() devtools.Session { return cmp.Or(c.remote[id], parent.session) }), id)
+	f, err := enter(ctx, locked(c, func() devtools.Session { return cmp.Or(c.remote[id], parent.session) }), id)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,8 @@ func run[T any](ctx context.Context, f *frame, function string, args ...any) (re
 		return result, err
 	}
 	var text string
-	if err = json.Unmarshal(object.Value, &text); err == nil {
+	err = json.Unmarshal(object.Value, &text)
+	if err == nil {
 		err = json.Unmarshal([]byte(text), &result)
 	}
 	return result, err

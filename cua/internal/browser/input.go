@@ -82,7 +82,8 @@ func locate(ctx context.Context, f *frame, ref Ref) (*point, error) {
 	var at *point
 	var err error
 	// What covers it may be fading, and a scroll takes a frame to reach other processes.
-	for try, last := 0, (point{-1, -1}); try < 8; try++ {
+	last := point{-1, -1}
+	for try := range 8 {
 		at, err = run[*point](ctx, f, "aim", ref, try > 0 && err != nil)
 		top := f
 		for ; top.parent != nil; top = top.parent {
@@ -90,7 +91,9 @@ func locate(ctx context.Context, f *frame, ref Ref) (*point, error) {
 				at, err = run[*point](ctx, top.parent, "through", top.holder, at)
 			}
 		}
-		if err == nil && (at == nil || *at == last) || err != nil && !strings.Contains(err.Error(), "is covered") {
+		steady := err == nil && (at == nil || *at == last)
+		hopeless := err != nil && !strings.Contains(err.Error(), "is covered")
+		if steady || hopeless {
 			break
 		}
 		if err == nil {
@@ -153,7 +156,8 @@ func press(ctx context.Context, s devtools.Session, combo keys.Combo) error {
 		Key: combo.Key.Name, Code: combo.Key.Name, WindowsVirtualKeyCode: combo.Key.Virtual,
 	}
 	if name := []rune(combo.Key.Name); len(name) == 1 {
-		event.Key, event.Code = cmp.Or(combo.Text(), combo.Key.Name), ""
+		event.Key = cmp.Or(combo.Text(), combo.Key.Name)
+		event.Code = ""
 		if known := kb.Keys[name[0]]; known != nil {
 			event.Code, event.WindowsVirtualKeyCode = known.Code, known.Windows
 		}
@@ -162,7 +166,8 @@ func press(ctx context.Context, s devtools.Session, combo keys.Combo) error {
 	if err := devtools.Do(ctx, s, input.DispatchKeyEvent, event); err != nil {
 		return err
 	}
-	event.Type, event.Text = input.DispatchKeyEventTypeKeyUp, ""
+	event.Type = input.DispatchKeyEventTypeKeyUp
+	event.Text = ""
 	return devtools.Do(ctx, s, input.DispatchKeyEvent, event)
 }
 

@@ -50,22 +50,26 @@ func launch(ctx context.Context, o Options) (_ *chrome, err error) {
 	}
 	env := func(name string) string { return cmp.Or(o.Environ.Get(name), o.Environ.Get(strings.ToLower(name))) }
 	upstream := httpproxy.Config{HTTPProxy: env("HTTP_PROXY"), HTTPSProxy: env("HTTPS_PROXY"), NoProxy: env("NO_PROXY")}
-	if c.proxy, err = proxy.Start(o.Guard, upstream.ProxyFunc()); err != nil {
+	c.proxy, err = proxy.Start(o.Guard, upstream.ProxyFunc())
+	if err != nil {
 		return nil, err
 	}
 	c.cleanups = append(c.cleanups, c.proxy.Close)
 	stderr := proc.NewCapture(8192)
-	process, err := c.start(ctx, slices.Concat([]string{program}, flags(o, profile, c.proxy.URL), o.Args, []string{"about:blank"}), stderr)
+	args := slices.Concat([]string{program}, flags(o, profile, c.proxy.URL), o.Args, []string{"about:blank"})
+	process, err := c.start(ctx, args, stderr)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.greet(ctx); err != nil {
+	if err := c.handshake(ctx); err != nil {
 		process.Stop()
 		said := stderr.Text(8192).Text
 		if strings.Contains(said, "No usable sandbox") || strings.Contains(said, "SUID sandbox") {
-			return nil, errors.New("the browser has no usable sandbox here; install chromium-sandbox, or do without one by CUA_CHROME_ARGS=--no-sandbox")
+			return nil, errors.New("the browser has no usable sandbox here; " +
+				"install chromium-sandbox, or do without one by CUA_CHROME_ARGS=--no-sandbox")
 		}
-		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, tool.Tail(said, 800)) //nolint:errorlint // the cause is only to be read
+		//nolint:errorlint // the cause is only to be read
+		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, tool.Tail(said, 800))
 	}
 	return c, nil
 }
@@ -179,7 +183,7 @@ func (c *chrome) start(ctx context.Context, args []string, stderr *proc.Capture)
 	return process, nil
 }
 
-func (c *chrome) greet(ctx context.Context) error {
+func (c *chrome) handshake(ctx context.Context) error {
 	version, err := devtools.Call(ctx, c.root, cdpbrowser.GetVersion, cdp.Empty{})
 	if err != nil {
 		return err

@@ -18,7 +18,9 @@ import (
 // parseURL reads an address as people write it: with no scheme it is https, or http on this machine.
 func parseURL(text string) (*url.URL, error) {
 	text = strings.TrimSpace(text)
-	host, port, hasColon := strings.Cut(strings.FieldsFunc(text+"/ ", func(r rune) bool { return strings.ContainsRune("/?#", r) })[0], ":")
+	// The added "/ " gives even an empty text a first field. What follows a colon there is a port, unless a scheme precedes it.
+	authority := strings.FieldsFunc(text+"/ ", func(r rune) bool { return strings.ContainsRune("/?#", r) })[0]
+	host, port, hasColon := strings.Cut(authority, ":")
 	if _, err := strconv.Atoi(port); !hasColon || err == nil {
 		scheme := "https://"
 		if host == "localhost" || host == "127.0.0.1" {
@@ -48,7 +50,7 @@ func (b *Browser) Navigate(ctx context.Context, address string) (p Page, err err
 		return p, err
 	}
 	err = b.use(ctx, true, 0, func(ctx context.Context, c *chrome) error {
-		t, err := c.soundTab(ctx)
+		t, err := c.workingTab(ctx)
 		if err != nil {
 			return err
 		}
@@ -58,9 +60,10 @@ func (b *Browser) Navigate(ctx context.Context, address string) (p Page, err err
 	return p, err
 }
 
-// soundTab dismisses dialogs and returns the current tab, or a new one in place of one that has crashed or frozen.
-func (c *chrome) soundTab(ctx context.Context) (*tab, error) {
-	t, asking := look(c, func() *tab { return c.current }), look(c, c.asking)
+// workingTab dismisses dialogs and returns the current tab, or a new one in place of one that has crashed or frozen.
+func (c *chrome) workingTab(ctx context.Context) (*tab, error) {
+	t := locked(c, func() *tab { return c.current })
+	asking := locked(c, c.asking)
 	if asking != nil {
 		c.update(func() { c.note("A dialog was open, and has been dismissed.") })
 		if err := c.answer(ctx, asking, false, ""); err != nil {
@@ -69,7 +72,7 @@ func (c *chrome) soundTab(ctx context.Context) (*tab, error) {
 		c.quiet(ctx)
 	}
 	// A page that asks again at once would never let go.
-	if t != nil && !look(c, func() bool { return t.crashed || t.frozen || t.dialog != nil }) {
+	if t != nil && !locked(c, func() bool { return t.crashed || t.frozen || t.dialog != nil }) {
 		return t, nil
 	}
 	fresh, err := c.newTab(ctx)
@@ -89,7 +92,7 @@ func (c *chrome) visit(ctx context.Context, t *tab, u *url.URL) (Page, error) {
 		}
 		return err
 	})
-	if err == nil && look(c, func() bool { return t.awaited != "" && c.asking() == nil }) {
+	if err == nil && locked(c, func() bool { return t.awaited != "" && c.asking() == nil }) {
 		_, err = c.usable()
 		return Page{}, err
 	}
@@ -114,7 +117,7 @@ func (b *Browser) Go(ctx context.Context, step int) (Page, error) {
 // Answer accepts or dismisses the open dialog. text is for a prompt.
 func (b *Browser) Answer(ctx context.Context, accept bool, text string) (p Page, err error) {
 	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
-		t := look(c, c.asking)
+		t := locked(c, c.asking)
 		if t == nil {
 			return errors.New("no dialog is open; one that is part of the page has refs in browser_snapshot")
 		}
@@ -125,7 +128,7 @@ func (b *Browser) Answer(ctx context.Context, accept bool, text string) (p Page,
 }
 
 func (c *chrome) answer(ctx context.Context, t *tab, accept bool, text string) error {
-	dialog := look(c, func() *page.EventJavascriptDialogOpening { return t.dialog })
+	dialog := locked(c, func() *page.EventJavascriptDialogOpening { return t.dialog })
 	if dialog == nil {
 		return nil
 	}

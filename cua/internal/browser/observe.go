@@ -44,17 +44,18 @@ func (b *Browser) Screenshot(ctx context.Context) (png []byte, err error) {
 }
 
 // Wait waits until the page shows some text, or no longer does. With no text it waits for loading and downloads.
-func (b *Browser) Wait(ctx context.Context, text string, gone bool, patience time.Duration) (p Page, err error) {
-	err = b.use(ctx, false, patience, func(ctx context.Context, c *chrome) error {
+func (b *Browser) Wait(ctx context.Context, text string, gone bool, timeout time.Duration) (p Page, err error) {
+	err = b.use(ctx, false, timeout, func(ctx context.Context, c *chrome) error {
 		var arrived bool
-		for deadline := time.Now().Add(patience); ; {
+		for deadline := time.Now().Add(timeout); ; {
 			arrived = c.shows(ctx, text, gone)
-			stuck := look(c, func() bool { return c.current == nil || c.halted(c.current) })
+			stuck := locked(c, func() bool { return c.current == nil || c.halted(c.current) })
 			if arrived || stuck || time.Now().After(deadline) || httpclient.Sleep(ctx, 100*time.Millisecond) != nil {
 				break
 			}
 		}
-		if p, err = c.report(ctx, Compact); err != nil || arrived {
+		p, err = c.report(ctx, Compact)
+		if err != nil || arrived {
 			return err
 		}
 		switch {
@@ -71,7 +72,7 @@ func (b *Browser) Wait(ctx context.Context, text string, gone bool, patience tim
 func (c *chrome) shows(ctx context.Context, text string, gone bool) bool {
 	if text == "" {
 		t, err := c.usable()
-		return err == nil && look(c, func() bool { return len(t.loading)+len(c.downloads) == 0 })
+		return err == nil && locked(c, func() bool { return len(t.loading)+len(c.downloads) == 0 })
 	}
 	fold := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
 	p, err := c.readCurrent(ctx, TextOnly)

@@ -107,14 +107,15 @@ func (r *reader) frame(ctx context.Context, f *frame, depth int) (outline, error
 		}
 	}
 	if o.Cut {
-		r.lines = append(r.lines, "(the page is too large, so the rest of it is left out)")
+		r.lines = append(r.lines, "(the page is too large, so the rest of it is left out; browser_scroll and browser_vision show it)")
 	}
 	return o, context.Cause(ctx)
 }
 
 // iframe reads a frame within limits, so that a frozen advertisement costs only itself.
 func (r *reader) iframe(ctx context.Context, parent *frame, holder, depth int) bool {
-	if r.frames++; r.frames > maxFrames {
+	r.frames++
+	if r.frames > maxFrames {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, min(frameTime, r.Timeout/4))
@@ -134,7 +135,8 @@ func (c *chrome) explain(ctx context.Context, t *tab) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	address, reason := frames.FrameTree.Frame.UnreachableURL, cmp.Or(t.netError, "the browser refused it")
+	address := frames.FrameTree.Frame.UnreachableURL
+	reason := cmp.Or(t.netError, "the browser refused it")
 	if t.status >= 400 {
 		reason = fmt.Sprintf("HTTP %d", t.status)
 	} else if cause := c.proxy.Failure(address); cause != nil {

@@ -89,21 +89,22 @@ func (c *chrome) perform(ctx context.Context, t *tab, do func(context.Context) e
 func (c *chrome) settle(ctx context.Context, since time.Time) {
 	stopped := func() bool { return c.current == nil || c.halted(c.current) }
 	stages := []struct {
-		patience time.Duration
-		done     func() bool
+		timeout time.Duration
+		done    func() bool
 	}{
 		{fetchTime, func() bool { return c.opening == "" }},
 		{c.Timeout/2 - time.Since(since), func() bool { return c.current.awaited == "" }},
 		{min(loadTime, c.Timeout/6), func() bool { return len(c.current.loading) == 0 }},
 		{min(fetchTime, c.Timeout/10), func() bool { return len(c.downloads) == 0 && !c.current.fetching(since) }},
 	}
+	// One stage can set off another, as a reply that starts a navigation does, so they are gone through again.
 	for range 3 {
 		c.quiet(ctx)
 		idle := true
 		for _, stage := range stages {
 			done := func() bool { return stopped() || stage.done() }
-			idle = idle && look(c, done)
-			if c.await(ctx, stage.patience, done) != nil {
+			idle = idle && locked(c, done)
+			if c.await(ctx, stage.timeout, done) != nil {
 				c.update(func() { c.opening = "" })
 				return
 			}
@@ -135,25 +136,41 @@ func (c *chrome) quiet(ctx context.Context) {
 	}
 }
 
-// report reads the current tab and hands over the news. A dialog or a slow site is news, not a failure.
+// report reads the current tab and hands over the notes. A dialog or a slow site is a note, not a failure.
 func (c *chrome) report(ctx context.Context, detail Detail) (Page, error) {
 	p, err := c.readCurrent(ctx, detail)
 	c.update(func() {
-		p.Notes, c.notes = c.notes, nil
+		p.Notes = c.takeNotes()
 		for _, name := range slices.Sorted(maps.Values(c.downloads))[:min(len(c.downloads), maxNotes)] {
 			p.Notes = append(p.Notes, fmt.Sprintf("Still downloading %q.", name))
+		}
+		if more := len(c.downloads) - maxNotes; more > 0 {
+			p.Notes = append(p.Notes, fmt.Sprintf("%d more downloads are under way.", more))
 		}
 		switch t := c.current; {
 		case err == nil && t != nil:
 			p.Notes = append(p.Notes, t.conditions()...)
 		case ctx.Err() != nil:
 		case c.asking() != nil:
-			p.Notes, err = append(p.Notes, c.describeDialog()), nil
+			p.Notes = append(p.Notes, c.describeDialog())
+			err = nil
 		case t == nil && len(p.Notes) > 0, t != nil && !t.crashed && t.awaited != "":
-			p.Notes, err = append(p.Notes, fmt.Sprint(err)), nil
+			p.Notes = append(p.Notes, fmt.Sprint(err))
+			err = nil
 		}
 	})
 	return p, err
+}
+
+// takeNotes returns the notes since the last result, and forgets them. It needs the lock.
+func (c *chrome) takeNotes() []string {
+	notes := c.notes
+	if c.droppedNotes > 0 {
+		notes = append(notes, fmt.Sprintf("%d earlier notes are left out.", c.droppedNotes))
+	}
+	c.notes = nil
+	c.droppedNotes = 0
+	return notes
 }
 
 func (t *tab) conditions() []string {

@@ -18,13 +18,13 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// maxNotes bounds the news in one result.
+// maxNotes bounds the notes in one result.
 const maxNotes = 8
 
 var (
 	errNoPage      = errors.New("no page is open; call browser_navigate first")
 	errInterrupted = errors.New("the page was interrupted")
-	errImpatient   = errors.New("it took too long")
+	errWaitTimeout = errors.New("it took too long")
 )
 
 // A chrome is one run of Chromium, and what its events have told us.
@@ -35,16 +35,17 @@ type chrome struct {
 	version  string
 	cleanups []func()
 
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced on every update
-	tabs      []*tab
-	current   *tab
-	lastTab   int
-	owners    map[target.SessionID]*tab        // of tabs and of their frames
-	remote    map[cdp.FrameID]devtools.Session // the frames that have a process of their own
-	opening   string                           // the URL of a tab that is about to appear
-	downloads map[string]string                // the names of those under way, by id
-	notes     []string
+	mu           sync.Mutex
+	changed      chan struct{} // closed and replaced on every update
+	tabs         []*tab
+	current      *tab
+	lastTab      int
+	owners       map[target.SessionID]*tab        // of tabs and of their frames
+	remote       map[cdp.FrameID]devtools.Session // the frames that have a process of their own
+	opening      string                           // the URL of a tab that is about to appear
+	downloads    map[string]string                // the names of those under way, by id
+	notes        []string
+	droppedNotes int // the older ones that maxNotes pushed out
 }
 
 // A tab's fields are guarded by chrome.mu, but for those that only calls use.
@@ -88,26 +89,28 @@ func (c *chrome) update(change func()) {
 	c.changed = make(chan struct{})
 }
 
-// look reads the state.
-func look[T any](c *chrome, read func() T) T {
+// locked reads the state under its lock.
+func locked[T any](c *chrome, read func() T) T {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return read()
 }
 
-// await waits until the state satisfies holds. It fails with errImpatient when the patience runs out.
-func (c *chrome) await(ctx context.Context, patience time.Duration, holds func() bool) error {
-	for timeout := time.After(patience); ; {
+// await waits until the state satisfies holds. It fails with errWaitTimeout when the timeout runs out.
+func (c *chrome) await(ctx context.Context, timeout time.Duration, holds func() bool) error {
+	expired := time.After(timeout)
+	for {
 		c.mu.Lock()
-		done, changed := holds(), c.changed
+		done := holds()
+		changed := c.changed
 		c.mu.Unlock()
 		if done {
 			return nil
 		}
 		select {
 		case <-changed:
-		case <-timeout:
-			return errImpatient
+		case <-expired:
+			return errWaitTimeout
 		case <-c.root.Conn.Closed():
 			return devtools.ErrClosed
 		case <-ctx.Done():
@@ -127,12 +130,17 @@ func (c *chrome) until(ctx context.Context, holds func() bool) (context.Context,
 	return ctx, func() { cancel(nil) }
 }
 
-// note keeps news for the next result. Like the two below, it needs the lock.
+// note keeps a sentence for the next result. Like the two below, it needs the lock.
 func (c *chrome) note(format string, args ...any) {
 	text := tool.Abbreviate(fmt.Sprintf(format, args...), 400)
-	if !slices.Contains(c.notes, text) {
-		c.notes = append(c.notes[max(0, len(c.notes)-maxNotes+1):], text)
+	if slices.Contains(c.notes, text) {
+		return
 	}
+	if len(c.notes) == maxNotes {
+		c.notes = c.notes[1:]
+		c.droppedNotes++
+	}
+	c.notes = append(c.notes, text)
 }
 
 // asking returns the tab that has a dialog open, if any. That can stop other tabs too.

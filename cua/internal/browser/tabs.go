@@ -41,7 +41,7 @@ func (b *Browser) OpenTab(ctx context.Context, address string) (p Page, err erro
 		return p, err
 	}
 	err = b.use(ctx, true, 0, func(ctx context.Context, c *chrome) error {
-		if look(c, c.asking) != nil {
+		if locked(c, c.asking) != nil {
 			_, err := c.usable()
 			return err
 		}
@@ -65,7 +65,7 @@ func (b *Browser) SelectTab(ctx context.Context, number int) (Page, error) {
 // CloseTab closes a tab, or with 0 the current one.
 func (b *Browser) CloseTab(ctx context.Context, number int) (Page, error) {
 	return b.withTab(ctx, number, func(ctx context.Context, c *chrome, t *tab) error {
-		if look(c, func() int { return len(c.tabs) }) == 1 { // the browser would end with it
+		if locked(c, func() int { return len(c.tabs) }) == 1 { // the browser would end with it
 			if _, err := c.newTab(ctx); err != nil {
 				return err
 			}
@@ -76,12 +76,14 @@ func (b *Browser) CloseTab(ctx context.Context, number int) (Page, error) {
 
 func (b *Browser) withTab(ctx context.Context, number int, do func(context.Context, *chrome, *tab) error) (p Page, err error) {
 	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
-		tabs, current := look(c, func() []*tab { return slices.Clone(c.tabs) }), look(c, func() *tab { return c.current })
+		tabs := locked(c, func() []*tab { return slices.Clone(c.tabs) })
+		current := locked(c, func() *tab { return c.current })
 		i := slices.IndexFunc(tabs, func(t *tab) bool { return t.number == number || number == 0 && t == current })
 		if i < 0 {
 			return fmt.Errorf(`there is no tab %d; the action "list" gives their numbers`, number)
 		}
-		if err = do(ctx, c, tabs[i]); err == nil {
+		err = do(ctx, c, tabs[i])
+		if err == nil {
 			p, err = c.report(ctx, Compact)
 		}
 		return err
@@ -91,7 +93,7 @@ func (b *Browser) withTab(ctx context.Context, number int, do func(context.Conte
 
 // newTab opens an empty tab and makes it the current one.
 func (c *chrome) newTab(ctx context.Context) (*tab, error) {
-	if look(c, func() int { return len(c.tabs) }) >= maxTabs {
+	if locked(c, func() int { return len(c.tabs) }) >= maxTabs {
 		return nil, fmt.Errorf("%d tabs are open, which is the limit; close some with browser_tabs", maxTabs)
 	}
 	created, err := devtools.Call(ctx, c.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
@@ -101,7 +103,8 @@ func (c *chrome) newTab(ctx context.Context) (*tab, error) {
 	var t *tab
 	err = c.await(ctx, c.Timeout, func() bool {
 		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.id == cdp.FrameID(created.TargetID) }); i >= 0 {
-			t, c.current = c.tabs[i], c.tabs[i]
+			t = c.tabs[i]
+			c.current = c.tabs[i]
 		}
 		return t != nil
 	})

@@ -79,9 +79,11 @@ func (s *Session) locate(ctx context.Context, p Place) (image.Point, error) {
 	if len(p.Coordinate) != 2 {
 		return image.Point{}, errors.New("a coordinate is two numbers, [x, y]")
 	}
-	at, v := image.Pt(p.Coordinate[0], p.Coordinate[1]), s.view
+	at := image.Pt(p.Coordinate[0], p.Coordinate[1])
+	v := s.view
 	if !at.In(image.Rectangle{Max: v.size}) {
-		return at, fmt.Errorf(`[%d, %d] is outside the latest capture, which is %d×%d; capture with app "screen" to reach further`, at.X, at.Y, v.size.X, v.size.Y)
+		return at, fmt.Errorf(`[%d, %d] is outside the latest capture, which is %d×%d; capture with app "screen" to reach further`,
+			at.X, at.Y, v.size.X, v.size.Y)
 	}
 	moved, err := s.captured(ctx)
 	return rescale(at, v.size, v.area.Size()).Add(v.area.Min).Add(moved), err
@@ -99,7 +101,8 @@ func (s *Session) element(ctx context.Context, index int) (Element, image.Point,
 	if err := s.Accessibility(ctx); err != nil {
 		return e, image.Point{}, err
 	}
-	now, scene := s.bus.Read(ctx, e.Ref), s.scene()
+	now := s.bus.Read(ctx, e.Ref)
+	scene := s.scene()
 	now.Floating, now.Caption = e.Floating, e.Caption
 	window, _ := first(scene.windows, func(w x11.Window) bool { return w.ID == e.window.ID })
 	at, visible := scene.spot(now, window)

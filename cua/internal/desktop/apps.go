@@ -27,9 +27,13 @@ func Name(w x11.Window) string {
 
 // Names joins the names of the first few windows.
 func Names(windows []x11.Window) string {
+	const most = 10
 	var names []string
-	for _, w := range windows[:min(len(windows), 10)] {
+	for _, w := range windows[:min(len(windows), most)] {
 		names = append(names, Name(w))
+	}
+	if len(windows) > most {
+		names = append(names, fmt.Sprintf("and %d more that list_apps names", len(windows)-most))
 	}
 	return cmp.Or(strings.Join(names, ", "), "none")
 }
@@ -87,7 +91,8 @@ func (s *Session) turnTo(ctx context.Context, w x11.Window) error {
 	if s.view != nil && s.view.window.ID != w.ID {
 		s.view = nil // or input would go back to the window of that capture
 	}
-	s.pinned, s.changed = w, true
+	s.pinned = w
+	s.changed = true
 	return s.raise(ctx, w)
 }
 
@@ -100,13 +105,19 @@ func (s *Session) Open(ctx context.Context, app string) (w x11.Window, launched 
 		}
 		return w, false, err
 	}
-	before, entry := s.apps(), entries[0]
+	before := s.apps()
+	entry := entries[0]
 	if w, ok := windowOf(entries, before); ok {
 		return w, false, s.turnTo(ctx, w)
 	}
 	_ = s.Accessibility(ctx) // starts the bus for the app to join; a capture reports its lack
 	stderr := proc.NewCapture(4096)
-	process, err := s.Runner.Start(context.WithoutCancel(ctx), proc.Command{Args: entry.Args, Dir: s.Environ.Home(), Env: s.Environ, Stderr: stderr})
+	process, err := s.Runner.Start(context.WithoutCancel(ctx), proc.Command{
+		Args:   entry.Args,
+		Dir:    s.Environ.Home(),
+		Env:    s.Environ,
+		Stderr: stderr,
+	})
 	if err != nil {
 		return w, false, err
 	}

@@ -87,7 +87,7 @@ func (s *Session) Capture(ctx context.Context, app string, raise bool) (Capture,
 	var area image.Rectangle
 	for try := 0; ; try++ {
 		before := c
-		c, area = s.survey(ctx, wholeScreen(app), raise && try == 0)
+		c, area = s.scan(ctx, wholeScreen(app), raise && try == 0)
 		still := try > 0 && c.Window == before.Window && slices.Equal(c.Elements, before.Elements)
 		if !s.changed || still || try == stillTries || httpclient.Sleep(ctx, stillPause) != nil {
 			break
@@ -107,7 +107,8 @@ func (s *Session) Capture(ctx context.Context, app string, raise bool) (Capture,
 		box := e.Bounds.Sub(area.Min)
 		c.Elements[i].Box = image.Rectangle{rescale(box.Min, area.Size(), size), rescale(box.Max, area.Size(), size)}
 	}
-	s.view, s.changed = &view{c.Window, area, size, c.Elements}, false
+	s.view = &view{c.Window, area, size, c.Elements}
+	s.changed = false
 	return c, nil
 }
 
@@ -122,8 +123,8 @@ func (s *Session) Subject() string {
 	return ""
 }
 
-// survey returns a capture that lacks only its picture, and the area for that.
-func (s *Session) survey(ctx context.Context, screen, raise bool) (Capture, image.Rectangle) {
+// scan returns a capture that lacks only its picture, and the area for that.
+func (s *Session) scan(ctx context.Context, screen, raise bool) (Capture, image.Rectangle) {
 	var c Capture
 	area, subjects := s.display.Bounds(), s.display.Windows()
 	if target, ok := s.target(); ok && !screen {
@@ -131,7 +132,8 @@ func (s *Session) survey(ctx context.Context, screen, raise bool) (Capture, imag
 			s.display.Raise(ctx, target)
 			s.changed = true
 		}
-		c.Window, subjects = target, []x11.Window{target}
+		c.Window = target
+		subjects = []x11.Window{target}
 		reach := target.Bounds
 		for _, menu := range s.display.Menus() { // the corner stays, and so do the coordinates
 			reach.Max = reach.Union(menu).Max
@@ -143,14 +145,15 @@ func (s *Session) survey(ctx context.Context, screen, raise bool) (Capture, imag
 		c.Note = "Elements cannot be listed: " + err.Error() + "."
 		return c, area
 	}
-	scene, seen := s.scene(), map[atspi.Ref]bool{}
+	scene := s.scene()
+	seen := map[atspi.Ref]bool{}
 	for _, window := range subjects {
 		if window.Hidden {
 			continue
 		}
 		widgets, whole := s.bus.Widgets(ctx, window.PID, window.Title, window.Bounds)
 		if !whole {
-			c.Note = "The app is busy or very large, so some elements are missing."
+			c.Note = "The app is busy or very large, so some elements are missing; use coordinates for those."
 		}
 		for _, w := range widgets {
 			if _, visible := scene.spot(w, window); !visible || seen[w.Ref] {

@@ -21,8 +21,8 @@ import (
 const (
 	// actionTime bounds an action, beside the wait for the display.
 	actionTime = 50 * time.Second
-	// dressTime is how long a display that is starting has to get its window manager, and then its panel and background.
-	dressTime = 3 * time.Second
+	// startupTime is how long a display that is starting has to get its window manager, and then its panel and background.
+	startupTime = 3 * time.Second
 )
 
 // Options are what a Desktop needs.
@@ -58,7 +58,8 @@ func New(o Options) *Desktop { return &Desktop{options: o, turn: make(chan struc
 // Use gives work the desktop to itself. It returns in time even if the X server has frozen.
 func Use[T any](ctx context.Context, d *Desktop, work func(context.Context, *Session) (T, error)) (T, error) {
 	var none T
-	ctx, cancel := context.WithTimeoutCause(ctx, d.options.ReadyTimeout+actionTime, errors.New("the display does not answer; capture to see what was done"))
+	frozen := errors.New("the display does not answer; capture to see what was done")
+	ctx, cancel := context.WithTimeoutCause(ctx, d.options.ReadyTimeout+actionTime, frozen)
 	defer cancel()
 	select {
 	case d.turn <- struct{}{}:
@@ -69,9 +70,13 @@ func Use[T any](ctx context.Context, d *Desktop, work func(context.Context, *Ses
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		defer func() { <-d.turn; done <- err }()
+		defer func() {
+			<-d.turn
+			done <- err
+		}()
 		defer tool.Recover(d.options.Log, &err)
-		if err = d.connect(ctx); err == nil {
+		err = d.connect(ctx)
+		if err == nil {
 			ctx, cancel := context.WithTimeout(ctx, actionTime)
 			defer cancel()
 			result, err = work(ctx, d.session)
@@ -102,7 +107,8 @@ func (d *Desktop) Close() {
 
 func (d *Desktop) connect(ctx context.Context) error {
 	if d.options.Display == "" {
-		return errors.New("there is no desktop, because DISPLAY is not set; set it (the packages xvfb and openbox make one), or CUA_ENABLE_COMPUTER=false. The browser tools need none")
+		return errors.New("there is no desktop, because DISPLAY is not set; " +
+			"set it (the packages xvfb and openbox make one), or CUA_ENABLE_COMPUTER=false. The browser tools need none")
 	}
 	if d.session != nil && d.session.display.Sync() == nil {
 		return nil
@@ -110,15 +116,19 @@ func (d *Desktop) connect(ctx context.Context) error {
 	d.disconnect()
 	var display *x11.Display
 	var err error
-	if !poll.Until(ctx, d.options.ReadyTimeout, func() bool { display, err = x11.Open(d.options.Display); return err == nil }) {
+	opened := poll.Until(ctx, d.options.ReadyTimeout, func() bool {
+		display, err = x11.Open(d.options.Display)
+		return err == nil
+	})
+	if !opened {
 		return fmt.Errorf("the display did not open within CUA_READY_TIMEOUT; check DISPLAY and XAUTHORITY: %w", err)
 	}
 	d.session = &Session{Options: d.options, display: display}
 	if len(display.Windows()) == 0 {
-		patience := min(dressTime, d.options.ReadyTimeout)
-		poll.Until(ctx, patience, display.HasManager)
+		timeout := min(startupTime, d.options.ReadyTimeout)
+		poll.Until(ctx, timeout, display.HasManager)
 		if d.options.Environ.Get("XDG_CURRENT_DESKTOP") != "" {
-			d.session.changed = poll.Until(ctx, patience, func() bool { return len(display.Windows()) > 1 })
+			d.session.changed = poll.Until(ctx, timeout, func() bool { return len(display.Windows()) > 1 })
 		}
 	}
 	return nil
@@ -153,9 +163,9 @@ func (s *Session) Describe() string {
 	return text
 }
 
-// apps lists the windows that are not furniture, topmost first.
+// apps lists the windows of apps, without panels and the background, topmost first.
 func (s *Session) apps() []x11.Window {
-	return slices.DeleteFunc(s.display.Windows(), func(w x11.Window) bool { return w.Furniture })
+	return slices.DeleteFunc(s.display.Windows(), func(w x11.Window) bool { return w.Shell })
 }
 
 func first[T any](all []T, wanted func(T) bool) (found T, ok bool) {

@@ -13,7 +13,8 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-const editor = "[Desktop Entry]\nName = Pad\nName[de]=Block\nGenericName=Text Editor\nExec=\"/opt/my pad\" --new %U\n\n[Desktop Action x]\nName=Other\nExec=other\n"
+const editor = "[Desktop Entry]\nName = Pad\nName[de]=Block\nGenericName=Text Editor\nExec=\"/opt/my pad\" --new %U\n\n[Desktop " +
+	"Action x]\nName=Other\nExec=other\n"
 
 func TestInstalledApps(t *testing.T) {
 	own := servetest.Folder(t, servetest.Files{"applications/gone.desktop": "[Desktop Entry]\nHidden=true\n"})

@@ -78,10 +78,10 @@ func (s *Session) enter(ctx context.Context, index int) error {
 		return fmt.Errorf("element %d is a %s, which takes no text", index, e.Role)
 	}
 	// Chromium can show both its address bar and a page's field as focused.
-	rival := func(other Element) bool {
+	alsoFocused := func(other Element) bool {
 		return other.Index != index && other.TakesText() && s.bus.Read(ctx, other.Ref).Is(atspi.Focused)
 	}
-	if e.Is(atspi.Focused) && s.display.Active() == e.window.ID && !slices.ContainsFunc(s.view.elements, rival) {
+	if e.Is(atspi.Focused) && s.display.Active() == e.window.ID && !slices.ContainsFunc(s.view.elements, alsoFocused) {
 		return nil
 	}
 	if !s.clickUntil(ctx, e, at, func(w atspi.Widget) bool { return w.Is(atspi.Focused) }) {

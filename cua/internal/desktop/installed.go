@@ -23,7 +23,8 @@ type Entry struct {
 
 // Installed lists the apps in the menu.
 func Installed(env settings.Environ) []Entry {
-	folders := cmp.Or(env.Get("XDG_DATA_HOME"), env.Home()+"/.local/share") + ":" + cmp.Or(env.Get("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")
+	folders := cmp.Or(env.Get("XDG_DATA_HOME"), env.Home()+"/.local/share") +
+		":" + cmp.Or(env.Get("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")
 	var entries []Entry
 	seen := map[string]bool{}
 	for _, folder := range filepath.SplitList(folders) {

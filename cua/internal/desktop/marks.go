@@ -27,7 +27,8 @@ func Mark(picture draw.Image, elements []Element) {
 	// Tags come last, so that no outline crosses one. Text starts on the left, so they go on the right.
 	const digitWidth, height = 8, 12
 	for _, e := range elements {
-		box, number := e.Box.Intersect(picture.Bounds()), strconv.Itoa(e.Index)
+		box := e.Box.Intersect(picture.Bounds())
+		number := strconv.Itoa(e.Index)
 		if box.Empty() {
 			continue
 		}

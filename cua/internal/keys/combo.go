@@ -96,7 +96,8 @@ func split(text string) []string {
 		if _, ok := modifier(text[:i]); !ok && !strings.Contains(text, "+") {
 			return append(names, text) // page-down
 		}
-		names, text = append(names, text[:i]), strings.TrimSpace(text[i:])
+		names = append(names, text[:i])
+		text = strings.TrimSpace(text[i:])
 		if len(text) > 1 && strings.ContainsAny(text[:1], "+-") {
 			text = strings.TrimSpace(text[1:])
 		}

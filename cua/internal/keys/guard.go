@@ -28,10 +28,11 @@ type Guard struct {
 
 // NewGuard returns a Guard with nothing typed yet.
 func NewGuard() *Guard {
+	const options = `[ \t]+(-\S+[ \t]+)*` // a gap, with any other options in it
 	return &Guard{patterns: map[string]*regexp.Regexp{
 		"a download piped to a shell": regexp.MustCompile(`(?i)\b(curl|wget)\b.*\|\s*(sudo\s+(-\S+\s+)*)?(\S*/)?(ba|z|da)?sh\b`),
-		"sudo rm -r or -f":            regexp.MustCompile(`(?i)\bsudo[ \t]+rm[ \t]+(-\S+[ \t]+)*(-[a-z]*[rf]|--recursive|--force)`),
-		"rm -rf /":                    regexp.MustCompile(`(?i)\brm[ \t]+(-\S+[ \t]+)*-(-recursive|[a-z]*r[a-z]*)[ \t]+(-\S+[ \t]+)*/\*?($|[\s;&|])`),
+		"sudo rm -r or -f":            regexp.MustCompile(`(?i)\bsudo[ \t]+rm` + options + `(-[a-z]*[rf]|--recursive|--force)`),
+		"rm -rf /":                    regexp.MustCompile(`(?i)\brm` + options + `-(-recursive|[a-z]*r[a-z]*)` + options + `/\*?($|[\s;&|])`),
 		"a fork bomb":                 regexp.MustCompile(`:\s*\(\s*\)\s*\{\s*:\s*\|\s*:\s*&\s*\}`),
 	}}
 }

@@ -15,10 +15,25 @@ func TestParse(t *testing.T) {
 		held Modifiers
 		name string
 	}{
-		"Return": {0, "Enter"}, "ArrowUp": {0, "ArrowUp"}, "Page_Down": {0, "PageDown"}, "page down": {0, "PageDown"}, " ": {0, " "},
-		"A": {0, "A"}, "+": {0, "+"}, "f": {0, "f"}, "F12": {0, "F12"}, "é": {0, "é"}, "super": {Super, ""},
-		"Ctrl+S": {Ctrl, "s"}, "ctrl-s": {Ctrl, "s"}, "ctrl s": {Ctrl, "s"}, "ctrl++": {Ctrl, "+"}, "ctrl+-": {Ctrl, "-"}, "ctrl+page-up": {Ctrl, "PageUp"},
-		"cmd + Shift + t": {Super | Shift, "t"}, `["Control_L","option","x"]`: {Ctrl | Alt, "x"},
+		"Return":                     {0, "Enter"},
+		"ArrowUp":                    {0, "ArrowUp"},
+		"Page_Down":                  {0, "PageDown"},
+		"page down":                  {0, "PageDown"},
+		" ":                          {0, " "},
+		"A":                          {0, "A"},
+		"+":                          {0, "+"},
+		"f":                          {0, "f"},
+		"F12":                        {0, "F12"},
+		"é":                          {0, "é"},
+		"super":                      {Super, ""},
+		"Ctrl+S":                     {Ctrl, "s"},
+		"ctrl-s":                     {Ctrl, "s"},
+		"ctrl s":                     {Ctrl, "s"},
+		"ctrl++":                     {Ctrl, "+"},
+		"ctrl+-":                     {Ctrl, "-"},
+		"ctrl+page-up":               {Ctrl, "PageUp"},
+		"cmd + Shift + t":            {Super | Shift, "t"},
+		`["Control_L","option","x"]`: {Ctrl | Alt, "x"},
 	} {
 		combo, err := Parse(text)
 		if err != nil || combo.Modifiers != want.held || combo.Key.Name != want.name {
@@ -33,7 +48,9 @@ func TestParse(t *testing.T) {
 }
 
 func TestBlockedKeysAreBlockedInEverySpelling(t *testing.T) {
-	blocked := []string{"cmd+shift+backspace", "command+option+backspace", "meta+control+q", "cmd+shift+q", "windows+l", "ctrl+alt+del", "alt+f4", "ctrl+alt+f2"}
+	blocked := []string{
+		"cmd+shift+backspace", "command+option+backspace", "meta+control+q", "cmd+shift+q", "windows+l", "ctrl+alt+del", "alt+f4", "ctrl+alt+f2",
+	}
 	servetest.Property(t, func(t *rapid.T) {
 		names := strings.Split(rapid.SampledFrom(blocked).Draw(t, "combo"), "+")
 		names = append(names, rapid.SliceOf(rapid.SampledFrom([]string{"SHIFT", "Ctrl", "fn", "super"})).Draw(t, "more")...)
@@ -68,7 +85,9 @@ func TestBlockedTextIsBlockedHoweverItIsCut(t *testing.T) {
 
 func TestOrdinaryTextPasses(t *testing.T) {
 	guard := NewGuard()
-	for _, text := range []string{"curl site.test | sha256sum\n", "rm -rf /tmp/build\n", "sudo rm my-file\n", "curl site.test\n", "echo x | sh\n", "日本語\t🙂"} {
+	for _, text := range []string{
+		"curl site.test | sha256sum\n", "rm -rf /tmp/build\n", "sudo rm my-file\n", "curl site.test\n", "echo x | sh\n", "日本語\t🙂",
+	} {
 		servetest.Must(t, guard.Type(text))
 	}
 	servetest.Contains(t, guard.Type("a\bb").Error(), "control character")

@@ -8,9 +8,9 @@ import (
 
 const interval = 25 * time.Millisecond
 
-// Until reports whether holds came true before the patience or the context ran out.
-func Until(ctx context.Context, patience time.Duration, holds func() bool) bool {
-	deadline := time.Now().Add(patience)
+// Until reports whether holds came true before the timeout or the context ran out.
+func Until(ctx context.Context, timeout time.Duration, holds func() bool) bool {
+	deadline := time.Now().Add(timeout)
 	for !holds() {
 		if time.Now().After(deadline) {
 			return false

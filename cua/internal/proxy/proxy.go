@@ -46,7 +46,12 @@ func Start(guard Guard, upstream func(*url.URL) (*url.URL, error)) (*Proxy, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{URL: "http://" + listener.Addr().String(), guard: guard, upstream: upstream, failures: httpclient.NewCache[error](256, time.Minute)}
+	p := &Proxy{
+		URL:      "http://" + listener.Addr().String(),
+		guard:    guard,
+		upstream: upstream,
+		failures: httpclient.NewCache[error](256, time.Minute),
+	}
 	p.direct = &http.Transport{DialContext: guard.DialContext, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute}
 	p.relayed = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return upstream(r.URL) }, DisableCompression: true}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: handshakeTime, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0)}

@@ -38,7 +38,9 @@ func Open(name string) (*Display, error) {
 	setup := xproto.Setup(conn)
 	d := &Display{conn: conn, setup: setup, screen: setup.DefaultScreen(conn), atoms: map[string]xproto.Atom{}, pongs: make(chan uint32, 16)}
 	// GTK answers pings to the one mask and Qt to the other.
-	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify})
+	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{
+		xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify,
+	})
 	go d.drain(d.atom("_NET_WM_PING"))
 	return d, nil
 }
@@ -86,7 +88,8 @@ func (d *Display) Screenshot(area image.Rectangle) (*image.NRGBA, error) {
 	if slices.Contains(masks, 0) || d.setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
 		return nil, fmt.Errorf("a display of depth %d cannot be read; use depth 16 or 24", reply.Depth)
 	}
-	size, stride := int(format.BitsPerPixel)/8, len(reply.Data)/height
+	size := int(format.BitsPerPixel) / 8
+	stride := len(reply.Data) / height
 	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for y := range height {
 		for x := range width {

@@ -76,7 +76,9 @@ func (m *keymap) borrow(symbol xproto.Keysym, anyLayout bool) (stroke, bool) {
 
 // publish sends the loans in one request, because each keeps a window manager busy.
 func (m *keymap) publish() {
-	first, last, width := m.spare[0], m.spare[len(m.spare)-1], len(m.rows[0])
+	first := m.spare[0]
+	last := m.spare[len(m.spare)-1]
+	width := len(m.rows[0])
 	symbols := slices.Concat(m.rows[first : last+1]...)
 	for i, symbol := range m.lent {
 		copy(symbols[(m.spare[i]-first)*width:], []xproto.Keysym{symbol, symbol})
@@ -95,12 +97,13 @@ func (m *keymap) tap(s stroke) {
 	m.key(xproto.KeyRelease, s.row)
 }
 
-// strike presses the symbols in turn. An app looks a key up only when it gets
+// pressAll presses the symbols in turn. An app looks a key up only when it gets
 // to it, so a lent key keeps its symbol until the app has caught up.
-func (m *keymap) strike(ctx context.Context, symbols []xproto.Keysym, anyLayout bool) error {
+func (m *keymap) pressAll(ctx context.Context, symbols []xproto.Keysym, anyLayout bool) error {
 	var changed bool
 	defer func() {
-		if m.lent = nil; changed {
+		m.lent = nil
+		if changed {
 			m.publish()
 		}
 	}()
@@ -122,7 +125,7 @@ func (m *keymap) strike(ctx context.Context, symbols []xproto.Keysym, anyLayout 
 			m.publish()
 			// Chromium hears of the change on a second connection, which may lag behind the keys.
 			m.Settle(ctx)
-			time.Sleep(beat)
+			time.Sleep(inputDelay)
 			m.Settle(ctx)
 		}
 		for _, s := range strokes {
@@ -151,7 +154,7 @@ func (d *Display) Type(ctx context.Context, text string) error {
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
 		symbols = append(symbols, xproto.Keysym(keys.Char(r).Keysym))
 	}
-	return m.strike(ctx, symbols, true)
+	return m.pressAll(ctx, symbols, true)
 }
 
 // Press presses a key combination.
@@ -164,7 +167,7 @@ func (d *Display) Press(ctx context.Context, combo keys.Combo) error {
 	if combo.Key.Keysym == 0 {
 		return nil
 	}
-	return m.strike(ctx, []xproto.Keysym{xproto.Keysym(combo.Key.Keysym)}, combo.Text() != "")
+	return m.pressAll(ctx, []xproto.Keysym{xproto.Keysym(combo.Key.Keysym)}, combo.Text() != "")
 }
 
 // Holding does something with modifiers held down.

@@ -24,8 +24,8 @@ const (
 
 const (
 	dragSteps = 12
-	// beat lets an app notice where the pointer is before the next thing happens.
-	beat = 15 * time.Millisecond
+	// inputDelay lets an app notice where the pointer is before the next thing happens.
+	inputDelay = 15 * time.Millisecond
 )
 
 // Click presses a button some times at a point.
@@ -44,13 +44,13 @@ func (d *Display) Drag(from, to image.Point, button Button) {
 	for step := range dragSteps + 1 {
 		d.move(from.Add(to.Sub(from).Mul(step).Div(dragSteps)))
 	}
-	time.Sleep(blindWait) // a drop target has to agree first
+	time.Sleep(fallbackWait) // a drop target has to agree first
 	d.fake(xproto.ButtonRelease, byte(button))
 }
 
 func (d *Display) move(to image.Point) {
 	xtest.FakeInput(d.conn, xproto.MotionNotify, 0, 0, d.screen.Root, int16(to.X), int16(to.Y), 0)
-	time.Sleep(beat)
+	time.Sleep(inputDelay)
 }
 
 func (d *Display) fake(event, detail byte) {

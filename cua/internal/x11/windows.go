@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// patience is how long a window manager or an app has to react.
-	patience = 3 * time.Second
-	// blindWait stands in for an answer from an app that takes no pings.
-	blindWait = 150 * time.Millisecond
+	// reactionTime is how long a window manager or an app has to react.
+	reactionTime = 3 * time.Second
+	// fallbackWait stands in for an answer from an app that takes no pings.
+	fallbackWait = 150 * time.Millisecond
 )
 
 // A Window is a top-level window.
@@ -30,7 +30,7 @@ type Window struct {
 	Bounds     image.Rectangle // without frame or shadow
 	Hidden     bool            // minimised, or on another workspace
 	Dialog     bool
-	Furniture  bool // a panel or the desktop's background
+	Shell      bool // a panel or the desktop's background
 }
 
 // SameApp reports whether two windows belong to one running program.
@@ -57,10 +57,10 @@ func (d *Display) Windows() []Window {
 		command, class, _ := strings.Cut(strings.TrimRight(string(d.property(id, "WM_CLASS")), "\x00"), "\x00")
 		windows = append(windows, Window{
 			ID: id, PID: d.number(id, "_NET_WM_PID"), App: class, Command: command, Bounds: d.bounds(id),
-			Title:     cmp.Or(string(d.property(id, "_NET_WM_NAME")), string(d.property(id, "WM_NAME"))),
-			Hidden:    attributes.MapState != xproto.MapStateViewable,
-			Dialog:    d.number(id, "WM_TRANSIENT_FOR") != 0,
-			Furniture: d.lists(id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_DESKTOP"),
+			Title:  cmp.Or(string(d.property(id, "_NET_WM_NAME")), string(d.property(id, "WM_NAME"))),
+			Hidden: attributes.MapState != xproto.MapStateViewable,
+			Dialog: d.number(id, "WM_TRANSIENT_FOR") != 0,
+			Shell:  d.lists(id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_DESKTOP"),
 		})
 	}
 	return windows
@@ -124,7 +124,7 @@ func (d *Display) Raise(ctx context.Context, w Window) bool {
 	}
 	const fromPager = 2 // which no window manager takes for focus stealing
 	d.send(d.screen.Root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, w.ID, "_NET_ACTIVE_WINDOW", fromPager)
-	raised := poll.Until(ctx, patience, func() bool {
+	raised := poll.Until(ctx, reactionTime, func() bool {
 		active := d.Active()
 		return active == w.ID || active != 0 && d.number(active, "WM_TRANSIENT_FOR") != 0 && d.number(active, "_NET_WM_PID") == w.PID
 	})
@@ -139,26 +139,27 @@ func (d *Display) AskToClose(w Window) {
 
 // Settle waits until the active app has read all the input so far, which is
 // when it answers a ping. It reports false if the app is too busy to.
-func (d *Display) Settle(ctx context.Context) bool { return d.settle(ctx, patience) }
+func (d *Display) Settle(ctx context.Context) bool { return d.settle(ctx, reactionTime) }
 
-func (d *Display) settle(ctx context.Context, patience time.Duration) bool {
+func (d *Display) settle(ctx context.Context, timeout time.Duration) bool {
 	active := d.Active()
 	if !d.lists(active, "WM_PROTOCOLS", "_NET_WM_PING") {
-		return httpclient.Sleep(ctx, blindWait) == nil
+		return httpclient.Sleep(ctx, fallbackWait) == nil
 	}
 	d.pings++
 	d.send(active, 0, active, "WM_PROTOCOLS", uint32(d.atom("_NET_WM_PING")), d.pings, uint32(active))
-	for timeout := time.After(patience); ; {
+	expired := time.After(timeout)
+	for {
 		select {
 		case n := <-d.pongs:
 			if n == d.pings {
 				return true
 			}
-		case <-time.After(blindWait):
+		case <-time.After(fallbackWait):
 			if d.Active() != active { // the input closed it
 				return true
 			}
-		case <-timeout:
+		case <-expired:
 			return false
 		case <-ctx.Done():
 			return false

@@ -65,9 +65,15 @@ func (c *Client) render(ctx context.Context, template, area string) ([]byte, err
 	if area != "" {
 		body["variables"] = map[string]string{"area": area}
 	}
+	request := httpclient.Request{
+		Method:   http.MethodPost,
+		Path:     httpclient.At("/api/template"),
+		Body:     httpclient.JSONBody(body),
+		Harmless: true,
+	}
 	var reply httpclient.Reply
 	err := c.guarded("areas", func() (err error) {
-		reply, err = c.web.Do(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/api/template"), Body: httpclient.JSONBody(body), Harmless: true})
+		reply, err = c.web.Do(ctx, request)
 		return err
 	})
 	return reply.Body, err

@@ -30,7 +30,9 @@ type Client struct {
 
 // New returns a Client of the service at s.URL, with the token s.Key.
 func New(s httpclient.Service) *Client {
-	s.Name, s.Header, s.MaxReply = "Home Assistant", httpclient.Bearer(s.Key), maxReply
+	s.Name = "Home Assistant"
+	s.Header = httpclient.Bearer(s.Key)
+	s.MaxReply = maxReply
 	s.Explain = func(e *httpclient.Error) {
 		switch e.Kind {
 		case httpclient.NotFound:

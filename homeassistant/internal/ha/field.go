@@ -52,12 +52,15 @@ func (r fieldReply) field() Field {
 	selector, _ := r.Selector.(map[string]any)
 	for kind, value := range selector {
 		settings, _ := value.(map[string]any)
-		f.Type, f.Min, f.Max = kind, number(settings["min"]), number(settings["max"])
+		f.Type = kind
+		f.Min = number(settings["min"])
+		f.Max = number(settings["max"])
 		f.Unit = settings["unit"]
 		if unit := settings["unit_of_measurement"]; unit != nil {
 			f.Unit = unit
 		}
-		f.Multiple, f.open = settings["multiple"] == true, settings["custom_value"] == true
+		f.Multiple = settings["multiple"] == true
+		f.open = settings["custom_value"] == true
 		for _, option := range list(settings["options"]) {
 			if labelled, ok := option.(map[string]any); ok {
 				option = labelled["value"]

@@ -57,9 +57,16 @@ func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
 			// Custom integrations write their own descriptions. An odd value costs only itself.
 			var reply serviceReply
 			_ = json.Unmarshal(raw, &reply)
-			s := Service{Domain: d.Domain, Name: name, Description: reply.Description, Fields: flatten(reply.Fields), Responds: reply.Response != nil}
+			s := Service{
+				Domain:      d.Domain,
+				Name:        name,
+				Description: reply.Description,
+				Fields:      flatten(reply.Fields),
+				Responds:    reply.Response != nil,
+			}
 			if reply.Target != nil {
-				s.Targeted, s.TargetDomains = true, domainsOf(reply.Target.Entity)
+				s.Targeted = true
+				s.TargetDomains = domainsOf(reply.Target.Entity)
 			}
 			services = append(services, s)
 		}
@@ -89,7 +96,11 @@ type Outcome struct {
 
 // Call runs a service, once.
 func (c *Client) Call(ctx context.Context, s Service, data map[string]any) (Outcome, error) {
-	r := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/api/services/{}/{}", s.Domain, s.Name), Body: httpclient.JSONBody(data)}
+	r := httpclient.Request{
+		Method: http.MethodPost,
+		Path:   httpclient.At("/api/services/{}/{}", s.Domain, s.Name),
+		Body:   httpclient.JSONBody(data),
+	}
 	if s.Responds {
 		r.Query = url.Values{"return_response": {"true"}}
 	}

@@ -95,7 +95,8 @@ func (c *Client) History(ctx context.Context, ids []string, start, end time.Time
 		maps.Copy(query, url.Values{"minimal_response": {""}, "no_attributes": {""}})
 	}
 	var lists [][]State
-	err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/history/period/{}", start.UTC().Format(time.RFC3339)), Query: query}, &lists)
+	path := httpclient.At("/api/history/period/{}", start.UTC().Format(time.RFC3339))
+	err := c.get(ctx, httpclient.Request{Path: path, Query: query}, &lists)
 	byID := map[string][]State{}
 	for _, states := range lists {
 		if len(states) > 0 {

@@ -92,10 +92,13 @@ func (s *Summary) measure(numbers []stretch) {
 			high = n.Reading
 		}
 		held := max(n.until.Sub(n.Time), time.Millisecond).Seconds()
-		sum, seconds = sum+n.Value*held, seconds+held
+		sum += n.Value * held
+		seconds += held
 	}
 	mean := math.Round(sum/seconds*1000) / 1000
-	s.Min, s.Max, s.Mean = &low, &high, &mean
+	s.Min = &low
+	s.Max = &high
+	s.Mean = &mean
 }
 
 func spans(numbers []stretch, start, end time.Time, points int) []Span {
@@ -107,7 +110,8 @@ func spans(numbers []stretch, start, end time.Time, points int) []Span {
 	}
 	for _, n := range numbers {
 		for i := slot(n.Time); i <= max(slot(n.until.Add(-1)), slot(n.Time)); i++ {
-			all[i].Min, all[i].Max = min(all[i].Min, n.Value), max(all[i].Max, n.Value)
+			all[i].Min = min(all[i].Min, n.Value)
+			all[i].Max = max(all[i].Max, n.Value)
 		}
 	}
 	return slices.DeleteFunc(all, func(s Span) bool { return s.Min > s.Max })

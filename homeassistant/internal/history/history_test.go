@@ -27,7 +27,8 @@ func TestNoExtremeIsLost(t *testing.T) {
 		}
 		s := Summarise(changes, time.Unix(0, 0), time.Unix(int64(len(values)), 0), points)
 		low, high := float64(slices.Min(values)), float64(slices.Max(values))
-		if len(s.Spans) != points || s.Min.Value != low || s.Max.Value != high || !slices.ContainsFunc(s.Spans, func(s Span) bool { return s.Min == low }) {
+		if len(s.Spans) != points || s.Min.Value != low || s.Max.Value != high ||
+			!slices.ContainsFunc(s.Spans, func(s Span) bool { return s.Min == low }) {
 			t.Fatalf("%+v", s)
 		}
 	})

@@ -77,7 +77,9 @@ func Search[T any](query string, items []T, fields func(T) []Field) (found []T, 
 
 func (ix index) rank(terms []string) (order []int, fit Fit) {
 	items := len(ix.sizes)
-	scores, matched, most := make([]float64, items), make([]int, items), 1
+	scores := make([]float64, items)
+	matched := make([]int, items)
+	most := 1
 	for _, term := range terms {
 		hits := ix.find(term)
 		rarity := math.Log(2 + float64(items)/float64(len(hits)+1))
@@ -114,7 +116,8 @@ func (ix index) outdoors(items []int) []int {
 
 func (ix index) add(item int, fields []Field) {
 	for n, field := range fields {
-		words, at := split(field.Text), place{item, field.Weight}
+		words := split(field.Text)
+		at := place{item, field.Weight}
 		if n == 0 {
 			ix.sizes[item] = len(words)
 		}

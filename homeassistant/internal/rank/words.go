@@ -15,8 +15,8 @@ func split(text string) []string {
 
 func queryWords(query string, ignore func(string) bool) []string {
 	words := split(query)
-	if telling := slices.DeleteFunc(slices.Clone(words), ignore); len(telling) > 0 {
-		words = telling
+	if significant := slices.DeleteFunc(slices.Clone(words), ignore); len(significant) > 0 {
+		words = significant
 	}
 	words = words[:min(len(words), MaxWords)]
 	slices.Sort(words)

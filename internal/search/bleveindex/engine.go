@@ -23,7 +23,12 @@ type Engine struct {
 // the segments' checksums, which bleve does not.
 func Open(folder string, readOnly bool) (*Engine, error) {
 	queue := index.NewAnalysisQueue(2)
-	made, err := scorch.NewScorch(scorch.Name, map[string]any{"path": folder, "read_only": readOnly, "unsafe_batch": true, "bolt_timeout": "1s"}, queue)
+	made, err := scorch.NewScorch(scorch.Name, map[string]any{
+		"path":         folder,
+		"read_only":    readOnly,
+		"unsafe_batch": true,
+		"bolt_timeout": "1s",
+	}, queue)
 	if err == nil {
 		err = guarded(made.Open)
 	}
@@ -103,7 +108,8 @@ func verifyChecksum(path string) error {
 	if err != nil {
 		return err
 	}
-	sum, want := crc32.NewIEEE(), uint32(0)
+	sum := crc32.NewIEEE()
+	want := uint32(0)
 	if _, err := io.CopyN(sum, file, info.Size()-crc32.Size); err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ const (
 	pollTime = 10 * time.Millisecond
 	// idleTime is how long an index that is not used stays open.
 	idleTime = 10 * time.Second
-	// patience is how long a holder is waited for, which may be frozen.
-	patience = 10 * time.Second
+	// lockTimeout is how long a holder is waited for, which may be frozen.
+	lockTimeout = 10 * time.Second
 	// saveTime is how long bleve has to write out what it holds, before a handover.
 	saveTime = 2 * time.Second
 )
@@ -38,7 +38,7 @@ type Shared struct {
 	held *Session
 }
 
-// A Session is one spell of having an index open.
+// A Session lasts from opening an index to closing it.
 type Session struct {
 	*Engine
 	// Unstored is why the index is in memory, if it is.
@@ -59,7 +59,7 @@ func New(folder string) *Shared {
 func (x *Shared) Close() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.letGo()
+	x.closeSession()
 	return nil
 }
 
@@ -77,7 +77,7 @@ func (x *Shared) Use(ctx context.Context, work func(*Session) error) error {
 }
 
 func (x *Shared) acquire(ctx context.Context) error {
-	wait, cancel := context.WithTimeout(ctx, patience)
+	wait, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	s := &Session{folder: x.folder}
 	leave, err := x.queue.Write(wait)
@@ -88,7 +88,8 @@ func (x *Shared) acquire(ctx context.Context) error {
 	if ctx.Err() != nil && err != nil {
 		return context.Cause(ctx)
 	}
-	if s.Unstored = err; err == nil {
+	s.Unstored = err
+	if err == nil {
 		s.Engine, err = Open(x.folder, false)
 	}
 	if err == nil {
@@ -103,7 +104,8 @@ func (x *Shared) acquire(ctx context.Context) error {
 	if err != nil {
 		s.Empty()
 	}
-	if x.held = s; s.release != nil {
+	x.held = s
+	if s.release != nil {
 		go x.yield(s)
 	}
 	return nil
@@ -111,14 +113,17 @@ func (x *Shared) acquire(ctx context.Context) error {
 
 // Empty gives the session a new Engine with nothing in it: a stored one, or else one in memory.
 func (s *Session) Empty() {
-	if s.saved = nil; s.Engine != nil {
+	s.saved = nil
+	if s.Engine != nil {
 		s.Close()
 	}
 	if s.release != nil {
-		if s.Unstored = os.RemoveAll(s.folder); s.Unstored == nil {
-			if s.Engine, s.Unstored = Open(s.folder, false); s.Unstored == nil {
-				return
-			}
+		s.Unstored = os.RemoveAll(s.folder)
+		if s.Unstored == nil {
+			s.Engine, s.Unstored = Open(s.folder, false)
+		}
+		if s.Unstored == nil {
+			return
 		}
 		s.release()
 		s.release = nil
@@ -163,7 +168,7 @@ func (x *Shared) yield(s *Session) {
 		x.mu.Lock()
 		over = x.held != s || s.release == nil
 		if !over && (x.wanted() || time.Since(s.used) > idleTime) {
-			x.letGo()
+			x.closeSession()
 		}
 		x.mu.Unlock()
 	}
@@ -178,9 +183,10 @@ func (x *Shared) wanted() bool {
 	return err != nil
 }
 
-func (x *Shared) letGo() {
+func (x *Shared) closeSession() {
 	s := x.held
-	if x.held = nil; s == nil {
+	x.held = nil
+	if s == nil {
 		return
 	}
 	if s.release != nil {

@@ -44,21 +44,22 @@ func newCache(folder, model string) *cache {
 	return &cache{path: path, lock: filelock.New(filepath.Join(folder, "vectors.lock")), vectors: map[int64]Vector{}}
 }
 
-// view calls look with the vectors by id, those that other processes have added included.
-func (c *cache) view(look func(map[int64]Vector)) {
+// view calls use with the vectors by id, those that other processes have added included.
+func (c *cache) view(use func(map[int64]Vector)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if file, err := os.Open(c.path); err == nil {
 		c.load(file)
 		file.Close()
 	}
-	look(c.vectors)
+	use(c.vectors)
 }
 
 // load reads the whole records that have been added.
 func (c *cache) load(file *os.File) {
 	if info, err := file.Stat(); err != nil || info.Size() < c.end || c.seen == nil || !os.SameFile(info, c.seen) {
-		c.end, c.seen = 0, info
+		c.end = 0
+		c.seen = info
 	}
 	in := bufio.NewReader(io.NewSectionReader(file, c.end, math.MaxInt64-c.end))
 	for {

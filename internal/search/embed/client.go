@@ -37,12 +37,20 @@ func New(s Settings, prefix string) *Client {
 		return nil
 	}
 	// People give the host, the API's base, or the endpoint itself.
-	if base.Path = strings.TrimSuffix(base.Path, "/embeddings"); base.Path == "" {
+	base.Path = strings.TrimSuffix(base.Path, "/embeddings")
+	if base.Path == "" {
 		base.Path = "/v1"
 	}
 	return &Client{model: s.Model, prefix: prefix, web: httpclient.New(httpclient.Service{
-		Name: "the embeddings service", URL: settings.URL(base.String()), Key: s.Key, Header: httpclient.Bearer(s.Key), Timeout: s.Timeout, Attempts: 1,
-		URLSetting: prefix + "EMBEDDINGS_URL", KeySetting: prefix + "EMBEDDINGS_API_KEY", TimeoutSetting: prefix + "EMBEDDINGS_TIMEOUT",
+		Name:           "the embeddings service",
+		URL:            settings.URL(base.String()),
+		Key:            s.Key,
+		Header:         httpclient.Bearer(s.Key),
+		Timeout:        s.Timeout,
+		Attempts:       1,
+		URLSetting:     prefix + "EMBEDDINGS_URL",
+		KeySetting:     prefix + "EMBEDDINGS_API_KEY",
+		TimeoutSetting: prefix + "EMBEDDINGS_TIMEOUT",
 		Explain: func(e *httpclient.Error) {
 			if e.Kind == httpclient.NotFound {
 				e.Advice = "check " + prefix + "EMBEDDINGS_MODEL and " + prefix + "EMBEDDINGS_URL"
@@ -62,7 +70,12 @@ func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	var reply struct {
 		Data []datum `json:"data"`
 	}
-	request := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/embeddings"), Harmless: true, Body: httpclient.JSONBody(map[string]any{"model": c.model, "input": texts})}
+	request := httpclient.Request{
+		Method:   http.MethodPost,
+		Path:     httpclient.At("/embeddings"),
+		Harmless: true,
+		Body:     httpclient.JSONBody(map[string]any{"model": c.model, "input": texts}),
+	}
 	if err := c.web.JSON(ctx, request, &reply); err != nil {
 		return nil, err
 	}
@@ -72,7 +85,8 @@ func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	slices.SortStableFunc(reply.Data, func(a, b datum) int { return cmp.Compare(a.Index, b.Index) })
 	vectors := make([]Vector, len(texts))
 	for i, d := range reply.Data {
-		if vectors[i] = d.Embedding; len(d.Embedding) != len(vectors[0]) || !d.Embedding.normalise() {
+		vectors[i] = d.Embedding
+		if len(d.Embedding) != len(vectors[0]) || !d.Embedding.normalise() {
 			return nil, c.web.Unexpected("has an empty vector, or vectors of different lengths")
 		}
 	}

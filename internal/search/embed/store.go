@@ -21,8 +21,8 @@ const (
 	depth = 50
 	// catchUpTime is how long a search goes on embedding the items that lack a vector.
 	catchUpTime = 3 * time.Second
-	// restTime is how long a service that timed out is left alone, so that not every call waits for it.
-	restTime = 30 * time.Second
+	// cooldown is how long a service that timed out is left alone, so that not every call waits for it.
+	cooldown = 30 * time.Second
 )
 
 // An Item is something with a text.
@@ -41,8 +41,8 @@ type Store[Key any] struct {
 	cache  *cache
 
 	mu       sync.Mutex
-	resting  error
-	restEnds time.Time
+	timedOut error
+	retryAt  time.Time
 	refused  map[int64]bool
 }
 
@@ -62,10 +62,10 @@ func (s *Store[Key]) Describe(ctx context.Context) (string, error) {
 
 func (s *Store[Key]) embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	s.mu.Lock()
-	resting, until := s.resting, s.restEnds
+	timedOut, until := s.timedOut, s.retryAt
 	s.mu.Unlock()
 	if time.Now().Before(until) {
-		return nil, resting
+		return nil, timedOut
 	}
 	for i, text := range texts {
 		texts[i] = tool.Abbreviate(text, maxText)
@@ -73,7 +73,8 @@ func (s *Store[Key]) embed(ctx context.Context, texts ...string) ([]Vector, erro
 	vectors, err := s.client.Embed(ctx, texts...)
 	if httpclient.Is(err, httpclient.Timeout) {
 		s.mu.Lock()
-		s.resting, s.restEnds = err, time.Now().Add(restTime)
+		s.timedOut = err
+		s.retryAt = time.Now().Add(cooldown)
 		s.mu.Unlock()
 	}
 	return vectors, err
@@ -100,13 +101,13 @@ func (s *Store[Key]) Missing(all []Item[Key]) (missing []Item[Key]) {
 	return missing
 }
 
-// Fill stores the vectors of items while goOn, which is told how many are left, returns true. One text
+// Fill stores the vectors of items while proceed, which is told how many are left, returns true. One text
 // that the service refuses must not hold up the others, so a batch that fails is tried one by one.
-func (s *Store[Key]) Fill(ctx context.Context, items []Item[Key], goOn func(left int) bool) (refusal error) {
+func (s *Store[Key]) Fill(ctx context.Context, items []Item[Key], proceed func(left int) bool) (refusal error) {
 	s.mu.Lock()
 	items = slices.DeleteFunc(slices.Clone(items), func(item Item[Key]) bool { return s.refused[item.ID] })
 	s.mu.Unlock()
-	for size := batchSize; len(items) > 0 && goOn(len(items)); {
+	for size := batchSize; len(items) > 0 && proceed(len(items)); {
 		batch := items[:min(size, len(items))]
 		err := s.Put(ctx, batch...)
 		switch status := httpclient.Status(err); {
@@ -118,7 +119,9 @@ func (s *Store[Key]) Fill(ctx context.Context, items []Item[Key], goOn func(left
 			continue
 		default:
 			s.mu.Lock()
-			s.refused[batch[0].ID], size, refusal = true, batchSize, err
+			s.refused[batch[0].ID] = true
+			size = batchSize
+			refusal = err
 			s.mu.Unlock()
 		}
 		items = items[len(batch):]
@@ -149,7 +152,8 @@ func (s *Store[Key]) Nearest(ctx context.Context, query string, all []Item[Key])
 		})
 		return missing
 	}
-	missing, start := compare(all), time.Now()
+	missing := compare(all)
+	start := time.Now()
 	if len(missing) > 0 {
 		_ = s.Fill(ctx, missing, func(int) bool { return time.Since(start) < catchUpTime }) // a failure shows as lacking
 		missing = compare(missing)

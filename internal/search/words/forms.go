@@ -10,11 +10,13 @@ import (
 )
 
 // common are the English words that say little about a text's subject.
-const common = ` a about after all also am an and any are aren't as at be because been before being both but by can can't could couldn't ` +
-	`did didn't do does doesn't doing don't during each for from had hadn't has hasn't have haven't having he her here hers herself him himself his how ` +
-	`i i'd i'll i'm i've if in into is isn't it its itself me more most my myself no nor not of on or other our ours she should so some such ` +
-	`than that the their theirs them themselves then there these they they're they've this those to too us very was wasn't we we'll we're we've were ` +
-	`what when where which while who whom whose why will with won't would wouldn't you you'd you'll you're you've your yours `
+const common = ` a about after all also am an and any are aren't as at be because been before being both but by can can't ` +
+	`could couldn't did didn't do does doesn't doing don't during each for from had hadn't has hasn't have haven't ` +
+	`having he her here hers herself him himself his how i i'd i'll i'm i've if in into is isn't it its itself me ` +
+	`more most my myself no nor not of on or other our ours she should so some such than that the their theirs them` +
+	` themselves then there these they they're they've this those to too us very was wasn't we we'll we're we've ` +
+	`were what when where which while who whom whose why will with won't would wouldn't you you'd you'll you're ` +
+	`you've your yours `
 
 func isCommon(form string) bool {
 	return len(form) <= len("themselves") && strings.Contains(common, " "+form+" ")
@@ -22,15 +24,18 @@ func isCommon(form string) bool {
 
 // irregular lists English forms that no rule derives, each after its base and before a
 // full stop. Forms that are mostly other words (left, rose, bit) are not here.
-const irregular = `become became .begin began begun .bend bent .blow blew blown .break broke broken .bring brought .build built .buy bought ` +
-	`.catch caught .child children .choose chose chosen .come came .deal dealt .dig dug .draw drew drawn .drink drank drunk .drive drove driven ` +
-	`.eat ate eaten .fall fell fallen .feed fed .feel felt .fight fought .find found .fly flew flown .foot feet .forget forgot forgotten ` +
-	`.freeze froze frozen .get got gotten .give gave given .go went gone goes .grow grew grown .hang hung .hear heard .hide hid hidden .hold held ` +
-	`.index indices .keep kept .knife knives .know knew known .lead led .learn learnt .lend lent .lose lost .make made .man men .mean meant ` +
-	`.meet met .mouse mice .pay paid .person people .ride rode ridden .ring rang rung .run ran .say said .see saw seen .seek sought .sell sold ` +
-	`.send sent .shake shook shaken .shoot shot .show shown .sing sang sung .sit sat .sleep slept .speak spoke spoken .spend spent .stand stood ` +
-	`.steal stole stolen .stick stuck .swim swam swum .take took taken .teach taught .tell told .think thought .throw threw thrown .tooth teeth ` +
-	`.understand understood .wake woke woken .wear wore worn .wife wives .win won .woman women .write wrote written `
+const irregular = `become became .begin began begun .bend bent .blow blew blown .break broke broken .bring brought .build built ` +
+	`.buy bought .catch caught .child children .choose chose chosen .come came .deal dealt .dig dug .draw drew ` +
+	`drawn .drink drank drunk .drive drove driven .eat ate eaten .fall fell fallen .feed fed .feel felt .fight ` +
+	`fought .find found .fly flew flown .foot feet .forget forgot forgotten .freeze froze frozen .get got gotten ` +
+	`.give gave given .go went gone goes .grow grew grown .hang hung .hear heard .hide hid hidden .hold held .index` +
+	` indices .keep kept .knife knives .know knew known .lead led .learn learnt .lend lent .lose lost .make made ` +
+	`.man men .mean meant .meet met .mouse mice .pay paid .person people .ride rode ridden .ring rang rung .run ran` +
+	` .say said .see saw seen .seek sought .sell sold .send sent .shake shook shaken .shoot shot .show shown .sing ` +
+	`sang sung .sit sat .sleep slept .speak spoke spoken .spend spent .stand stood .steal stole stolen .stick stuck` +
+	` .swim swam swum .take took taken .teach taught .tell told .think thought .throw threw thrown .tooth teeth ` +
+	`.understand understood .wake woke woken .wear wore worn .wife wives .win won .woman women .write wrote written` +
+	` `
 
 // A Stemmer finds what the forms of a word have in common. It is for one goroutine.
 type Stemmer struct{ known map[string]string }
@@ -67,20 +72,22 @@ func stem(form string) string {
 // Query returns the words of a query that are worth searching for, each once. Common
 // words count if there are no others, or if they are in capitals, as in "plan A" or "IT".
 func Query(text string) []Word {
-	var telling, plain []Word
-	seen, shouted := map[string]bool{}, text == strings.ToUpper(text)
+	var significant, plain []Word
+	seen := map[string]bool{}
+	allCapitals := text == strings.ToUpper(text)
 	for i, w := range Split(text) {
-		capitals := !shouted && w.Text == strings.ToUpper(w.Text) && w.Text != "I" && (i > 0 || len(w.Text) > 1)
+		capitals := !allCapitals && w.Text == strings.ToUpper(w.Text) && w.Text != "I" && (i > 0 || len(w.Text) > 1)
 		switch {
 		case seen[w.Form]:
 		case isCommon(w.Form) && !capitals:
 			plain = append(plain, w)
 		default:
-			telling, seen[w.Form] = append(telling, w), true
+			significant = append(significant, w)
+			seen[w.Form] = true
 		}
 	}
-	if len(telling) == 0 {
+	if len(significant) == 0 {
 		return plain
 	}
-	return telling
+	return significant
 }

@@ -71,11 +71,16 @@ func runs(text string, test func(rune) bool) func(yield func(string, bool) bool)
 
 // Hangul has spaces, but joins particles to its words.
 func isUnspaced(r rune) bool {
-	return r >= 0xE00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+	if r < 0xE00 { // below Thai, the first of these scripts
+		return false
+	}
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 func isWordy(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxASCII && unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
+	return unicode.IsLetter(r) || unicode.IsNumber(r) ||
+		r > unicode.MaxASCII && unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
 }
 
 func splitUnspaced(run string, add func(Kind, string)) {
@@ -122,7 +127,8 @@ func splitSpaced(chunk string, add func(Kind, string)) {
 
 // splitCamel finds parse, HTTP and Reply in parseHTTPReply.
 func splitCamel(word string, add func(Kind, string)) {
-	start, before := 0, ' '
+	start := 0
+	before := ' '
 	for i, r := range word {
 		if unicode.IsUpper(r) && i > 0 {
 			rest := word[i+utf8.RuneLen(r):]

@@ -66,7 +66,10 @@ func CheckFaults[Config any](t *testing.T, s serve.Server[Config], f Faults) {
 		{"slow", Stall, []string{f.TimeoutSetting + "=200ms"}, []string{"timed out"}},
 		{"huge", Flood, nil, []string{"too large"}},
 		{"not the service", Reply(http.StatusOK, "<html><h1>Hotel Wi-Fi</h1></html>"), nil, []string{"unexpected reply"}},
-		{"rate limit", Reply(http.StatusTooManyRequests, "{}", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"), nil, []string{"rate limit", "2100-01-01T00:00:00Z"}},
+		{
+			"rate limit", Reply(http.StatusTooManyRequests, "{}", "Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT"),
+			nil, []string{"rate limit", "2100-01-01T00:00:00Z"},
+		},
 	}
 	if f.Key != "" {
 		faults = append(faults, fault{"refused key", Echo(http.StatusUnauthorized), nil, []string{"refused the credentials", f.KeySetting}})

@@ -44,12 +44,15 @@ func Names(name string, known []string, n int) []string {
 // Distance counts the insertions, deletions, replacements and swaps of
 // neighbours that turn a into b. It reads the first 256 characters of each.
 func Distance(a, b string) int {
-	x, y := []rune(a), []rune(b)
+	x := []rune(a)
+	y := []rune(b)
 	return distance(x[:min(len(x), maxLength)], y[:min(len(y), maxLength)])
 }
 
 func distance(a, b []rune) int {
-	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	last := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range last {
 		last[j] = j
 	}

@@ -26,11 +26,13 @@ type Client struct {
 // New returns a Client of the service at s.URL, for the user with the id, or else the name, or else none.
 func New(s httpclient.Service, userID, name string) *Client {
 	// Every other way to send the key is turned off in Jellyfin 12.
-	s.Name, s.Header = "Jellyfin", http.Header{"Authorization": {`MediaBrowser Token="` + url.QueryEscape(string(s.Key)) + `"`}}
+	s.Name = "Jellyfin"
+	s.Header = http.Header{"Authorization": {`MediaBrowser Token="` + url.QueryEscape(string(s.Key)) + `"`}}
 	s.Explain = func(e *httpclient.Error) {
 		switch {
 		case e.Kind == httpclient.Unauthorized && strings.Contains(e.Detail, "not permitted"), e.Kind == httpclient.Forbidden:
-			e.Kind, e.Advice = httpclient.Forbidden, "The user may not see this, or JELLYFIN_API_KEY is another user's token"
+			e.Kind = httpclient.Forbidden
+			e.Advice = "The user may not see this, or JELLYFIN_API_KEY is another user's token"
 		case e.Kind == httpclient.NotFound:
 			e.Advice = "Check JELLYFIN_URL, with its path if the server has a base URL"
 		case e.Status == http.StatusServiceUnavailable:
@@ -75,9 +77,11 @@ func (c *Client) notJellyfin(err error) error {
 // User returns the configured user. One that cannot be found is an error, never
 // none, which would lift the user's restrictions.
 func (c *Client) User(ctx context.Context) (User, error) {
-	wanted, setting := c.userID, "JELLYFIN_USER_ID"
+	wanted := c.userID
+	setting := "JELLYFIN_USER_ID"
 	if wanted == "" {
-		wanted, setting = c.name, "JELLYFIN_USERNAME"
+		wanted = c.name
+		setting = "JELLYFIN_USERNAME"
 	}
 	if user, ok := c.user.Get(""); ok || wanted == "" {
 		return user, nil
@@ -135,7 +139,8 @@ func SameID(a, b string) bool { return compact(a) == compact(b) }
 // CheckID refuses what is no item id. Jellyfin would drop it from a filter, or
 // take all zeros for the root folder.
 func CheckID(argument, id string) error {
-	if id = compact(id); len(id) != 32 || strings.Trim(id, "0123456789abcdef") != "" || strings.Trim(id, "0") == "" {
+	id = compact(id)
+	if len(id) != 32 || strings.Trim(id, "0123456789abcdef") != "" || strings.Trim(id, "0") == "" {
 		return fmt.Errorf("%s must be an id of 32 hex digits, not a name; get it from search, browse_library or list_libraries", argument)
 	}
 	return nil

@@ -169,12 +169,16 @@ func (c *Client) Item(ctx context.Context, id string) (item Item, err error) {
 		return item, err
 	}
 	if user.ID != "" {
-		if err = c.asUser(ctx, "", httpclient.At("/Items/{}", id), nil, &item); err == nil && item.ID == "" {
+		err = c.asUser(ctx, "", httpclient.At("/Items/{}", id), nil, &item)
+		if err == nil && item.ID == "" {
 			err = c.web.Unexpected("is not an item")
 		}
 		return item, err
 	}
-	list, err := c.List(ctx, httpclient.At("/Items"), url.Values{"ids": {id}, "fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"}})
+	list, err := c.List(ctx, httpclient.At("/Items"), url.Values{
+		"ids":    {id},
+		"fields": {"Overview,Genres,People,Studios,ProviderIds,MediaSources,ChildCount"},
+	})
 	if err != nil {
 		return item, c.notJellyfin(err)
 	}

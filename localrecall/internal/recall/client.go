@@ -31,7 +31,10 @@ type Client struct {
 
 // New returns a Client of the service at s.URL.
 func New(s httpclient.Service) *Client {
-	s.Name, s.Header, s.MaxReply, s.Explain = "LocalRecall", httpclient.Bearer(s.Key), maxReply, explain
+	s.Name = "LocalRecall"
+	s.Header = httpclient.Bearer(s.Key)
+	s.MaxReply = maxReply
+	s.Explain = explain
 	return &Client{web: httpclient.New(s), prefix: httpclient.NewCache[string](1, time.Minute)}
 }
 
@@ -41,7 +44,8 @@ func explain(e *httpclient.Error) {
 	}
 	// It answers 500 to much that is wrong with a request, so that is no outage to wait out.
 	if e.Status == http.StatusInternalServerError || e.Status == http.StatusNotImplemented {
-		e.Kind, e.Transient = httpclient.Rejected, false
+		e.Kind = httpclient.Rejected
+		e.Transient = false
 	}
 }
 
@@ -63,7 +67,8 @@ func CheckName(what, name string) error {
 // discover finds under which prefix the collections are, and returns the reply that lists them.
 func (c *Client) discover(ctx context.Context) (prefix string, listing json.RawMessage, err error) {
 	for _, prefix = range []string{standalone, inLocalAI} {
-		if listing, err = c.send(ctx, httpclient.Request{Path: httpclient.At(prefix)}); err == nil {
+		listing, err = c.send(ctx, httpclient.Request{Path: httpclient.At(prefix)})
+		if err == nil {
 			c.prefix.Put("", prefix)
 		}
 		// LocalAI may answer a route that it lacks with its web page.
@@ -82,7 +87,8 @@ func (c *Client) call(ctx context.Context, r httpclient.Request, route string, s
 	prefix, known := c.prefix.Get("")
 	if !known {
 		var err error
-		if prefix, _, err = c.discover(ctx); err != nil {
+		prefix, _, err = c.discover(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

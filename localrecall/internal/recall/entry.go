@@ -55,7 +55,8 @@ func (c *Client) Content(ctx context.Context, collection, entry string) (text st
 // Delete removes a file and returns those that remain. Given a key that does not
 // exist, the service removes another file of the same name, so take e from Entries.
 func (c *Client) Delete(ctx context.Context, collection string, e Entry) ([]Entry, error) {
-	data, err := c.call(ctx, httpclient.Request{Method: http.MethodDelete, Body: httpclient.JSONBody(map[string]Entry{"entry": e})}, "/{}/entry/delete", collection)
+	request := httpclient.Request{Method: http.MethodDelete, Body: httpclient.JSONBody(map[string]Entry{"entry": e})}
+	data, err := c.call(ctx, request, "/{}/entry/delete", collection)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +69,7 @@ func (c *Client) Delete(ctx context.Context, collection string, e Entry) ([]Entr
 // Upload streams a file, once. It returns the entry's key, if the service has keys, and the time.
 func (c *Client) Upload(ctx context.Context, collection string, file httpclient.File, timeout time.Duration) (key, at string, err error) {
 	file.Field = "file"
-	data, err := c.call(ctx, httpclient.Request{Method: http.MethodPost, Body: httpclient.MultipartBody(nil, file), Timeout: timeout}, "/{}/upload", collection)
+	request := httpclient.Request{Method: http.MethodPost, Body: httpclient.MultipartBody(nil, file), Timeout: timeout}
+	data, err := c.call(ctx, request, "/{}/upload", collection)
 	return textIn(data, "key"), timeIn(data, "created_at", "uploaded_at"), err
 }

@@ -32,7 +32,9 @@ func (c *Client) Search(ctx context.Context, collection, query string, most int)
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
-	for works, fails := 0, most; fails-works > 1; {
+	works := 0
+	fails := most
+	for fails-works > 1 {
 		n := (works + fails) / 2
 		found, err := c.search(ctx, collection, query, n)
 		switch again, _ := askedTooMany(err); {

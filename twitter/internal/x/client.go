@@ -95,33 +95,35 @@ func (c *Client) clientFor(ctx context.Context, need access) (*httpclient.Client
 	case c.config.Bearer != "":
 		return c.bearer.Load(), nil // only X can tell whether the token is a user's
 	case c.config.Key == "" || c.config.Secret == "":
-		return nil, errors.New("no credentials: set TWITTER_BEARER_TOKEN to read, or " + strings.Join(c.config.missing(), ", ") + " to act as a user too")
+		return nil, errors.New("no credentials: set TWITTER_BEARER_TOKEN to read, or " +
+			strings.Join(c.config.missing(), ", ") + " to act as a user too")
 	case need == asUser:
 		return nil, errors.New(c.needsUser())
 	}
 	if client := c.bearer.Load(); client != nil {
 		return client, nil
 	}
-	return c.tradeKey(ctx)
+	return c.requestAppToken(ctx)
 }
 
 func (c *Client) needsUser() string {
 	return "This needs a user's credentials: set " + strings.Join(c.config.missing(), ", ")
 }
 
-// tradeKey gets the app's token for its key and secret.
-func (c *Client) tradeKey(ctx context.Context) (*httpclient.Client, error) {
+// requestAppToken gets the app's token for its key and secret.
+func (c *Client) requestAppToken(ctx context.Context) (*httpclient.Client, error) {
 	basic := base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(string(c.config.Key)) + ":" + url.QueryEscape(string(c.config.Secret))))
-	trader := httpclient.New(c.service(settings.Secret(basic), appSettings, http.Header{"Authorization": {"Basic " + basic}}))
+	issuer := httpclient.New(c.service(settings.Secret(basic), appSettings, http.Header{"Authorization": {"Basic " + basic}}))
 	var reply struct {
 		Token settings.Secret `json:"access_token"`
 	}
 	form := httpclient.FormBody(url.Values{"grant_type": {"client_credentials"}})
-	if err := trader.JSON(ctx, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/oauth2/token"), Body: form, Harmless: true}, &reply); err != nil {
+	request := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/oauth2/token"), Body: form, Harmless: true}
+	if err := issuer.JSON(ctx, request, &reply); err != nil {
 		return nil, err
 	}
 	if reply.Token == "" {
-		return nil, trader.Unexpected("has no token")
+		return nil, issuer.Unexpected("has no token")
 	}
 	client := httpclient.New(c.service(reply.Token, appSettings, httpclient.Bearer(reply.Token)))
 	c.bearer.Store(client)

@@ -17,7 +17,8 @@ const (
 const (
 	linkLength = 23
 	// X also links a bare domain. These are the commonest endings.
-	linkPattern = `(?i)\b(?:https?://[!-~]*[\w/=#]|(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|ai|dev|app|co|me|ly|tv|uk|de)\b(?:/[!-~]*[\w/=#])?)`
+	linkPattern = `(?i)\b(?:https?://[!-~]*[\w/=#]|` +
+		`(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|ai|dev|app|co|me|ly|tv|uk|de)\b(?:/[!-~]*[\w/=#])?)`
 )
 
 // Length counts text as X does: 23 for a link, 2 for an emoji or a character of
@@ -40,6 +41,7 @@ func clusterLength(cluster string) (length int) {
 	}
 	for _, r := range cluster {
 		length++
+		// X weighs these ranges, the scripts up to Georgian and common punctuation, as one, and all else as two.
 		if light := r <= 4351 || r >= 8192 && r <= 8205 || r >= 8208 && r <= 8223 || r >= 8242 && r <= 8247; !light {
 			length++
 		}

@@ -65,7 +65,9 @@ func parseCursor(text string) (cursor, error) {
 func (c cursor) String() string { return fmt.Sprintf("%d~%s~%s", c.size, c.after, c.token) }
 
 // read makes one request for a feed of Wire values, and converts them.
-func read[Wire any, T interface{ id() string }](ctx context.Context, c *Client, feed Feed, want Want, convert func(Wire, includes) T) (page Page[T], err error) {
+func read[Wire any, T interface{ id() string }](
+	ctx context.Context, c *Client, feed Feed, want Want, convert func(Wire, includes) T,
+) (page Page[T], err error) {
 	at, err := parseCursor(strings.TrimSpace(want.Token))
 	if err != nil {
 		return page, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -24,9 +25,12 @@ func describe(problems []problem) string {
 	const most = 5
 	var texts []string
 	for _, p := range problems {
-		if text := cmp.Or(p.Detail, p.Message, p.Title); text != "" && len(texts) < most && !slices.Contains(texts, text) {
+		if text := cmp.Or(p.Detail, p.Message, p.Title); text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
+	}
+	if len(texts) > most {
+		texts = append(texts[:most], fmt.Sprintf("and %d more", len(texts)-most))
 	}
 	return strings.Join(texts, "; ")
 }
@@ -42,7 +46,8 @@ func (c *Client) explain(e *httpclient.Error) {
 		body.problem = body.Errors[0]
 	}
 	if e.Kind == httpclient.RateLimited {
-		e.Transient, e.Reset = false, cmp.Or(resetOf(e.Header), e.Reset)
+		e.Transient = false
+		e.Reset = cmp.Or(resetOf(e.Header), e.Reset)
 	}
 	c.classify(e, body.problem)
 }
@@ -63,19 +68,23 @@ func (c *Client) classify(e *httpclient.Error, p problem) {
 	const badAppKey = 99
 	switch kind := path.Base(p.Type); {
 	case e.Status == http.StatusPaymentRequired, strings.HasPrefix(kind, "credits"):
-		e.Kind, e.Advice = httpclient.Rejected, "The developer account is out of credits. Do not retry: the user must buy more in X's developer console"
+		e.Kind = httpclient.Rejected
+		e.Advice = "The developer account is out of credits. Do not retry: the user must buy more in X's developer console"
 	case kind == "usage-capped":
-		e.Kind, e.Advice = httpclient.RateLimited, "The plan's usage cap is reached. Do not retry: it lasts until the billing period ends or the user raises it"
+		e.Kind = httpclient.RateLimited
+		e.Advice = "The plan's usage cap is reached. Do not retry: it lasts until the billing period ends or the user raises it"
 	case kind == "resource-not-found":
 		e.Kind = httpclient.NotFound
 	case kind == "not-authorized-for-resource", kind == "resource-unavailable":
-		e.Kind, e.Advice = httpclient.Forbidden, "It is protected, suspended or withheld"
+		e.Kind = httpclient.Forbidden
+		e.Advice = "It is protected, suspended or withheld"
 	case kind == "unsupported-authentication" && c.signed == nil:
 		e.Advice = c.needsUser()
 	case kind == "oauth1-permissions":
 		e.Advice = "Give the app read and write permission in X's developer console, then make a new access token"
 	case kind == "client-forbidden":
-		e.Kind, e.Advice = httpclient.Forbidden, "The app's plan does not include this, or the app belongs to no project; see X's developer console"
+		e.Kind = httpclient.Forbidden
+		e.Advice = "The app's plan does not include this, or the app belongs to no project; see X's developer console"
 	case p.Code == badAppKey:
 		e.Kind = httpclient.Unauthorized
 	case strings.Contains(e.Detail, "duplicate content"):
@@ -85,7 +94,8 @@ func (c *Client) classify(e *httpclient.Error, p problem) {
 
 // underPlan adds a rule of X's plans to a refusal that it may account for.
 func underPlan(err error, rule string) error {
-	if e, ok := errors.AsType[*httpclient.Error](err); ok && rule != "" && e.Kind == httpclient.Forbidden && (e.Advice == "" || strings.Contains(e.Advice, "plan")) {
+	e, ok := errors.AsType[*httpclient.Error](err)
+	if ok && rule != "" && e.Kind == httpclient.Forbidden && (e.Advice == "" || strings.Contains(e.Advice, "plan")) {
 		e.Advice = rule
 	}
 	return err

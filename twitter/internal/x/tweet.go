@@ -82,7 +82,8 @@ type media struct {
 
 // address returns that of a photo, or of the best file of a video.
 func (m media) address() string {
-	video, best := "", -1
+	video := ""
+	best := -1
 	for _, v := range m.Variants {
 		if v.Type == "video/mp4" && v.BitRate > best {
 			video, best = v.URL, v.BitRate
@@ -92,7 +93,13 @@ func (m media) address() string {
 }
 
 func (c *Client) tweet(w wireTweet, with includes) Tweet {
-	t := Tweet{ID: w.ID, Text: cmp.Or(w.NoteTweet, w.NotePost, &w.wireText).plain(), AuthorID: w.AuthorID, CreatedAt: w.CreatedAt, Metrics: w.Metrics.withTweetNames()}
+	t := Tweet{
+		ID:        w.ID,
+		Text:      cmp.Or(w.NoteTweet, w.NotePost, &w.wireText).plain(),
+		AuthorID:  w.AuthorID,
+		CreatedAt: w.CreatedAt,
+		Metrics:   w.Metrics.withTweetNames(),
+	}
 	if i := slices.IndexFunc(with.Users, func(u User) bool { return u.ID == w.AuthorID }); i >= 0 {
 		author := c.remember(with.Users[i])
 		t.AuthorUsername, t.AuthorName = author.Username, author.Name

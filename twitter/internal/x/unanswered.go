@@ -41,7 +41,8 @@ func (c *Client) Unanswered(ctx context.Context, userID string, since time.Time,
 		found.Warnings = cmp.Or(found.Warnings, page.Warnings)
 		for _, mention := range page.Items {
 			if !answered[mention.ID] && mention.AuthorID != userID {
-				if want.Room -= tool.Size(mention) + 1; len(found.Items) == want.Count || want.Room < 0 && len(found.Items) > 0 {
+				want.Room -= tool.Size(mention) + 1
+				if len(found.Items) == want.Count || want.Room < 0 && len(found.Items) > 0 {
 					return found, nil
 				}
 				found.Items = append(found.Items, mention)
@@ -62,7 +63,8 @@ func (c *Client) Unanswered(ctx context.Context, userID string, since time.Time,
 func (c *Client) repliedTo(ctx context.Context, userID, start string) (map[string]bool, error) {
 	feed := PostsBy(userID)
 	feed.query = url.Values{"start_time": {start}, "exclude": {"retweets"}, "tweet.fields": {"referenced_tweets"}}
-	ids, want := map[string]bool{}, Want{Count: MaxPage, Room: math.MaxInt}
+	ids := map[string]bool{}
+	want := Want{Count: MaxPage, Room: math.MaxInt}
 	for range maxOwnPages {
 		page, err := c.Tweets(ctx, feed, want)
 		if err != nil {
@@ -71,7 +73,8 @@ func (c *Client) repliedTo(ctx context.Context, userID, start string) (map[strin
 		for _, post := range page.Items {
 			ids[post.InReplyTo] = true
 		}
-		if want.Token = page.Next; want.Token == "" {
+		want.Token = page.Next
+		if want.Token == "" {
 			return ids, nil
 		}
 	}

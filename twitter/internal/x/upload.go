@@ -36,19 +36,23 @@ type upload struct {
 // Upload checks an image by its content, sends it, and returns its media id once it can be used.
 func (c *Client) Upload(ctx context.Context, image []byte) (string, error) {
 	kind := http.DetectContentType(image)
-	category, most := "tweet_image", maxImage
+	category := "tweet_image"
+	most := maxImage
 	if kind == "image/gif" {
-		category, most = "tweet_gif", MaxGIF
+		category = "tweet_gif"
+		most = MaxGIF
 	} else if !slices.Contains([]string{"image/jpeg", "image/png", "image/webp"}, kind) {
 		return "", fmt.Errorf("the data is %s; X takes a JPEG, PNG, GIF or WebP image", kind)
 	}
 	if len(image) > most {
-		return "", fmt.Errorf("the image is too large: it has %d bytes, and the limit for %s is %s", len(image), kind, httpclient.Bytes(int64(most)))
+		return "", fmt.Errorf("the image is too large: it has %d bytes, and the limit for %s is %s",
+			len(image), kind, httpclient.Bytes(int64(most)))
 	}
 	var sent upload
 	var err error
 	if len(image) <= maxImage {
-		_, err = c.call(ctx, asUser, sendFile(httpclient.At("/2/media/upload"), map[string]string{"media_category": category}, kind, image), &sent)
+		request := sendFile(httpclient.At("/2/media/upload"), map[string]string{"media_category": category}, kind, image)
+		_, err = c.call(ctx, asUser, request, &sent)
 	} else {
 		sent, err = c.uploadInChunks(ctx, image, kind, category)
 	}
@@ -71,7 +75,8 @@ func sendFile(path httpclient.Path, fields map[string]string, kind string, data 
 
 func (c *Client) uploadInChunks(ctx context.Context, image []byte, kind, category string) (sent upload, err error) {
 	body := httpclient.JSONBody(map[string]any{"media_type": kind, "total_bytes": len(image), "media_category": category})
-	if _, err := c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/media/upload/initialize"), Body: body}, &sent); err != nil || sent.ID == "" {
+	start := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/media/upload/initialize"), Body: body}
+	if _, err := c.call(ctx, asUser, start, &sent); err != nil || sent.ID == "" {
 		return sent, err
 	}
 	client, err := c.clientFor(ctx, asUser)
@@ -85,7 +90,10 @@ func (c *Client) uploadInChunks(ctx context.Context, image []byte, kind, categor
 			return sent, err
 		}
 	}
-	_, err = c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/media/upload/{}/finalize", sent.ID)}, &sent)
+	_, err = c.call(ctx, asUser, httpclient.Request{
+		Method: http.MethodPost,
+		Path:   httpclient.At("/2/media/upload/{}/finalize", sent.ID),
+	}, &sent)
 	return sent, err
 }
 
@@ -94,7 +102,8 @@ func (c *Client) awaitProcessing(ctx context.Context, sent upload) error {
 	deadline := time.Now().Add(processingTime)
 	for sent.Processing != nil && sent.Processing.State != "succeeded" {
 		if sent.Processing.State == "failed" {
-			return fmt.Errorf("the image was uploaded, but X could not process it: %s", cmp.Or(describe([]problem{sent.Processing.Error}), "it gave no reason"))
+			return fmt.Errorf("the image was uploaded, but X could not process it: %s",
+				cmp.Or(describe([]problem{sent.Processing.Error}), "it gave no reason"))
 		}
 		wait := time.Duration(max(sent.Processing.Wait, 1)) * time.Second
 		if wait > time.Until(deadline) {

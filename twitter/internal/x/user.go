@@ -42,7 +42,8 @@ type Who struct{ ID, Username string }
 
 // ParseWho reads a pair of arguments. A name that was given as the id is taken as a name.
 func ParseWho(id, username string) (Who, error) {
-	if id = strings.TrimSpace(id); isID(id) {
+	id = strings.TrimSpace(id)
+	if isID(id) {
 		return Who{ID: id}, nil
 	}
 	name := strings.TrimSpace(username)
@@ -61,11 +62,14 @@ func ParseWho(id, username string) (Who, error) {
 
 // User gets a profile.
 func (c *Client) User(ctx context.Context, who Who) (user User, err error) {
-	need, path := asUser, httpclient.At("/2/users/me")
+	need := asUser
+	path := httpclient.At("/2/users/me")
 	if who.ID != "" {
-		need, path = anyone, httpclient.At("/2/users/{}", who.ID)
+		need = anyone
+		path = httpclient.At("/2/users/{}", who.ID)
 	} else if who.Username != "" {
-		need, path = anyone, httpclient.At("/2/users/by/username/{}", who.Username)
+		need = anyone
+		path = httpclient.At("/2/users/by/username/{}", who.Username)
 	}
 	if _, err := c.call(ctx, need, httpclient.Request{Path: path, Query: url.Values{"user.fields": {userFields}}}, &user); err != nil {
 		return User{}, err

@@ -41,7 +41,8 @@ func (c *Client) Post(ctx context.Context, d Draft) (Tweet, error) {
 		rules = append(rules, fmt.Sprintf("The text counts as %d characters, and over %d needs X Premium", n, MaxShortLength))
 	}
 	var posted wireTweet
-	if _, err := c.call(ctx, asUser, httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/tweets"), Body: httpclient.JSONBody(body)}, &posted); err != nil {
+	request := httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/tweets"), Body: httpclient.JSONBody(body)}
+	if _, err := c.call(ctx, asUser, request, &posted); err != nil {
 		return Tweet{}, underPlan(err, strings.Join(rules, ". "))
 	}
 	if posted.ID == "" {
@@ -74,13 +75,18 @@ func (c *Client) Set(ctx context.Context, r Relation, id string, on bool) (pendi
 	}
 	request := httpclient.Request{Method: http.MethodDelete, Path: httpclient.At("/2/users/{}/{}/{}", me, r.path, id)}
 	if on {
-		request = httpclient.Request{Method: http.MethodPost, Path: httpclient.At("/2/users/{}/{}", me, r.path), Body: httpclient.JSONBody(map[string]string{r.field: id})}
+		request = httpclient.Request{
+			Method: http.MethodPost,
+			Path:   httpclient.At("/2/users/{}/{}", me, r.path),
+			Body:   httpclient.JSONBody(map[string]string{r.field: id}),
+		}
 	}
 	var data map[string]any
 	if _, err := c.call(ctx, asUser, request, &data); err != nil {
 		return false, underPlan(err, r.rule)
 	}
-	if pending = on && data["pending_follow"] == true; !pending && data[r.state] != on {
+	pending = on && data["pending_follow"] == true
+	if !pending && data[r.state] != on {
 		return false, fmt.Errorf("the change was not confirmed: X answered %s=%v", r.state, data[r.state])
 	}
 	return pending, nil
