@@ -15,7 +15,8 @@ func (c claude) credentialsFile() (string, error) {
 	if json.Unmarshal([]byte(c.Credentials), new(map[string]any)) != nil {
 		return "", errors.New("CLAUDE_CREDENTIALS is not a JSON object; give it the content of ~/.claude/.credentials.json")
 	}
-	return filepath.Join(cmp.Or(c.environ.Get("CLAUDE_CONFIG_DIR"), filepath.Join(c.environ.Home(), ".claude")), ".credentials.json"), nil
+	folder := cmp.Or(c.environ.Get("CLAUDE_CONFIG_DIR"), filepath.Join(c.environ.Home(), ".claude"))
+	return filepath.Join(folder, ".credentials.json"), nil
 }
 
 // writeCredentials leaves an existing file alone: it is a person's own, or holds tokens that the CLI has renewed.
@@ -42,7 +43,8 @@ func createPrivate(path, content string) error {
 		return err
 	}
 	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		os.Remove(path)
 	}
 	return err

@@ -107,14 +107,20 @@ func (b block) output() string {
 
 func (e event) readResult(report *runs.Report) string {
 	logged := report.Answer
-	report.Finished, report.Answer, report.Error, report.CutOff = true, e.Result, "", e.StopReason == "max_tokens"
-	report.Turns, report.Cost, report.Tokens = e.Turns, e.Cost, runs.Tokens(e.Usage)
+	report.Finished = true
+	report.Answer = e.Result
+	report.Error = ""
+	report.CutOff = e.StopReason == "max_tokens"
+	report.Turns = e.Turns
+	report.Cost = e.Cost
+	report.Tokens = runs.Tokens(e.Usage)
 	for _, denial := range e.Denials {
 		report.Deny(denial.ToolName)
 	}
 	// A failure of the API has the subtype "success".
 	if e.IsError || strings.HasPrefix(e.Subtype, "error") {
-		report.Answer, report.Error = "", cmp.Or(strings.Join(e.Errors, "; "), e.Result, "Claude Code reported an error: "+e.Subtype)
+		report.Answer = ""
+		report.Error = cmp.Or(strings.Join(e.Errors, "; "), e.Result, "Claude Code reported an error: "+e.Subtype)
 		return "[error] " + report.Error
 	}
 	if e.Result == logged {

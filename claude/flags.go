@@ -13,7 +13,8 @@ func (c claude) invoke(r runs.Request) (args []string, prompt string, err error)
 	if err != nil {
 		return nil, "", err
 	}
-	if prompt, err = c.prompt(r); err != nil {
+	prompt, err = c.prompt(r)
+	if err != nil {
 		return nil, "", err
 	}
 	args = append([]string{"--print", "--output-format=stream-json", "--verbose"}, runs.Flags(
@@ -56,7 +57,8 @@ func (c claude) prompt(r runs.Request) (string, error) {
 	}
 	for _, file := range files {
 		if strings.ContainsAny(file, "\"#\n") {
-			return "", fmt.Errorf("cannot attach %q, since Claude Code takes no quote, # or line break in such a path; name it in the message", file)
+			return "", fmt.Errorf("cannot attach %q, since Claude Code takes no quote, # or line break in such a path; "+
+				"name it in the message", file)
 		}
 		parts = append(parts, `@"`+file+`"`)
 	}

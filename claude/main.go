@@ -64,7 +64,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 
 func (c claude) checkSkipping(context.Context) (string, error) {
 	if os.Getuid() == 0 && c.environ.Get("IS_SANDBOX") != "1" {
-		return "", errors.New("the CLI refuses CLAUDE_DANGEROUSLY_SKIP_PERMISSIONS as root; run as another user or, in a container, set IS_SANDBOX=1")
+		return "", errors.New("the CLI refuses CLAUDE_DANGEROUSLY_SKIP_PERMISSIONS as root; " +
+			"run as another user or, in a container, set IS_SANDBOX=1")
 	}
 	return "every tool is approved", nil
 }

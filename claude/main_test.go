@@ -24,7 +24,8 @@ func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 // stub takes only the flags of the real CLI, and notes what it was given.
 func stub(t *testing.T) string {
 	return agenttest.Stub(t, `echo "$@" > args; env > env; cat > prompt; echo '`+success+`'`,
-		"--print", "--output-format=stream-json", "--verbose", "--model=*", "--agent=*", "--effort=*", "--name=*", "--allowedTools=*", "--tools=*",
+		"--print", "--output-format=stream-json", "--verbose", "--model=*", "--agent=*", "--effort=*", "--name=*", "--allowedTools=*",
+		"--tools=*",
 		"--resume=*", "--continue", "--session-id=*", "--thinking-display=summarized", "--dangerously-skip-permissions")
 }
 
@@ -49,14 +50,17 @@ func TestTheRealCLIDeniesWhatIsNotAllowed(t *testing.T) {
 	servetest.Contains(t, denied.Note, "denied")
 	servetest.Equal(t, agenttest.Finish(c, args{"message": "write", "allowed_tools": "Write"}).Denied, nil)
 	servetest.Equal(t, servetest.Read(t, dir, "out.txt"), "x")
-	servetest.Contains(t, agenttest.Finish(c, args{"message": "go on", "session_id": "00000000-0000-4000-8000-000000000000"}).Error, "No conversation found")
+	servetest.Contains(t, agenttest.Finish(c, args{"message": "go on", "session_id": "00000000-0000-4000-8000-000000000000"}).Error,
+		"No conversation found")
 }
 
 func TestSettingsBecomeFlags(t *testing.T) {
-	c, dir := agenttest.Serve(t, server(), stub(t), "CLAUDE_MODEL=opus", "CLAUDE_AGENT=a", "CLAUDE_VARIANT=High", "CLAUDE_ALLOWED_TOOLS=Read, Bash(git *)",
+	c, dir := agenttest.Serve(t, server(), stub(t), "CLAUDE_MODEL=opus", "CLAUDE_AGENT=a", "CLAUDE_VARIANT=High",
+		"CLAUDE_ALLOWED_TOOLS=Read, Bash(git *)",
 		"CLAUDE_DANGEROUSLY_SKIP_PERMISSIONS=true", "CLAUDE_ATTACH=sub/my note.txt", "CLAUDE_SHARE=true", "CLAUDE_PORT=80", "CLAUDECODE=1")
 	first := agenttest.Finish(c, args{"message": "-x"})
-	servetest.Contains(t, servetest.Read(t, dir, "args"), "--model=opus --agent=a --effort=high --allowedTools=Read,Bash(git *) --session-id="+first.SessionID+" --dangerously")
+	servetest.Contains(t, servetest.Read(t, dir, "args"),
+		"--model=opus --agent=a --effort=high --allowedTools=Read,Bash(git *) --session-id="+first.SessionID+" --dangerously")
 	servetest.Equal(t, servetest.Read(t, dir, "prompt"), "-x\n@\""+dir+"/sub/my note.txt\"")
 	servetest.Lacks(t, servetest.Read(t, dir, "env"), "CLAUDECODE")
 	agenttest.Finish(c, args{"message": "more", "continue": true})
@@ -65,7 +69,8 @@ func TestSettingsBecomeFlags(t *testing.T) {
 }
 
 func TestDoctorNamesWhatHasNoEffect(t *testing.T) {
-	out, status := servetest.Run(t, server(), servetest.Environ(t, "CLAUDE_BINARY="+stub(t), "TMPDIR="+t.TempDir(), "CLAUDE_SHARE=true", "CLAUDE_PORT=80"), "doctor")
+	out, status := servetest.Run(t, server(),
+		servetest.Environ(t, "CLAUDE_BINARY="+stub(t), "TMPDIR="+t.TempDir(), "CLAUDE_SHARE=true", "CLAUDE_PORT=80"), "doctor")
 	servetest.Contains(t, out, "ok    claude", "CLAUDE_SHARE: has no effect", "CLAUDE_PORT: has no effect")
 	servetest.Equal(t, status, 0)
 }

@@ -10,13 +10,15 @@ import (
 
 // splitRules divides a list as the CLI does: at commas and spaces outside parentheses, which do not nest.
 func splitRules(list string) (rules []string) {
-	inside, start := false, 0
+	inside := false
+	start := 0
 	for i, r := range list {
 		switch {
 		case r == '(' || r == ')':
 			inside = r == '('
 		case !inside && (r == ',' || unicode.IsSpace(r)):
-			rules, start = append(rules, list[start:i]), i+len(string(r))
+			rules = append(rules, list[start:i])
+			start = i + len(string(r))
 		}
 	}
 	return slices.DeleteFunc(append(rules, list[start:]), func(rule string) bool { return rule == "" })
@@ -24,7 +26,9 @@ func splitRules(list string) (rules []string) {
 
 // approve returns the rules that a run gets. Those that a call asks for must lie within the settings.
 func (c config) approve(asked string) (string, error) {
-	rules, allowed, tools := splitRules(asked), splitRules(c.AllowedTools), splitRules(c.Tools)
+	rules := splitRules(asked)
+	allowed := splitRules(c.AllowedTools)
+	tools := splitRules(c.Tools)
 	if len(rules) == 0 {
 		return strings.Join(allowed, ","), nil
 	}

@@ -39,7 +39,9 @@ func read(line []byte, report *runs.Report) string {
 	case "":
 		return string(line)
 	case "step_start": // the answer is the text of the last step
-		report.Answer, report.Finished, report.Activity = "", false, cmp.Or(report.Activity, "working")
+		report.Answer = ""
+		report.Finished = false
+		report.Activity = cmp.Or(report.Activity, "working")
 	case "text":
 		report.Answer = strings.TrimPrefix(report.Answer+"\n"+e.Part.Text, "\n")
 		return report.Doing(e.Part.Text)
@@ -70,7 +72,8 @@ func (p part) readTool(report *runs.Report) string {
 }
 
 func (p part) readStep(report *runs.Report) {
-	report.Finished, report.CutOff = p.Reason != "tool-calls", p.Reason == "length"
+	report.Finished = p.Reason != "tool-calls"
+	report.CutOff = p.Reason == "length"
 	report.Turns++
 	report.Cost += p.Cost
 	report.Tokens.Input += p.Tokens.Input

@@ -36,7 +36,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return serve.App{}, errors.New("OPENCODE_PERMISSION is not valid JSON, so opencode would ignore it and restrict nothing")
 	}
 	program := agent.Program{
-		CLI: runs.CLI{Name: "opencode", Invoke: c.invoke, Read: read}, Title: "opencode", Package: "opencode-ai", UsualPath: "/usr/local/bin/opencode",
+		CLI:   runs.CLI{Name: "opencode", Invoke: c.invoke, Read: read},
+		Title: "opencode", Package: "opencode-ai", UsualPath: "/usr/local/bin/opencode",
 	}
 	if c.Share {
 		program.Inert = []string{"OPENCODE_SHARE"}
@@ -49,7 +50,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 
 func (c config) invoke(r runs.Request) (args []string, prompt string, err error) {
 	args = append([]string{"run", "--format=json"}, runs.Flags(
-		"dir", r.Dir, "model", r.Model, "agent", c.Agent, "variant", c.Variant, "title", r.Title, "session", r.Resume, "attach", c.Attach, "port", c.Port,
+		"dir", r.Dir, "model", r.Model, "agent", c.Agent, "variant", c.Variant,
+		"title", r.Title, "session", r.Resume, "attach", c.Attach, "port", c.Port,
 	)...)
 	if r.Continue {
 		args = append(args, "--continue")

@@ -29,32 +29,50 @@ func (s *scripts) describedTool(script catalog.Script) tool.Tool {
 		err = s.conclude(ctx, script, o, err)
 		room := s.env.Limit.Room()
 		if err != nil {
-			room -= room / 8 // for the complaints
+			room -= tool.Echo.Of(room) // for what it said on stderr
 		}
-		if excerpt := o.stdout.Text(room); !excerpt.Binary {
-			return tool.Content{Text: strings.TrimRightFunc(excerpt.Text, unicode.IsSpace)}, err
-		}
-		encoded, note := o.exactStdout(room * 3 / 4)
-		return tool.Content{Text: strings.TrimSpace(fmt.Sprintf("%s\n[The output is binary. As base64:]\n%s\n%s", o.stdout.Text(room/4).Text, encoded, note))}, err
+		return tool.Content{Text: o.plainText(room)}, err
 	})
 }
 
-// conclude logs a script's stderr, and returns an error with its complaints if it has failed.
+// plainText returns stdout, followed by its bytes as base64 if it is binary.
+func (o *outcome) plainText(room int) string {
+	excerpt := o.stdout.Text(room)
+	if !excerpt.Binary {
+		text := strings.TrimRightFunc(excerpt.Text, unicode.IsSpace)
+		if excerpt.Dropped > 0 {
+			text += "\n[" + cutNote + "]"
+		}
+		return text
+	}
+	textRoom := tool.Aside.Of(room)
+	encoded, note := o.exactStdout(room - textRoom)
+	return strings.TrimSpace(fmt.Sprintf("%s\n[The output is binary. As base64:]\n%s\n%s", o.stdout.Text(textRoom).Text, encoded, note))
+}
+
+// conclude logs a script's stderr. If the script has failed, it returns an error with the lines that name no milder level.
 func (s *scripts) conclude(ctx context.Context, script catalog.Script, o *outcome, stopped error) error {
-	levels := map[string]slog.Level{"TRACE": slog.LevelDebug, "DEBUG": slog.LevelDebug, "INFO": slog.LevelInfo, "WARN": slog.LevelWarn, "WARNING": slog.LevelWarn}
-	var complaints strings.Builder
+	levels := map[string]slog.Level{
+		"TRACE": slog.LevelDebug, "DEBUG": slog.LevelDebug, "INFO": slog.LevelInfo, "WARN": slog.LevelWarn, "WARNING": slog.LevelWarn,
+	}
+	var errorLines strings.Builder
 	for line := range strings.Lines(o.stderr.Text(s.env.Limit.Room()).Text) {
-		level, ok := levels[line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsUpper))]]
+		firstWord := strings.TrimSuffix(line, strings.TrimLeftFunc(line, unicode.IsUpper))
+		level, ok := levels[firstWord]
 		if !ok {
 			level = slog.LevelError
-			complaints.WriteString(line)
+			errorLines.WriteString(line)
 		}
 		s.env.Log.Log(ctx, level, strings.TrimSpace(line), "script", script.Name)
 	}
 	if stopped != nil || o.Problem() == "" {
 		return stopped
 	}
-	return errors.New(strings.TrimSpace(o.Problem() + "\n" + tool.Tail(complaints.String(), s.env.Limit.Room()/8)))
+	shown := tool.Tail(errorLines.String(), tool.Echo.Of(s.env.Limit.Room()))
+	if len(shown) < errorLines.Len() {
+		shown = "[The start of stderr is left out; the server's log has more.]\n" + shown
+	}
+	return errors.New(strings.TrimSpace(o.Problem() + "\n" + shown))
 }
 
 func stateURI(script catalog.Script) string {
@@ -76,7 +94,9 @@ func (s *scripts) publishStates(host *serve.Host, old, current []catalog.Script)
 		if !script.HasState {
 			continue
 		}
-		resource := &mcp.Resource{URI: stateURI(script), Name: path.Base(script.Name), Description: "State of " + script.Name, MIMEType: "application/json"}
+		resource := &mcp.Resource{
+			URI: stateURI(script), Name: path.Base(script.Name), Description: "State of " + script.Name, MIMEType: "application/json",
+		}
 		delete(gone, resource.URI)
 		host.MCP.AddResource(resource, func(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 			state, err := s.readState(ctx, script)
@@ -100,7 +120,11 @@ func (s *scripts) readState(ctx context.Context, script catalog.Script) (string,
 	if err != nil {
 		return "", err
 	}
-	text := strings.TrimSpace(o.stdout.Text(s.env.Limit.Room()).Text)
+	excerpt := o.stdout.Text(s.env.Limit.Room())
+	text := strings.TrimSpace(excerpt.Text)
+	if excerpt.Dropped > 0 {
+		text += "\n[" + cutNote + "]"
+	}
 	var compact bytes.Buffer
 	if json.Compact(&compact, []byte(text)) == nil {
 		return compact.String(), nil

@@ -36,11 +36,13 @@ func TestTheExamples(t *testing.T) {
 func TestTheConventionOfMcpd(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir+"/utils/calc.sh", described(`{"state": true, "version": "1"}`,
-		`{"op": {"value_type": {"enum": ["add", "sub"]}, "default_value": "add"}, "x": {"value_type": "float", "required": true}, "extra": {"default_value": 5, "new": 1}}`,
+		`{"op": {"value_type": {"enum": ["add", "sub"]}, "default_value": "add"}, `+
+			`"x": {"value_type": "float", "required": true}, "extra": {"default_value": 5, "new": 1}}`,
 		`echo "DEBUG hush" >&2; echo "$1 $op $x $extra"; cat; [ "$op" != sub ] || { echo "ERROR no" >&2; exit 4; }`), 0o755)
 	c := servetest.Start(t, server(), "MCPD_SCRIPT_ROOT_DIRECTORY="+dir)
 	servetest.Equal(t, c.OK("utils/calc.sh", args{"x": 3}), " add 3 5\n"+`{"extra":5,"op":"add","x":3}`)
-	servetest.Lacks(t, c.Fail("utils_calc_sh", args{"x": 0.5, "op": "sub", "extra": []int{1}}, "exit status 4\nERROR no", "sub 0.5 [1]"), "hush")
+	servetest.Lacks(t, c.Fail("utils_calc_sh", args{"x": 0.5, "op": "sub", "extra": []int{1}}, "exit status 4\nERROR no", "sub 0.5 [1]"),
+		"hush")
 	listed, err := c.Session.ListTools(t.Context(), nil)
 	servetest.Must(t, err)
 	servetest.Contains(t, fmt.Sprint(listed.Tools[0].InputSchema), "extra:map[description:extra (default 5) (text or JSON) type:string]")
@@ -60,7 +62,8 @@ func TestABrokenScriptIsLeftOutAndExplained(t *testing.T) {
 	out, status := servetest.Run(t, server(), []string{"SCRIPTS_DIR=" + dir}, "doctor")
 	servetest.Equal(t, status, 1)
 	servetest.Contains(t, out, "tools: 2 offered", "a_b: left out: another script", "fails: left out: --help failed: exit status 1",
-		"prose: left out: the stdout of --help: not valid JSON", "noisy: left out: the stderr", "hangs: left out: --help failed: timed out", "data: left out, as it is not executable")
+		"prose: left out: the stdout of --help: not valid JSON", "noisy: left out: the stderr", "hangs: left out: --help failed: timed out",
+		"data: left out, as it is not executable")
 	servetest.Lacks(t, out, "hook")
 }
 

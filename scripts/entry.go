@@ -2,14 +2,18 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 
+// cutNote goes with output that was too long. None of it is kept, so the only way on is to run the script again.
+const cutNote = "The output was cut. Ask the script for less; the user can raise MCP_MAX_OUTPUT."
+
 type entryArgs struct {
-	Args   []string `json:"args,omitempty" help:"Command-line arguments"`
+	Args   []string `json:"args,omitempty" alias:"arguments,argv" help:"Command-line arguments"`
 	Base64 bool     `json:"base64,omitempty" help:"Return the output as base64"`
 }
 
@@ -44,8 +48,9 @@ func (s *scripts) entryTool(script catalog.Script) tool.Tool {
 			o, err := s.run(ctx, script, nil, values)
 			result := o.result(room, false)
 			if o != nil && o.stdout.Text(room).Binary {
-				result = o.result(room/4, false)
-				result.StdoutBase64, result.Note = o.exactStdout(room * 3 / 4)
+				textRoom := tool.Aside.Of(room)
+				result = o.result(textRoom, false)
+				result.StdoutBase64, result.Note = o.exactStdout(room - textRoom)
 			}
 			return result, err
 		})
@@ -53,7 +58,7 @@ func (s *scripts) entryTool(script catalog.Script) tool.Tool {
 	return tool.New(specOf(script), func(ctx context.Context, args entryArgs) (entryResult, error) {
 		o, err := s.run(ctx, script, args.Args, nil)
 		result := o.result(room, args.Base64)
-		result.Note = result.BinaryNote()
+		result.Note = strings.TrimSpace(result.Note + " " + result.BinaryNote())
 		return result, err
 	})
 }
@@ -63,15 +68,19 @@ func (o *outcome) result(room int, asBase64 bool) entryResult {
 	if o == nil {
 		return entryResult{}
 	}
-	return entryResult{
+	result := entryResult{
 		Output: proc.Render(o.stdout, o.stderr, room, asBase64), ExitCode: o.Code, DurationMS: o.Duration.Milliseconds(), Error: o.Problem(),
 	}
+	if result.Truncated {
+		result.Note = cutNote
+	}
+	return result
 }
 
 func (o *outcome) exactStdout(room int) (encoded, note string) {
 	excerpt := o.stdout.Base64(room)
 	if excerpt.Dropped > 0 {
-		note = "The base64 holds only the start of the output."
+		note = "The base64 holds only the start of the output; the user can raise MCP_MAX_OUTPUT."
 	}
 	return excerpt.Text, note
 }

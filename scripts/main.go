@@ -55,9 +55,13 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		s.environ = append(s.environ, "MCPD_CONFIG_COMMANDS_ROOT_DIRECTORY="+root)
 		s.folder = &catalog.Folder{Root: root, Env: s.environ, Runner: &s.runner}
 		found, _, err := s.folder.Scan(context.Background())
-		first := s.survey(found, err)
-		app.Tools, app.Checks = first.tools, append(app.Checks, first.checks...)
-		app.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}, Resources: &mcp.ResourceCapabilities{ListChanged: true}}
+		first := s.newOffer(found, err)
+		app.Tools = first.tools
+		app.Checks = append(app.Checks, first.checks...)
+		app.Capabilities = &mcp.ServerCapabilities{
+			Tools:     &mcp.ToolCapabilities{ListChanged: true},
+			Resources: &mcp.ResourceCapabilities{ListChanged: true},
+		}
 		app.Start = func(ctx context.Context, host *serve.Host) error {
 			s.publishStates(host, nil, first.scripts)
 			s.watching.Go(func() { s.watch(ctx, host, first) })
@@ -70,8 +74,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 
 func (s *scripts) readEntries() error {
 	if s.Entries != "" {
-		if err := s.list.AddJSON(s.Entries); err != nil {
-			return fmt.Errorf("SCRIPTS: %w", err)
+		if err := s.list.AddText("SCRIPTS", s.Entries); err != nil {
+			return err
 		}
 	}
 	if s.File != "" {

@@ -21,14 +21,16 @@ func write(t *testing.T, path, text string, mode os.FileMode) string {
 
 // one starts a server whose only tool, "it", is the given entry.
 func one(t *testing.T, entry args) *servetest.Client {
-	entry["name"], entry["description"] = "it", "A script."
+	entry["name"] = "it"
+	entry["description"] = "A script."
 	list, err := json.Marshal([]args{entry})
 	servetest.Must(t, err)
 	return servetest.Start(t, server(), "SCRIPTS="+string(list))
 }
 
 func TestCatalogue(t *testing.T) {
-	servetest.Catalogue(t, server(), `SCRIPTS=[{"name": "hello", "description": "The entry above; each of yours is a tool like it.", "command": "echo hello"}]`)
+	const entry = `{"name": "hello", "description": "The entry above; each of yours is a tool like it.", "command": "echo hello"}`
+	servetest.Catalogue(t, server(), "SCRIPTS=["+entry+"]")
 }
 
 func TestEveryKindOfEntry(t *testing.T) {
@@ -47,7 +49,8 @@ func TestEveryKindOfEntry(t *testing.T) {
 		got := servetest.Get[entryResult](one(t, entry), "it", args{"args": []string{"a b", "", "$(id)"}})
 		servetest.Equal(t, got.Stdout+got.Stderr, "a b||$(id)|")
 	}
-	servetest.Contains(t, one(t, args{"path": servetest.Program(t, "printf")}).OK("it", args{"args": `\377`, "base64": true}), `"stdout":"/w=="`)
+	servetest.Contains(t, one(t, args{"path": servetest.Program(t, "printf")}).OK("it", args{"args": `\377`, "base64": true}),
+		`"stdout":"/w=="`)
 }
 
 func TestFailures(t *testing.T) {
@@ -64,20 +67,22 @@ func TestFailures(t *testing.T) {
 }
 
 func TestABadEntryIsNamedAtStart(t *testing.T) {
-	for keys, want := range map[string]string{
-		`"name": "b"`: "exactly one",
-		`"name": "b", "path": "x", "command": "x"`:                                                      "exactly one",
-		`"name": "a", "command": "x"`:                                                                   "earlier entry",
-		`"name": "b", "command": "'x"`:                                                                  "quote",
-		`"name": "b", "command": "x", "timeout": "x"`:                                                   "timeout",
-		`"name": "b", "command": ["x"]`:                                                                 "found a list in place of string",
-		`"name": "b", "command": "x", "parameters": {"n": {"type": "text"}}`:                            `parameter "n": the type`,
-		`"name": "b", "command": "x", "parameters": {"n": {"type": "integer", "default": 0, "min": 1}}`: "does not fit",
-		`"name": "b", "command": "x", "parameters": {"n": {"needed": true}}`:                            `unknown key "needed"`,
+	const named = `"name": "b", "command": "x", `
+	for _, c := range []struct{ keys, want string }{
+		{`"name": "b"`, "exactly one"},
+		{named + `"path": "x"`, "exactly one"},
+		{`"name": "a", "command": "x"`, "earlier entry"},
+		{`"name": "b", "command": "'x"`, "quote"},
+		{named + `"timeout": "x"`, "timeout"},
+		{`"name": "b", "command": ["x"]`, "found a list in place of string"},
+		{named + `"parameters": {"n": {"type": "text"}}`, `parameter "n": the type`},
+		{named + `"parameters": {"n": {"type": "integer", "default": 0, "min": 1}}`, "does not fit"},
+		{named + `"parameters": {"n": {"needed": true}}`, `unknown key "needed"`},
 	} {
-		out, status := servetest.Run(t, server(), []string{`SCRIPTS=[{"name": "a", "description": "d", "command": "true"}, {"description": "d", ` + keys + `}]`}, "tools")
+		setting := `SCRIPTS=[{"name": "a", "description": "d", "command": "true"}, {"description": "d", ` + c.keys + `}]`
+		out, status := servetest.Run(t, server(), []string{setting}, "tools")
 		servetest.Equal(t, status, 1)
-		servetest.Contains(t, out, `SCRIPTS: entry 2 ("`, want)
+		servetest.Contains(t, out, `SCRIPTS: entry 2 ("`, c.want)
 	}
 }
 
@@ -99,11 +104,16 @@ func TestParametersArriveAsData(t *testing.T) {
 	c := servetest.Start(t, server(), "SCRIPTS_FILE="+file, "tags=inherited")
 	servetest.Equal(t, servetest.Get[entryResult](c, "greet_v2", args{"who": `"; $(id) <`}).Stdout,
 		`"; $(id) <|2|true||1.10|{"loud":true,"tags":null,"times":2,"who":"\"; $(id) <"}`+"\n")
-	servetest.Contains(t, servetest.Get[entryResult](c, "greet.v2", args{"who": 7, "times": "0", "loud": false, "tags": "a"}).Stdout, `7|0|false|["a"]|`)
+	servetest.Contains(t, servetest.Get[entryResult](c, "greet.v2", args{"who": 7, "times": "0", "loud": false, "tags": "a"}).Stdout,
+		`7|0|false|["a"]|`)
 	c.Fail("greet_v2", nil, `"who" is required`)
 	c.Fail("greet_v2", args{"who": "a", "times": 10}, "at most 9")
 	c.Fail("greet_v2", args{"who": "a very long name"}, "at most 12 characters")
 	c.Fail("greet_v2", args{"who": "a", "LD_PRELOAD": "x"}, "unknown argument")
 	c.Fail("raw", args{"mood": "ugly"}, "one of good, bad")
 	servetest.Contains(t, c.OK("raw", nil), `"binary":true,"stdout_base64":"/w=="`)
+}
+
+func TestCutOutputSaysHowToGoOn(t *testing.T) {
+	servetest.Contains(t, one(t, args{"command": "seq"}).OK("it", args{"argv": "99999"}), `"truncated":true`, "MCP_MAX_OUTPUT")
 }

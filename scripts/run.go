@@ -26,7 +26,8 @@ func (s *scripts) run(ctx context.Context, script catalog.Script, args []string,
 	size := proc.CaptureSize(s.env.Limit)
 	o := &outcome{stdout: proc.NewCapture(size), stderr: proc.NewCapture(size)}
 	c := proc.Command{
-		Dir: script.Dir, Env: slices.Concat(s.environ, script.Env), Timeout: cmp.Or(script.Timeout, s.Timeout), Stdout: o.stdout, Stderr: o.stderr,
+		Dir: script.Dir, Env: slices.Concat(s.environ, script.Env), Timeout: cmp.Or(script.Timeout, s.Timeout),
+		Stdout: o.stdout, Stderr: o.stderr,
 	}
 	launcher, err := script.Launcher(c.Env)
 	if err != nil {
@@ -37,7 +38,8 @@ func (s *scripts) run(ctx context.Context, script catalog.Script, args []string,
 		if err != nil {
 			return nil, err
 		}
-		c.Env, c.Stdin = append(c.Env, variables...), bytes.NewReader(object)
+		c.Env = append(c.Env, variables...)
+		c.Stdin = bytes.NewReader(object)
 	}
 	var file []string
 	if script.Path != "" {
@@ -53,7 +55,8 @@ func (s *scripts) run(ctx context.Context, script catalog.Script, args []string,
 	c.Args = slices.Concat(launcher, file, args)
 
 	defer tool.Heartbeat(ctx, c.Timeout, "running")()
-	if o.Exit, err = s.runner.Run(ctx, c); err != nil {
+	o.Exit, err = s.runner.Run(ctx, c)
+	if err != nil {
 		return nil, err
 	}
 	if _, ok := errors.AsType[proc.TimeoutError](o.Stopped); ok {

@@ -23,8 +23,8 @@ type offer struct {
 	checks  []serve.Check
 }
 
-// survey joins the entries and what a scan of the folder has found.
-func (s *scripts) survey(found []*catalog.Finding, err error) (o offer) {
+// newOffer joins the entries and what a scan of the folder has found.
+func (s *scripts) newOffer(found []*catalog.Finding, err error) (o offer) {
 	o.tools = s.entryTools()
 	o.checks = []serve.Check{verdict("SCRIPTS_DIR", s.folder.Root, err)}
 	for _, file := range found {
@@ -41,7 +41,8 @@ func (s *scripts) survey(found []*catalog.Finding, err error) (o offer) {
 		case problem != nil:
 			o.checks = append(o.checks, verdict(file.Name, "", fmt.Errorf("left out: %w", problem)))
 		default:
-			o.tools, o.checks = append(o.tools, s.describedTool(file.Script)), append(o.checks, verdict(file.Name, "is the tool "+file.ToolName(), nil))
+			o.tools = append(o.tools, s.describedTool(file.Script))
+			o.checks = append(o.checks, verdict(file.Name, "is the tool "+file.ToolName(), nil))
 			o.scripts = append(o.scripts, file.Script)
 		}
 	}
@@ -59,7 +60,7 @@ func (s *scripts) watch(ctx context.Context, host *serve.Host, current offer) {
 		if !changed || ctx.Err() != nil {
 			continue
 		}
-		next := s.survey(found, err)
+		next := s.newOffer(found, err)
 		s.warn(next.checks)
 		if reflect.DeepEqual(next.scripts, current.scripts) { // a notice makes clients drop their prompt caches
 			continue

@@ -9,17 +9,17 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/jobs"
+	"github.com/mcps/mcps/shell/internal/command"
 )
 
 type executeArgs struct {
 	Script     string            `json:"script" alias:"command,cmd" help:"The shell script to run"`
 	Timeout    int               `json:"timeout,omitempty" min:"0" max:"604800"`
-	WorkingDir string            `json:"working_dir,omitempty" alias:"cwd" help:"Folder to run in"`
+	WorkingDir string            `json:"working_dir,omitempty" alias:"cwd,workdir,dir_path,directory,working_directory" help:"Folder to run in"`
 	Env        map[string]string `json:"env,omitempty" is:"secret" help:"Extra environment variables"`
 	Stdin      string            `json:"stdin,omitempty" help:"Text for standard input"`
 	Base64     bool              `json:"base64,omitempty" help:"Return the output as base64, for binary data"`
-	Background bool              `json:"background,omitempty" alias:"run_in_background" help:"Return a job_id at once, for long work"`
+	Background bool              `json:"background,omitempty" alias:"run_in_background,is_background" help:"Return a job_id at once, for long work"`
 }
 
 type executeResult struct {
@@ -43,6 +43,7 @@ func (s *shell) executeTool() tool.Tool {
 		help = "Not used: timeouts are disabled"
 	}
 	t.Input.Property("timeout").Help = help
+	t.Input.Ignored = proc.Remarks()
 	return t
 }
 
@@ -62,33 +63,37 @@ func (s *shell) runScriptTool() tool.Tool {
 func (s *shell) execute(ctx context.Context, args executeArgs) (executeResult, error) {
 	echo, room := proc.Echo(args.Script, s.env.Limit)
 	result := executeResult{Script: echo, ExitCode: -1}
-	command, err := s.command(ctx, args)
+	c, err := s.command(ctx, args)
 	if err != nil {
 		return result, err
 	}
 	job := s.jobs.New(args.Script)
 	if args.Background {
-		if err := s.startJob(ctx, job, command); err != nil {
+		if err := s.startJob(ctx, job, c); err != nil {
 			return result, err
 		}
-		result.Success, result.JobID, result.Status = true, job.ID, jobs.Running
+		result.Success = true
+		result.JobID = job.ID()
+		result.Status = command.Running
 		result.Note = "Started. read_job waits for its output and exit code."
 		return result, nil
 	}
 
 	size := s.policy.CapOutput(proc.CaptureSize(s.env.Limit))
 	stdout, stderr := proc.NewCapture(size), proc.NewCapture(size)
-	command.Stdout, command.Stderr = io.MultiWriter(stdout, job.Stdout), io.MultiWriter(stderr, job.Stderr)
-	process, cleanUp, err := s.start(ctx, command, args.Script)
+	c.Stdout, c.Stderr = io.MultiWriter(stdout, job.Stdout), io.MultiWriter(stderr, job.Stderr)
+	process, cleanUp, err := s.start(ctx, c, args.Script)
 	if err != nil {
 		return result, err
 	}
 	defer cleanUp()
-	defer tool.Heartbeat(ctx, command.Timeout, "running")()
+	defer tool.Heartbeat(ctx, c.Timeout, "running")()
 	exit := process.Wait()
 
 	result.Output = proc.Render(stdout, stderr, room, args.Base64)
-	result.ExitCode, result.Error, result.Success = exit.Code, exit.Problem(), exit.Problem() == ""
+	result.ExitCode = exit.Code
+	result.Error = exit.Problem()
+	result.Success = exit.Problem() == ""
 	switch {
 	case !result.Truncated:
 		job.Close()
@@ -97,16 +102,19 @@ func (s *shell) execute(ctx context.Context, args executeArgs) (executeResult, e
 		job.Close()
 		result.Note = "The policy's max_output_size cut the output."
 	default:
-		s.jobs.Keep(job, process)
-		result.JobID, result.Note = job.ID, outputNote(result.Output)
+		s.jobs.Keep(ctx, job, process)
+		result.JobID = job.ID()
+		result.Note = outputNote(result.Output)
 	}
 	return result, s.explainStop(exit.Stopped)
 }
 
-func (s *shell) startJob(ctx context.Context, job *jobs.Job, command proc.Command) error {
-	command.Stdout, command.Stderr, command.Leftovers = job.Stdout, job.Stderr, proc.AwaitLeftovers
-	return s.jobs.Start(job, func() (*proc.Process, func(), error) {
-		return s.start(context.WithoutCancel(ctx), command, job.Script)
+func (s *shell) startJob(ctx context.Context, job *command.Job, c proc.Command) error {
+	c.Stdout = job.Stdout
+	c.Stderr = job.Stderr
+	c.Leftovers = proc.AwaitLeftovers
+	return s.jobs.Start(ctx, job, func() (*proc.Process, func(), error) {
+		return s.start(context.WithoutCancel(ctx), c, job.Script)
 	})
 }
 

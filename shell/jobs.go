@@ -6,24 +6,28 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/jobs"
+	"github.com/mcps/mcps/shell/internal/command"
 )
 
 func (s *shell) jobTools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Spec{Name: "list_jobs", Description: "List background jobs, newest first.", Effect: tool.Reads}, s.listJobs),
-		tool.New(tool.Spec{Name: "read_job", Description: "Wait for a background job's new output, and return it with the job's status.", Effect: tool.Reads}, s.readJob),
+		tool.New(tool.Spec{
+			Name: "read_job", Description: "Wait for a background job's new output, and return it with the job's status.", Effect: tool.Reads,
+		}, s.readJob),
 		tool.New(tool.Spec{Name: "stop_job", Description: "Stop a background job and all that it started.", Idempotent: true}, s.stopJob),
-		tool.New(tool.Spec{Name: "read_output", Description: "Page through the full output of a job or of a truncated result.", Effect: tool.Reads}, s.readOutput),
+		tool.New(tool.Spec{
+			Name: "read_output", Description: "Page through the full output of a job or of a truncated result.", Effect: tool.Reads,
+		}, s.readOutput),
 	}
 }
 
 type jobArgs struct {
-	JobID string `json:"job_id" alias:"id" help:"From execute_command"`
+	JobID string `json:"job_id" alias:"id,bash_id,shell_id,task_id" help:"From execute_command"`
 }
 
 type listedJob struct {
-	jobs.State
+	command.State
 	Script    string `json:"script"`
 	StartedAt string `json:"started_at"`
 }
@@ -33,9 +37,9 @@ type listJobsResult struct {
 	tool.Page
 }
 
-func (s *shell) listJobs(_ context.Context, args tool.PageArgs) (listJobsResult, error) {
+func (s *shell) listJobs(ctx context.Context, args tool.PageArgs) (listJobsResult, error) {
 	var all []listedJob
-	for _, job := range s.jobs.Background() {
+	for _, job := range s.jobs.Background(ctx) {
 		all = append(all, listedJob{job.State(), tool.Abbreviate(job.Script, 120), job.Started.UTC().Format(time.RFC3339)})
 	}
 	listed, page := tool.Paginate(all, args, s.env.Limit.Room())
@@ -50,13 +54,13 @@ type readJobArgs struct {
 }
 
 type jobResult struct {
-	jobs.State
+	command.State
 	proc.Output
 	Note string `json:"note,omitempty"`
 }
 
 func (s *shell) readJob(ctx context.Context, args readJobArgs) (jobResult, error) {
-	job, err := s.jobs.Find(args.JobID)
+	job, err := s.jobs.Find(ctx, args.JobID)
 	if err != nil {
 		return jobResult{}, err
 	}
@@ -66,24 +70,25 @@ func (s *shell) readJob(ctx context.Context, args readJobArgs) (jobResult, error
 	if ctx.Err() != nil { // nobody would see the output, so it stays unread
 		return jobResult{}, context.Cause(ctx)
 	}
-	return s.news(job, args.Base64)
+	return s.unread(job, args.Base64)
 }
 
-func (s *shell) stopJob(_ context.Context, args jobArgs) (jobResult, error) {
-	job, err := s.jobs.Find(args.JobID)
+func (s *shell) stopJob(ctx context.Context, args jobArgs) (jobResult, error) {
+	job, err := s.jobs.Find(ctx, args.JobID)
 	if err != nil {
 		return jobResult{}, err
 	}
 	job.Stop()
-	return s.news(job, false)
+	return s.unread(job, false)
 }
 
-func (s *shell) news(job *jobs.Job, asBase64 bool) (jobResult, error) {
+func (s *shell) unread(job *command.Job, asBase64 bool) (jobResult, error) {
 	state := job.State() // first, so that the output of a job that has ended is complete
-	output, lost, err := job.Unread(s.env.Limit, asBase64, state.Status != jobs.Running)
+	output, lost, err := job.Unread(s.env.Limit, asBase64, state.Status != command.Running)
 	note := outputNote(output)
 	if lost {
-		output.Truncated, note = true, s.spoolNote()+" "+note
+		output.Truncated = true
+		note = s.spoolNote() + " " + note
 	}
 	return jobResult{state, output, note}, err
 }

@@ -35,7 +35,8 @@ func (s *shell) command(ctx context.Context, args executeArgs) (c proc.Command, 
 	if err != nil {
 		return c, err
 	}
-	c.Env, c.Timeout = s.environ(s.policy), s.policy.CapTime(s.timeout(args))
+	c.Env = s.environ(s.policy)
+	c.Timeout = s.policy.CapTime(s.timeout(args))
 	for name, value := range args.Env {
 		if name == "" || strings.Contains(name, "=") {
 			return c, fmt.Errorf(`"env": %q is not the name of a variable`, name)
@@ -81,11 +82,13 @@ func (s *shell) shellArgs(script string, user *proc.User) (args []string, cleanU
 func (s *shell) start(ctx context.Context, c proc.Command, script string) (p *proc.Process, cleanUp func(), err error) {
 	cleanUp = func() {}
 	if c.Args == nil {
-		if c.Args, cleanUp, err = s.shellArgs(script, s.policy.User); err != nil {
+		c.Args, cleanUp, err = s.shellArgs(script, s.policy.User)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if c, err = s.confine(c); err == nil {
+	c, err = s.confine(c)
+	if err == nil {
 		p, err = s.runner.Start(ctx, c)
 	}
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/jobs"
+	"github.com/mcps/mcps/shell/internal/command"
 	"github.com/mcps/mcps/shell/internal/policy"
 	"github.com/mcps/mcps/shell/internal/sandbox"
 )
@@ -49,7 +49,7 @@ type shell struct {
 	policy  *policy.Policy
 	sandbox *sandbox.Sandbox // nil for none
 	runner  proc.Runner
-	jobs    *jobs.Table
+	jobs    *command.Store
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -57,8 +57,9 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, fmt.Errorf("SHELL_POLICY_FILE: %w", err)
 	}
-	s := &shell{config: c, env: env, policy: rules, jobs: jobs.NewTable(int64(c.SpoolMiB)<<20, rules.MaxOutput)}
-	if s.dir, err = filepath.Abs(cmp.Or(rules.Dir, string(c.Dir))); err != nil {
+	s := &shell{config: c, env: env, policy: rules, jobs: command.NewStore(int64(c.SpoolMiB)<<20, rules.MaxOutput)}
+	s.dir, err = filepath.Abs(cmp.Or(rules.Dir, string(c.Dir)))
+	if err != nil {
 		return serve.App{}, err
 	}
 	if err := s.chooseSandbox(); err != nil {

@@ -99,7 +99,8 @@ func TestALeftoverLivesUntilTheServerEnds(t *testing.T) {
 }
 
 func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
-	dir, cmd := t.TempDir(), exec.Command(servetest.Build(t, "shell"))
+	dir := t.TempDir()
+	cmd := exec.Command(servetest.Build(t, "shell"))
 	cmd.Env = servetest.Environ(t, "SHELL_WORKING_DIR="+dir, "SHELL_SPOOL_MIB=4")
 	c := servetest.Spawn(t, cmd)
 	got := run(c, "echo FIRST; yes | head -c 200000000; echo LAST")

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/jobs"
+	"github.com/mcps/mcps/shell/internal/command"
 )
 
 type readOutputArgs struct {
@@ -26,12 +26,13 @@ type readOutputResult struct {
 	Note       string `json:"note,omitempty"`
 }
 
-func (s *shell) readOutput(_ context.Context, args readOutputArgs) (readOutputResult, error) {
-	job, err := s.jobs.Find(args.JobID)
+func (s *shell) readOutput(ctx context.Context, args readOutputArgs) (readOutputResult, error) {
+	job, err := s.jobs.Find(ctx, args.JobID)
 	if err != nil {
 		return readOutputResult{}, err
 	}
-	spool, running := job.Stdout, job.State().Status == jobs.Running
+	spool := job.Stdout
+	running := job.State().Status == command.Running
 	if args.Stream == "stderr" {
 		spool = job.Stderr
 	}
@@ -42,11 +43,13 @@ func (s *shell) readOutput(_ context.Context, args readOutputArgs) (readOutputRe
 	if args.Offset > page.End {
 		return readOutputResult{}, fmt.Errorf(`"offset" is past the end of %s, of which %d bytes are kept`, args.Stream, page.End)
 	}
-	data, room := page.Data, s.env.Limit.Room()
+	data := page.Data
+	room := s.env.Limit.Room()
 	if !args.Base64 && (running || page.Offset+int64(len(data)) < page.End) {
 		data = proc.Whole(data)
 	}
-	result, used := readOutputResult{Offset: page.Offset, Total: page.End}, min(len(data), room/4*3)
+	result := readOutputResult{Offset: page.Offset, Total: page.End}
+	used := min(len(data), base64.StdEncoding.DecodedLen(room))
 	if args.Base64 {
 		result.Output = base64.StdEncoding.EncodeToString(data[:used])
 	} else {
@@ -55,7 +58,8 @@ func (s *shell) readOutput(_ context.Context, args readOutputArgs) (readOutputRe
 		result.Note = proc.Output{Binary: result.Binary}.BinaryNote()
 	}
 	if next := page.Offset + int64(used); next < page.End {
-		result.Truncated, result.NextOffset = true, next
+		result.Truncated = true
+		result.NextOffset = next
 	}
 	if page.Offset > args.Offset || page.Capped && !result.Truncated {
 		result.Note = s.spoolNote()

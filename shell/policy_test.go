@@ -22,7 +22,8 @@ func policyWith(t *testing.T, lines ...string) (setting string) {
 func TestArgumentsCannotLoosenAPolicy(t *testing.T) {
 	dir := t.TempDir()
 	servetest.Must(t, os.Symlink(t.TempDir(), dir+"/out"))
-	c, _ := start(t, "TOKEN=hush", policyWith(t, "blocked_commands: [touch]", "max_execution_time: 1s", "max_output_size: 100", "working_directory: "+dir))
+	c, _ := start(t, "TOKEN=hush", policyWith(t, "blocked_commands: [touch]", "max_execution_time: 1s", "max_output_size: 100",
+		"working_directory: "+dir))
 	c.Fail("execute_command", args{"script": "sleep 300", "timeout": 600}, "max_execution_time")
 	c.Fail("execute_command", args{"script": "$X made", "env": args{"X": "touch"}}, "refused by the policy")
 	c.Fail("execute_command", args{"script": "sh", "stdin": "touch made"}, "blocked_commands")
@@ -76,7 +77,8 @@ func TestTheSandboxDeniesAWriteAndAConnection(t *testing.T) {
 	for _, script := range []string{"touch $OUT/new", ": > $OUT/kept", "rm $OUT/kept", "ln -s $OUT link; touch link/new", connect} {
 		servetest.Contains(t, run(c, script).Stderr, "Permission denied")
 	}
-	servetest.Contains(t, c.OK("execute_command", args{"script": "touch new", "working_dir": outside, "env": args{"TMPDIR": outside}}), "Permission denied")
+	servetest.Contains(t, c.OK("execute_command", args{"script": "touch new", "working_dir": outside, "env": args{"TMPDIR": outside}}),
+		"Permission denied")
 	c.OK("execute_command", args{"script": "touch $OUT/new", "background": true})
 	servetest.Contains(t, c.OK("read_job", args{"job_id": 1, "until_done": true}), "Permission denied")
 

@@ -46,7 +46,8 @@ func TestHostKeys(t *testing.T) {
 	servetest.Equal(t, succeeds(t, d.client(strict)), "")
 
 	d.write(file, d.knownAs()+other)
-	fails(d.client(), "has changed", d.fingerprint("other"), d.fingerprint("host_ed25519"), "ssh-keygen -R '"+strings.TrimSpace(d.knownAs())+"' -f '"+d.path(file))
+	fails(d.client(), "has changed", d.fingerprint("other"), d.fingerprint("host_ed25519"),
+		"ssh-keygen -R '"+strings.TrimSpace(d.knownAs())+"' -f '"+d.path(file))
 	d.write(file, "@revoked * "+d.read("host_ed25519.pub"))
 	fails(d.client(), "revoked")
 	d.write(file, "@cert-authority "+d.knownAs()+other)
@@ -91,7 +92,8 @@ Host inner piped
 Host *
   HostName 127.0.0.1
 `, gate.path("key"), gate.port, d.port))
-	d.write(".ssh/conf.d/work", fmt.Sprintf("Host inner\n ProxyJump gate\nHost gate\n Port %d\n IdentityFile %s\n", gate.port, gate.path("key")))
+	d.write(".ssh/conf.d/work", fmt.Sprintf("Host inner\n ProxyJump gate\nHost gate\n Port %d\n IdentityFile %s\n", gate.port,
+		gate.path("key")))
 	c := servetest.Start(t, server(), "HOME="+d.dir)
 	for _, host := range []string{"inner", "piped"} {
 		servetest.Equal(t, servetest.Get[executeResult](c, "execute_script", args{"host": host, "script": "echo $HOME"}).Stdout, d.dir+"\n")
@@ -111,7 +113,8 @@ Host *
 func passwordHost(t *testing.T, hostKey ssh.Signer, interactive bool) (port int, attempts *atomic.Int32) {
 	attempts = new(atomic.Int32)
 	check := func(password string) (*ssh.Permissions, error) {
-		if attempts.Add(1); password != "correct horse" {
+		attempts.Add(1)
+		if password != "correct horse" {
 			return nil, errors.New("wrong")
 		}
 		return &ssh.Permissions{}, nil
@@ -156,7 +159,8 @@ func TestThePasswordGoesOnlyWhereItBelongs(t *testing.T) {
 	succeeds(t, c)
 	c.Fail("execute_script", args{"script": "true", "password": "mistaken"}, "refused the password")
 	c.Fail("execute_script", args{"script": "true", "port": other}, "SSH_PASSWORD was not sent")
-	servetest.Start(t, server(), append(env, "SSH_ALLOWED_HOSTS=127.0.0.1:1")...).Fail("execute_script", args{"script": "true", "port": other}, "not in SSH_ALLOWED_HOSTS")
+	servetest.Start(t, server(), append(env, "SSH_ALLOWED_HOSTS=127.0.0.1:1")...).Fail("execute_script",
+		args{"script": "true", "port": other}, "not in SSH_ALLOWED_HOSTS")
 	servetest.Equal(t, attempts.Load(), 0)
 	c.OK("execute_script", args{"script": "true", "port": other, "password": "correct horse"})
 	servetest.Start(t, server(), append(env, "SSH_ALLOWED_HOSTS=127.0.0.0/8")...).OK("execute_script", args{"script": "true", "port": other})
@@ -168,7 +172,8 @@ func TestAllowedHostPatterns(t *testing.T) {
 		want          bool
 	}{
 		{"*.example.com", "A.example.com", true}, {"*.example.com", "a.example.com.test", false}, {"example.com", "exampleXcom", false},
-		{"192.0.2.0/24", "192.0.2.9", true}, {"192.0.2.0/24", "192.0.3.9", false}, {"192.0.*", "192.0.example.com", false}, {"192.0.*", "192.0.2.1", true},
+		{"192.0.2.0/24", "192.0.2.9", true}, {"192.0.2.0/24", "192.0.3.9", false}, {"192.0.*", "192.0.example.com", false},
+		{"192.0.*", "192.0.2.1", true},
 		{"[::1]:22", "::1", true}, {"2001:db8::/32", "2001:db8::1", true}, {"a:2222", "a", false}, {"me@a", "a", true}, {"root@a", "a", false},
 	} {
 		var p hostPattern

@@ -18,7 +18,8 @@ type hostPattern struct {
 
 func (p *hostPattern) UnmarshalText(text []byte) (err error) {
 	p.text = string(text)
-	if p.where, err = parseDestination(p.text); err != nil {
+	p.where, err = parseDestination(p.text)
+	if err != nil {
 		return err
 	}
 	if strings.Contains(p.where.Host, "/") {

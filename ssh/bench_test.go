@@ -17,7 +17,8 @@ func BenchmarkRepeatedCommand(b *testing.B) {
 	cmd.Env = servetest.Environ(b, d.env()...)
 	c := servetest.Spawn(b, cmd)
 	run(c, "true")
-	options := []string{"-F", "none", "-S", d.path("master"), "-p", fmt.Sprint(d.port), "-i", d.path("key"), "-oUserKnownHostsFile=" + d.path(".ssh/known_hosts")}
+	knownHosts := "-oUserKnownHostsFile=" + d.path(".ssh/known_hosts")
+	options := []string{"-F", "none", "-S", d.path("master"), "-p", fmt.Sprint(d.port), "-i", d.path("key"), knownHosts}
 	daemon(b, exec.Command(servetest.Program(b, "ssh"), append(options, "-MN", "127.0.0.1")...))
 	proctest.Appears(b, d.path("master"))
 

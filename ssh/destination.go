@@ -28,11 +28,13 @@ type destination struct {
 func parseDestination(text string) (d destination, err error) {
 	d.Host = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "ssh://"), "/")
 	if at := strings.LastIndexByte(d.Host, '@'); at >= 0 {
-		d.User, d.Host = d.Host[:at], d.Host[at+1:]
+		d.User = d.Host[:at]
+		d.Host = d.Host[at+1:]
 	}
 	if host, port, err := net.SplitHostPort(d.Host); err == nil {
 		d.Host = host
-		if d.Port, err = parsePort(port); err != nil {
+		d.Port, err = parsePort(port)
+		if err != nil {
 			return d, err
 		}
 	}
@@ -54,7 +56,9 @@ func (d destination) split() (destination, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Host, d.User, d.Port = inHost.Host, cmp.Or(inHost.User, d.User), cmp.Or(inHost.Port, d.Port)
+	d.Host = inHost.Host
+	d.User = cmp.Or(inHost.User, d.User)
+	d.Port = cmp.Or(inHost.Port, d.Port)
 	if !isSafeName(d.Host, hostPunctuation) {
 		return d, fmt.Errorf("%.80q is not the name or address of a host", d.Host)
 	}
@@ -64,8 +68,12 @@ func (d destination) split() (destination, error) {
 	return d, nil
 }
 
+// isSafeName reports whether a name means nothing but itself to a shell, and cannot be taken for a flag.
 func isSafeName(name, punctuation string) bool {
-	return name != "" && len(name) <= 255 && name[0] != '-' && !strings.HasSuffix(name, `\`) && !strings.ContainsFunc(name, func(r rune) bool {
+	if name == "" || len(name) > 255 || name[0] == '-' || strings.HasSuffix(name, `\`) {
+		return false
+	}
+	return !strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(punctuation, r)
 	})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 type executeArgs struct {
-	Script string `json:"script" alias:"command" help:"The shell script to run"`
+	Script string `json:"script" alias:"command,cmd" help:"The shell script to run"`
 	destination
 	Timeout int  `json:"timeout,omitempty" min:"0" max:"604800"`
 	Base64  bool `json:"base64,omitempty" help:"Return the output as base64, for binary data"`
@@ -36,6 +36,7 @@ func (c *client) executeTool() tool.Tool {
 		Description: "Run a shell script on a remote host over SSH and return its output and exit code. Each call starts a new shell.",
 	}, c.execute)
 	t.Input.Property("timeout").Help = fmt.Sprintf("Seconds before it is stopped (default %g)", c.Timeout.Seconds())
+	t.Input.Ignored = proc.Remarks()
 	return c.withDefaultHost(t)
 }
 
@@ -52,7 +53,7 @@ func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, 
 	if err := proc.CheckScript(args.Script); err != nil {
 		return result, err
 	}
-	ctx, finish := limit(ctx, cmp.Or(time.Duration(args.Timeout)*time.Second, c.Timeout))
+	ctx, finish := withTimeout(ctx, cmp.Or(time.Duration(args.Timeout)*time.Second, c.Timeout))
 	defer finish()
 	target, err := c.resolve(ctx, args.destination)
 	if err != nil {
@@ -67,7 +68,9 @@ func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, 
 	exit, notes, err := c.pool.Run(ctx, target, script)
 
 	result.Output = proc.Render(stdout, stderr, room, args.Base64)
-	result.ExitCode, result.Error, result.Success = exit.Code, exit.Problem(), exit.Problem() == ""
+	result.ExitCode = exit.Code
+	result.Error = exit.Problem()
+	result.Success = exit.Problem() == ""
 	if result.Truncated {
 		notes = append(notes, "To see all of the output, redirect it to a file on the host and read that in parts.")
 	}
@@ -75,8 +78,8 @@ func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, 
 	return result, adviseOnTimeout(err)
 }
 
-// limit gives a call its timeout, and reports its progress until finish is called.
-func limit(ctx context.Context, timeout time.Duration) (_ context.Context, finish func()) {
+// withTimeout gives a call its timeout, and reports its progress until finish is called.
+func withTimeout(ctx context.Context, timeout time.Duration) (_ context.Context, finish func()) {
 	stop := tool.Heartbeat(ctx, timeout, "working")
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, proc.TimeoutError{After: timeout})
 	return ctx, func() {

@@ -24,11 +24,13 @@ type listHostsResult struct {
 }
 
 func (c *client) listHostsTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "list_hosts", Description: "List the configured SSH hosts. It connects to none.", Effect: tool.Reads}, c.listHosts)
+	return tool.New(tool.Spec{
+		Name: "list_hosts", Description: "List the configured SSH hosts. It connects to none.", Effect: tool.Reads,
+	}, c.listHosts)
 }
 
 func (c *client) listHosts(ctx context.Context, args tool.PageArgs) (listHostsResult, error) {
-	ctx, finish := limit(ctx, c.Timeout)
+	ctx, finish := withTimeout(ctx, c.Timeout)
 	defer finish()
 	r, err := c.newResolver(ctx)
 	if err != nil {
@@ -43,7 +45,8 @@ func (c *client) listHosts(ctx context.Context, args tool.PageArgs) (listHostsRe
 			names = append(names, pattern.text)
 		}
 	}
-	result, seen := listHostsResult{Allowed: c.allowedHosts()}, map[string]bool{}
+	result := listHostsResult{Allowed: c.allowedHosts()}
+	seen := map[string]bool{}
 	var all []listedHost
 	for i, name := range names {
 		if seen[name] {
@@ -51,7 +54,9 @@ func (c *client) listHosts(ctx context.Context, args tool.PageArgs) (listHostsRe
 		}
 		seen[name] = true
 		if t, err := r.resolve(destination{Host: name}); err == nil {
-			all = append(all, listedHost{name, t.Host, t.Port, t.User, t.Options.Get("proxyjump"), i == 0 && r.home != nil})
+			all = append(all, listedHost{
+				Host: name, HostName: t.Host, Port: t.Port, User: t.User, Via: t.Options.Get("proxyjump"), Default: i == 0 && r.home != nil,
+			})
 		} else {
 			result.Unavailable++
 		}

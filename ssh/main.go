@@ -36,7 +36,9 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "ssh", Summary: "Runs scripts on other machines over SSH, and copies files to and from them.", Setup: setup}
+	return serve.Server[config]{
+		Name: "ssh", Summary: "Runs scripts on other machines over SSH, and copies files to and from them.", Setup: setup,
+	}
 }
 
 type client struct {

@@ -33,7 +33,8 @@ func TestRunsScriptsOverOneConnection(t *testing.T) {
 	c := d.client()
 	servetest.Contains(t, run(c, "true").Note, "First connection", d.fingerprint("host_ed25519"))
 	servetest.Equal(t, c.OK("remote_ssh", args{"script": "cat; printf out; echo err >&2; exit 3"}),
-		`{"host":"127.0.0.1","script":"cat; printf out; echo err >&2; exit 3","stdout":"out","stderr":"err\n","exit_code":3,"success":false,"error":"exit status 3"}`)
+		`{"host":"127.0.0.1","script":"cat; printf out; echo err >&2; exit 3",`+
+			`"stdout":"out","stderr":"err\n","exit_code":3,"success":false,"error":"exit status 3"}`)
 	servetest.Equal(t, run(c, "trap 'trap - TERM; kill 0' EXIT; echo tidy").Stdout, "tidy\n")
 	servetest.Equal(t, servetest.Get[executeResult](c, "execute_script", args{"script": `printf '\000\377'`, "base64": true}).Stdout, "AP8=")
 	for _, lines := range []int{1, 40_000} {
@@ -80,11 +81,13 @@ func TestTheHostsShMayBeAnyOfTheUsualOnes(t *testing.T) {
 
 func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 	t.Parallel()
-	d, cmd := startSSHD(t), exec.Command(servetest.Build(t, "ssh"))
+	d := startSSHD(t)
+	cmd := exec.Command(servetest.Build(t, "ssh"))
 	cmd.Env = servetest.Environ(t, d.env()...)
 	c := servetest.Spawn(t, cmd)
 	got := run(c, "echo FIRST; yes | head -c 100000000; echo LAST")
-	if peak := c.PeakMiB(); peak > 60 || !strings.HasPrefix(got.Stdout, "FIRST") || !strings.HasSuffix(got.Stdout, "LAST\n") || !got.Truncated {
+	hasBothEnds := strings.HasPrefix(got.Stdout, "FIRST") && strings.HasSuffix(got.Stdout, "LAST\n")
+	if peak := c.PeakMiB(); peak > 60 || !hasBothEnds || !got.Truncated {
 		t.Errorf("%.0f MiB for %.20q", peak, got.Stdout)
 	}
 	go c.Call(t.Context(), "execute_script", args{"script": stubborn})
@@ -195,7 +198,8 @@ func TestADeadConnectionIsRemadeButAScriptIsNeverRepeated(t *testing.T) {
 func TestTheTimeoutCoversTheHandshake(t *testing.T) {
 	t.Parallel()
 	port := listen(t, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
-	servetest.Start(t, server()).Fail("execute_script", args{"host": "127.0.0.1", "port": port, "script": "true", "timeout": 1}, "timed out after 1s", "before the login")
+	servetest.Start(t, server()).Fail("execute_script", args{"host": "127.0.0.1", "port": port, "script": "true", "timeout": 1},
+		"timed out after 1s", "before the login")
 }
 
 func TestAForcedCommandIsNoSuccess(t *testing.T) {

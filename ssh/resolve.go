@@ -40,8 +40,10 @@ func (c *client) newResolver(ctx context.Context) (*resolver, error) {
 		return nil, err
 	}
 	r := &resolver{client: c, file: file}
-	if r.query.LocalUser = c.env.Environ.Get("USER"); r.query.LocalUser == "" {
+	r.query.LocalUser = c.env.Environ.Get("USER")
+	if r.query.LocalUser == "" {
 		if account, err := user.Current(); err == nil {
+			// Windows puts a domain and a backslash before the name.
 			r.query.LocalUser = account.Username[strings.LastIndexByte(account.Username, '\\')+1:]
 		}
 	}
@@ -71,9 +73,10 @@ func (c *client) resolve(ctx context.Context, d destination) (*remote.Target, er
 }
 
 func (r *resolver) resolve(d destination) (*remote.Target, error) {
-	if d.Host == "" && r.home == nil {
-		return nil, errors.New(`"host" is needed, since SSH_HOST is not set; list_hosts shows the known ones`)
-	} else if d.Host == "" {
+	if d.Host == "" {
+		if r.home == nil {
+			return nil, errors.New(`"host" is needed, since SSH_HOST is not set; list_hosts shows the known ones`)
+		}
 		d.Host = r.home.Name
 	}
 	d, err := d.split()
@@ -87,7 +90,7 @@ func (r *resolver) resolve(d destination) (*remote.Target, error) {
 	if len(r.Allowed) > 0 && !r.isHome(t) && !r.isListed(t) {
 		return nil, fmt.Errorf("%s is not in SSH_ALLOWED_HOSTS, which has: %s", t, strings.Join(r.allowedHosts(), ", "))
 	}
-	r.equip(t, r.home == nil)
+	r.addCredentials(t, r.home == nil)
 	t.Password, t.KeyPath = cmp.Or(d.Password, t.Password), cmp.Or(r.env.Environ.ExpandHome(d.KeyPath), t.KeyPath)
 	return t, r.route(t, t.Options.Get("proxyjump"), 0)
 }
@@ -110,7 +113,9 @@ func (r *resolver) withDefaults(d destination) destination {
 
 func (r *resolver) options(d destination) *sshconfig.Options {
 	query := r.query
-	if query.Host, query.User = d.Host, d.User; d.Port != 0 {
+	query.Host = d.Host
+	query.User = d.User
+	if d.Port != 0 {
 		query.Port = strconv.Itoa(d.Port)
 	}
 	return r.file.Resolve(query)
@@ -130,8 +135,8 @@ func (r *resolver) isHome(t *remote.Target) bool {
 	return r.home != nil && t.Address() == r.home.Address()
 }
 
-// equip gives a target its credentials and host key rules. likeHome extends those of SSH_HOST to it.
-func (r *resolver) equip(t *remote.Target, likeHome bool) {
+// addCredentials gives a target its credentials and host key rules. asDefault extends those of SSH_HOST to it.
+func (r *resolver) addCredentials(t *remote.Target, asDefault bool) {
 	t.KeyPath = string(r.KeyPath)
 	t.HostKeys = hostkeys.Rules{
 		Address:     t.Address(),
@@ -145,10 +150,11 @@ func (r *resolver) equip(t *remote.Target, likeHome bool) {
 	if r.KnownHosts != "" {
 		t.HostKeys.UserFiles = []string{string(r.KnownHosts)}
 	}
-	if likeHome = likeHome || r.isHome(t); likeHome {
+	asDefault = asDefault || r.isHome(t)
+	if asDefault {
 		t.HostKeys.Pins = r.Pins
 	}
-	if likeHome || r.isListed(t) {
+	if asDefault || r.isListed(t) {
 		t.Password = string(r.Password)
 	} else if r.Password != "" {
 		t.Withheld = "SSH_PASSWORD was not sent, as it goes only to SSH_HOST and SSH_ALLOWED_HOSTS"
@@ -171,6 +177,7 @@ func (r *resolver) route(t *remote.Target, jumps string, depth int) error {
 	if err != nil {
 		return fmt.Errorf("the ProxyJump of %s: %w", t.Name, err)
 	}
-	r.equip(t.Jump, false)
-	return r.route(t.Jump, cmp.Or(jumps[:max(comma, 0)], t.Jump.Options.Get("proxyjump")), depth+1)
+	r.addCredentials(t.Jump, false)
+	earlier := jumps[:max(comma, 0)]
+	return r.route(t.Jump, cmp.Or(earlier, t.Jump.Options.Get("proxyjump")), depth+1)
 }

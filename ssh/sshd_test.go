@@ -79,7 +79,8 @@ func (d *sshd) read(name string) string {
 // run runs one of OpenSSH's programs in the home folder.
 func (d *sshd) run(program string, args ...string) string {
 	cmd := exec.Command(servetest.Program(d.tb, program), args...)
-	cmd.Dir, cmd.Env = d.dir, []string{"SSH_AUTH_SOCK=" + d.path("agent")}
+	cmd.Dir = d.dir
+	cmd.Env = []string{"SSH_AUTH_SOCK=" + d.path("agent")}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

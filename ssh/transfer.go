@@ -53,14 +53,15 @@ func (c *client) transfer(ctx context.Context, args transferArgs, move copier) (
 	if err != nil {
 		return result, fmt.Errorf(`"local_path": %w`, err)
 	}
-	ctx, finish := limit(ctx, time.Duration(args.Timeout)*time.Second)
+	ctx, finish := withTimeout(ctx, time.Duration(args.Timeout)*time.Second)
 	defer finish()
 	target, err := c.resolve(ctx, args.destination)
 	if err != nil {
 		return result, err
 	}
 	err = c.pool.WithFiles(ctx, target, func(files remote.Files) (err error) {
-		if result, err = move(ctx, files, local, args); err == nil {
+		result, err = move(ctx, files, local, args)
+		if err == nil {
 			result.Note = strings.Join(files.Notes, " ")
 		}
 		return err
@@ -98,7 +99,8 @@ func (c *client) download(_ context.Context, files remote.Files, local roots.Pla
 	}
 	old, err := local.Stat()
 	if err == nil && old.IsDir() || strings.HasSuffix(args.LocalPath, "/") {
-		if local, err = c.local.Resolve(filepath.Join(local.Path, path.Base(args.RemotePath))); err != nil {
+		local, err = c.local.Resolve(filepath.Join(local.Path, path.Base(args.RemotePath)))
+		if err != nil {
 			return transferResult{}, err
 		}
 		old, err = local.Stat()
@@ -111,7 +113,8 @@ func (c *client) download(_ context.Context, files remote.Files, local roots.Pla
 		return transferResult{}, fmt.Errorf("cannot read %s on the host: %w", name, err)
 	}
 	defer source.Close()
-	if err = local.FS.MkdirAll(local.Parent().Name, 0o755); err == nil {
+	err = local.FS.MkdirAll(local.Parent().Name, 0o755)
+	if err == nil {
 		err = safefile.Replace(local, source, info.Mode().Perm()|0o600)
 	}
 	if err == nil {

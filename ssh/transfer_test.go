@@ -12,11 +12,13 @@ import (
 
 func TestTransfers(t *testing.T) {
 	t.Parallel()
-	d, text := startSSHD(t), strings.Repeat("\x00\xffdata\n", 100_000)
+	d := startSSHD(t)
+	text := strings.Repeat("\x00\xffdata\n", 100_000)
 	d.write("local/a b", text)
 	d.write("local/big", text+text)
 	d.write("far/old", "old")
-	servetest.Must(t, errors.Join(os.Chmod(d.path("far/old"), 0o750), os.Symlink("old", d.path("far/link")), os.Symlink(d.dir, d.path("local/out"))))
+	servetest.Must(t, errors.Join(os.Chmod(d.path("far/old"), 0o750), os.Symlink("old", d.path("far/link")),
+		os.Symlink(d.dir, d.path("local/out"))))
 	c := d.client("SSH_ROOTS="+d.path("local"), "SSH_MAX_FILE_MIB=1")
 
 	sent := servetest.Get[transferResult](c, "upload", args{"local_path": "a b", "remote_path": "~/far"})

@@ -21,5 +21,6 @@ func (a *agent) checkModel(ctx context.Context) (string, error) {
 	case slices.Contains(models, a.Chat.Model) || slices.Contains(models, a.Chat.Model+":latest"):
 		return a.Chat.Model + " is there", nil
 	}
-	return "", fmt.Errorf("the endpoint does not list %q; set OPENAI_MODEL to one of: %s", a.Chat.Model, tool.Abbreviate(strings.Join(models, ", "), 1000))
+	listed := tool.Abbreviate(strings.Join(models, ", "), 1000)
+	return "", fmt.Errorf("the endpoint does not list %q; set OPENAI_MODEL to one of: %s", a.Chat.Model, listed)
 }

@@ -37,7 +37,8 @@ func (r request) malformed() string {
 			return "each tool call must be followed by its result"
 		}
 		for _, call := range m.ToolCalls {
-			if due = append(due, call.ID); call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) {
+			due = append(due, call.ID)
+			if call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) {
 				return "a tool call needs an id and JSON arguments"
 			}
 		}
@@ -71,7 +72,8 @@ func newFake(t *testing.T, model func(request) object) *webtest.Fake {
 		case asked.Model == "gpt-5" && asked.MaxTokens > 0:
 			refuse(w, 400, "Use max_completion_tokens instead", "max_tokens", "unsupported_parameter")
 		default:
-			webtest.JSON(w, 200, object{"choices": []object{model(asked)}, "usage": object{"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}})
+			webtest.JSON(w, 200, object{"choices": []object{model(asked)},
+				"usage": object{"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}})
 		}
 	}))
 }
@@ -81,7 +83,8 @@ func says(content any) object {
 }
 
 func calls(name string, arguments any) object {
-	return object{"finish_reason": "tool_calls", "message": object{"content": nil, "tool_calls": []object{{"function": object{"name": name, "arguments": arguments}}}}}
+	call := object{"function": object{"name": name, "arguments": arguments}}
+	return object{"finish_reason": "tool_calls", "message": object{"content": nil, "tool_calls": []object{call}}}
 }
 
 // parrot answers with all that it was sent.

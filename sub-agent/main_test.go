@@ -28,7 +28,8 @@ func TestWhatIsSent(t *testing.T) {
 	servetest.Equal(t, []any{first.Status, first.Result, first.Usage.Total}, []any{"completed", "small 9/0 system:Be kind. user:one", 12})
 	second := send(c, object{"message": "two", "task_id": first.TaskID, "model": "gpt-5", "max_tokens": 7, "system": "Go"})
 	servetest.Equal(t, second.Result, "gpt-5 0/7 system:Be kind.\n\nGo user:one assistant:small 9/0 sy user:two")
-	servetest.Contains(t, send(c, object{"message": "three", "task_id": second.TaskID, "max_tokens": 5}).Result, "gpt-5 0/5", "user:two", "user:three")
+	servetest.Contains(t, send(c, object{"message": "three", "task_id": second.TaskID, "max_tokens": 5}).Result, "gpt-5 0/5", "user:two",
+		"user:three")
 	servetest.Equal(t, len(fake.Requests("POST")), 4)
 	c.Fail("sub_agent_send", object{"message": "a", "model": "huge"}, "model not found", "OPENAI_MODEL", `"status":"error"`)
 	servetest.Start(t, server()).Fail("sub_agent_send", object{"message": "a"}, "OPENAI_API_KEY is not set")
@@ -37,7 +38,8 @@ func TestWhatIsSent(t *testing.T) {
 func TestOnlyAWholeAnswerIsCompleted(t *testing.T) {
 	ends := func(reason string, message object) object { return object{"finish_reason": reason, "message": message} }
 	for want, choice := range map[string]object{
-		`"completed","result":"ab"`:        says([]object{{"type": "text", "text": "a"}, {"type": "thinking", "text": "?"}, {"type": "text", "text": "b"}}),
+		`"completed","result":"ab"`: says([]object{{"type": "text", "text": "a"}, {"type": "thinking", "text": "?"},
+			{"type": "text", "text": "b"}}),
 		`"completed","result":"4 <think>"`: says("<think>hm</think>\n4 <think>"),
 		`"incomplete","result":"half"`:     ends("length", object{"content": "half"}),
 		`"incomplete","result":"so"`:       ends("content_filter", object{"content": "so"}),
@@ -123,7 +125,8 @@ func TestWhatIsWaitedOut(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	webtest.CheckFaults(t, server(), webtest.Faults{
-		Env: env, TimeoutSetting: "SUB_AGENT_TIMEOUT", Key: key, KeySetting: "OPENAI_API_KEY", Calls: map[string]object{"sub_agent_send": {"message": "a"}},
+		Env: env, TimeoutSetting: "SUB_AGENT_TIMEOUT", Key: key, KeySetting: "OPENAI_API_KEY",
+		Calls: map[string]object{"sub_agent_send": {"message": "a"}},
 	})
 }
 

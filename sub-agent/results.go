@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
@@ -13,8 +15,8 @@ import (
 
 const (
 	shownSteps = 20
-	// glimpse is how much of a request, and in a list of an answer, is repeated.
-	glimpse = 200
+	// previewSize is how much of a request, and in a list of an answer, is repeated.
+	previewSize = 200
 )
 
 type taskArgs struct {
@@ -56,18 +58,21 @@ type taskResult struct {
 type listResult struct {
 	Results []taskView `json:"results"`
 	tool.Page
+	Note string `json:"note,omitempty"`
 }
 
 func (a *agent) taskTools() []tool.Tool {
 	return []tool.Tool{
-		tool.New(tool.Spec{Name: "sub_agent_get_result", Description: "Get a task's status and answer, or wait for them.", Effect: tool.Reads}, a.result),
+		tool.New(tool.Spec{
+			Name: "sub_agent_get_result", Description: "Get a task's status and answer, or wait for them.", Effect: tool.Reads,
+		}, a.result),
 		tool.New(tool.Spec{Name: "sub_agent_list", Description: "List the sub-agent's tasks, newest first.", Effect: tool.Reads}, a.list),
 		tool.New(tool.Spec{Name: "sub_agent_cancel", Description: "Stop a task.", Idempotent: true}, a.cancel),
 	}
 }
 
 func (a *agent) result(ctx context.Context, args resultArgs) (taskResult, error) {
-	t, err := a.tasks.Find(args.TaskID)
+	t, err := a.tasks.Find(ctx, args.TaskID)
 	if err != nil {
 		return taskResult{}, err
 	}
@@ -78,8 +83,8 @@ func (a *agent) result(ctx context.Context, args resultArgs) (taskResult, error)
 	return a.report(state, args.Offset), state.Err
 }
 
-func (a *agent) cancel(_ context.Context, args taskArgs) (taskResult, error) {
-	t, err := a.tasks.Find(args.TaskID)
+func (a *agent) cancel(ctx context.Context, args taskArgs) (taskResult, error) {
+	t, err := a.tasks.Find(ctx, args.TaskID)
 	if err != nil {
 		return taskResult{}, err
 	}
@@ -91,19 +96,23 @@ func (a *agent) cancel(_ context.Context, args taskArgs) (taskResult, error) {
 	return result, nil
 }
 
-func (a *agent) list(_ context.Context, args tool.PageArgs) (listResult, error) {
+func (a *agent) list(ctx context.Context, args tool.PageArgs) (listResult, error) {
 	var all []taskView
-	for _, t := range a.tasks.All() {
+	for _, t := range a.tasks.List(ctx) {
 		all = append(all, view(t.State()))
 	}
 	shown, page := tool.Paginate(all, args, a.room)
-	return listResult{shown, page}, nil
+	result := listResult{Results: shown, Page: page}
+	if slices.ContainsFunc(shown, func(v taskView) bool { return utf8.RuneCountInString(v.Response) > previewSize }) {
+		result.Note = "Long answers are cut here; sub_agent_get_result gives one whole."
+	}
+	return result, nil
 }
 
 func view(s task.State) taskView {
 	v := taskView{
 		ID: s.ID, Status: s.Status, CreatedAt: s.Created.UTC().Format(time.RFC3339),
-		Request: tool.Abbreviate(s.Message, glimpse), Response: tool.Abbreviate(s.Answer, glimpse),
+		Request: tool.Abbreviate(s.Message, previewSize), Response: tool.Abbreviate(s.Answer, previewSize),
 	}
 	if s.Err != nil {
 		v.Error = s.Err.Error()
@@ -119,7 +128,8 @@ func (a *agent) report(s task.State, offset int) taskResult {
 
 // describe returns the page of the answer that fits beside the details, and used characters of other things.
 func (a *agent) describe(s task.State, offset, used int) (string, details) {
-	d := details{Usage: s.Usage, Activity: s.Activity, Steps: tool.Fit(s.Steps[max(0, len(s.Steps)-shownSteps):], a.room/3)}
+	lastSteps := s.Steps[max(0, len(s.Steps)-shownSteps):]
+	d := details{Usage: s.Usage, Activity: s.Activity, Steps: tool.Fit(lastSteps, tool.Aside.Of(a.room))}
 	var notes []string
 	if s.Status == task.Incomplete {
 		notes = append(notes, "The answer is incomplete: "+s.Shortfall+".")
@@ -133,7 +143,9 @@ func (a *agent) describe(s task.State, offset, used int) (string, details) {
 	d.Note = strings.Join(notes, " ")
 	answer, page := tool.PaginateText(s.Answer, offset, max(100, a.room-used-tool.Size(d)))
 	if page.Truncated {
-		d.Total, d.Truncated, d.NextOffset = page.Total, true, page.NextOffset
+		d.Total = page.Total
+		d.Truncated = true
+		d.NextOffset = page.NextOffset
 		d.Note = strings.TrimSpace(d.Note + " sub_agent_get_result with offset gives the rest.")
 	}
 	return answer, d

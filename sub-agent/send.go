@@ -31,7 +31,10 @@ type sendResult struct {
 }
 
 func (a *agent) sendTool() tool.Tool {
-	spec := tool.Spec{Name: "sub_agent_send", Description: "Give another language model a task or a question, and get its answer.", Effect: tool.Adds, OpenWorld: true}
+	spec := tool.Spec{
+		Name: "sub_agent_send", Description: "Give another language model a task or a question, and get its answer.",
+		Effect: tool.Adds, OpenWorld: true,
+	}
 	var servers []string
 	for _, s := range a.pool.Servers {
 		if !s.Disabled {
@@ -50,16 +53,17 @@ func (a *agent) sendTool() tool.Tool {
 }
 
 func (a *agent) send(ctx context.Context, args sendArgs) (sendResult, error) {
-	request, err := a.request(args)
+	request, err := a.request(ctx, args)
 	if err != nil {
 		return sendResult{Status: task.Failed}, err
 	}
-	t, err := a.tasks.Start(args.Message, request)
+	t, err := a.tasks.Start(ctx, args.Message, request)
 	if err != nil {
 		return sendResult{Status: task.Failed}, err
 	}
 	if args.Background != nil && *args.Background {
-		return sendResult{TaskID: t.State().ID, Status: task.Queued, details: details{Note: "sub_agent_get_result can wait for the answer."}}, nil
+		next := details{Note: "sub_agent_get_result can wait for the answer."}
+		return sendResult{TaskID: t.ID(), Status: task.Queued, details: next}, nil
 	}
 	t.Wait(ctx)
 	t.Cancel() // if the caller has given up
@@ -72,26 +76,30 @@ func (a *agent) send(ctx context.Context, args sendArgs) (sendResult, error) {
 	return result, state.Err
 }
 
-func (a *agent) request(args sendArgs) (chat.Request, error) {
+func (a *agent) request(ctx context.Context, args sendArgs) (chat.Request, error) {
 	var earlier chat.Request
 	if args.TaskID != "" {
-		t, err := a.tasks.Find(args.TaskID)
+		t, err := a.tasks.Find(ctx, args.TaskID)
 		if err != nil {
 			return earlier, err
 		}
 		state := t.State()
-		if earlier = state.Request; state.Ended.IsZero() {
+		earlier = state.Request
+		if state.Ended.IsZero() {
 			return earlier, fmt.Errorf("task %s is still %s; wait for it with sub_agent_get_result", state.ID, state.Status)
 		}
 	}
 	messages := slices.Clone(earlier.Messages)
-	if system := strings.TrimSpace(a.System + "\n\n" + args.System); args.System != "" || system != "" && args.TaskID == "" {
+	system := strings.TrimSpace(a.System + "\n\n" + args.System)
+	// A conversation that is continued keeps its system prompt, unless the call gives another.
+	if args.System != "" || system != "" && args.TaskID == "" {
 		messages = slices.DeleteFunc(messages, func(m chat.Message) bool { return m.Role == "system" })
 		messages = slices.Insert(messages, 0, chat.Message{Role: "system", Content: system})
 	}
 	// A task that failed leaves its message unanswered, and some models refuse two of the user's in a row.
 	if last := len(messages) - 1; last >= 0 && messages[last].Role == "user" {
-		args.Message, messages = messages[last].Content+"\n\n"+args.Message, messages[:last]
+		args.Message = messages[last].Content + "\n\n" + args.Message
+		messages = messages[:last]
 	}
 	return chat.Request{
 		Model: cmp.Or(args.Model, earlier.Model, a.Chat.Model), MaxTokens: cmp.Or(args.MaxTokens, a.MaxTokens),

@@ -36,7 +36,8 @@ func TestTheModelAnswersFromOurFilesystemServer(t *testing.T) {
 		}
 	}, servers)
 	got := send(c, object{"message": "Which port do we use?"})
-	servetest.Equal(t, []any{got.Status, got.Result, len(got.Steps), got.Usage.Total}, []any{"completed", "docs/setup.md:1:The port is 4711.", 3, 48})
+	servetest.Equal(t, []any{got.Status, got.Result, len(got.Steps), got.Usage.Total},
+		[]any{"completed", "docs/setup.md:1:The port is 4711.", 3, 48})
 	servetest.Equal(t, got.Steps[2], `files_grep {"pattern":"port"}`)
 	servetest.Contains(t, got.Note, "the server dead is given up")
 }

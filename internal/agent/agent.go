@@ -62,7 +62,7 @@ type Program struct {
 
 type sessions struct {
 	Settings
-	table    *runs.Table
+	runs     *runs.Manager
 	limit    tool.Limit
 	redactor redact.Redactor
 }
@@ -73,12 +73,23 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
-	s := &sessions{Settings: c, limit: env.Limit, redactor: redactor(env.Environ), table: runs.NewTable(runs.Options{
-		CLI: p.CLI, Prefix: strings.ToUpper(p.Name) + "_", Package: p.Package, Binary: string(c.Binary), UsualPath: p.UsualPath,
-		Environ: env.Environ.ForChild(p.Withheld...), WorkDir: workDir, Folder: cmp.Or(string(c.SessionDir), defaultFolder(p.Name, env.Environ)),
-		Model: c.Model, MaxLive: c.MaxSessions, MaxAnswer: int(env.Limit), Retention: time.Duration(c.Retention * float64(time.Hour)), Log: env.Log,
-	})}
-	var tidying sync.WaitGroup
+	manager := runs.NewManager(runs.Options{
+		CLI:       p.CLI,
+		Prefix:    strings.ToUpper(p.Name) + "_",
+		Package:   p.Package,
+		Binary:    string(c.Binary),
+		UsualPath: p.UsualPath,
+		Environ:   env.Environ.ForChild(p.Withheld...),
+		WorkDir:   workDir,
+		Folder:    cmp.Or(string(c.SessionDir), defaultFolder(p.Name, env.Environ)),
+		Model:     c.Model,
+		MaxLive:   c.MaxSessions,
+		MaxAnswer: int(env.Limit),
+		Retention: time.Duration(c.Retention * float64(time.Hour)),
+		Log:       env.Log,
+	})
+	s := &sessions{Settings: c, runs: manager, limit: env.Limit, redactor: redactor(env.Environ)}
+	var sweeping sync.WaitGroup
 	return serve.App{
 		Tools: []tool.Tool{
 			s.startTool(p).Renamed(c.StartName), s.statusTool().Renamed(c.StatusName), s.logsTool().Renamed(c.LogsName),
@@ -86,12 +97,12 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 		},
 		Checks: s.checks(p),
 		Start: func(ctx context.Context, _ *serve.Host) error {
-			tidying.Go(func() { s.table.KeepTidy(ctx) })
+			sweeping.Go(func() { s.runs.RemoveExpired(ctx) })
 			return nil
 		},
 		Close: func() error {
-			defer tidying.Wait() // a folder that is half removed would never expire
-			return s.table.Close()
+			defer sweeping.Wait() // a folder that is half removed would never expire
+			return s.runs.Close()
 		},
 	}, nil
 }
@@ -120,12 +131,12 @@ func redactor(environ settings.Environ) redact.Redactor {
 func (s *sessions) checks(p Program) []serve.Check {
 	checks := []serve.Check{
 		{Name: p.Name, Run: s.checkProgram},
-		{Name: "directory", Run: func(context.Context) (string, error) { return s.table.Directory("") }},
+		{Name: "directory", Run: func(context.Context) (string, error) { return s.runs.Directory("") }},
 		{Name: "logs", Run: func(context.Context) (string, error) {
-			if err := datadir.CheckWritable(s.table.Folder); err != nil {
-				return "", fmt.Errorf("%w; check %sSESSION_DIR", err, s.table.Prefix)
+			if err := datadir.CheckWritable(s.runs.Folder); err != nil {
+				return "", fmt.Errorf("%w; check %sSESSION_DIR", err, s.runs.Prefix)
 			}
-			return s.table.Folder, nil
+			return s.runs.Folder, nil
 		}},
 	}
 	for _, name := range p.Inert {
@@ -137,13 +148,13 @@ func (s *sessions) checks(p Program) []serve.Check {
 }
 
 func (s *sessions) checkProgram(ctx context.Context) (string, error) {
-	path, err := s.table.Program()
+	path, err := s.runs.Program()
 	if err != nil {
 		return "", err
 	}
-	version, err := s.table.Output(ctx, "", time.Minute, path, "--version")
+	version, err := s.runs.Output(ctx, "", time.Minute, path, "--version")
 	if err != nil {
-		return "", fmt.Errorf("%s --version: %w; check %sBINARY", path, err, s.table.Prefix)
+		return "", fmt.Errorf("%s --version: %w; check %sBINARY", path, err, s.runs.Prefix)
 	}
 	return strings.TrimSpace(path + " " + runs.Brief(version)), nil
 }
@@ -152,9 +163,10 @@ type sessionArgs struct {
 	SessionID string `json:"session_id" alias:"id" help:"The session's id"`
 }
 
-func (s *sessions) find(args sessionArgs) (*runs.Run, error) {
-	if run, ok := s.table.Find(args.SessionID); ok {
+func (s *sessions) find(ctx context.Context, args sessionArgs) (*runs.Run, error) {
+	if run, ok := s.runs.Find(ctx, args.SessionID); ok {
 		return run, nil
 	}
-	return nil, fmt.Errorf("session %q not found; it may have expired. %s shows the known ones", runs.Brief(args.SessionID), cmp.Or(s.ListName, "list_sessions"))
+	listTool := cmp.Or(s.ListName, "list_sessions")
+	return nil, fmt.Errorf("session %q not found; it may have expired. %s shows the known ones", runs.Brief(args.SessionID), listTool)
 }

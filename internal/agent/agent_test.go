@@ -67,7 +67,9 @@ func TestALiveRunHoldsItsSlotAndConversationUntilStopped(t *testing.T) {
 		c, dir := start(t, "SH_MAX_SESSIONS=1")
 		id := args{"session_id": agenttest.Start(c, args{"message": "trap 'touch tidied; exit' TERM; " + hang}).SessionID}
 		proctest.PID(t, filepath.Join(dir, "pid"))
-		servetest.Eventually(t, "the activity", func() bool { return strings.Contains(c.OK("get_session_status", id), `"activity":"read working"`) })
+		servetest.Eventually(t, "the activity", func() bool {
+			return strings.Contains(c.OK("get_session_status", id), `"activity":"read working"`)
+		})
 		c.Fail("start_session", args{"message": "true"}, "SH_MAX_SESSIONS")
 		c.Fail("start_session", args{"message": "true", "session_id": id["session_id"]}, "still running")
 		id["force"] = force
@@ -122,8 +124,10 @@ func TestTheServersOwnBinaryIsNotTheCLI(t *testing.T) {
 func TestWorktreesKeepRunsApart(t *testing.T) {
 	c, dir := start(t)
 	git := func(words ...string) string {
-		cmd := exec.CommandContext(t.Context(), servetest.Program(t, "git"), append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, words...)...)
-		cmd.Dir, cmd.Env = dir, servetest.Environ(t)
+		identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
+		cmd := exec.CommandContext(t.Context(), servetest.Program(t, "git"), append(identity, words...)...)
+		cmd.Dir = dir
+		cmd.Env = servetest.Environ(t)
 		out, err := cmd.CombinedOutput()
 		servetest.Must(t, err)
 		return string(out)
@@ -132,7 +136,8 @@ func TestWorktreesKeepRunsApart(t *testing.T) {
 	git("add", ".")
 	git("commit", "-m", "first")
 	for _, word := range []string{"one", "two"} {
-		got := agenttest.Finish(c, args{"message": `echo ` + word + ` > "$2"; echo =`, "worktree": true, "directory": "sub", "files": "my note.txt"})
+		got := agenttest.Finish(c, args{"message": `echo ` + word + ` > "$2"; echo =`, "worktree": true, "directory": "sub",
+			"files": "my note.txt"})
 		servetest.Equal(t, servetest.Read(t, got.Worktree, "sub", "my note.txt"), word+"\n")
 		servetest.Contains(t, git("branch"), got.Branch)
 		again := agenttest.Finish(c, args{"message": "echo =$(cat *.txt)", "session_id": got.SessionID, "worktree": true})
@@ -145,7 +150,8 @@ func TestLogsAreTailedAndPaged(t *testing.T) {
 	c, _ := start(t, "MCP_MAX_OUTPUT=2000")
 	id := agenttest.Finish(c, args{"message": "printf '%05000d\\n' 0; seq 1000; echo oops >&2"}).SessionID
 	tail := servetest.Get[logsResult](c, "get_session_logs", args{"session_id": id, "lines": 2})
-	servetest.Equal(t, []any{tail.Stdout, tail.Stderr, tail.LineCount, tail.TotalLines, tail.Truncated}, []any{"999\n1000\n", "oops\n", 2, 1001, true})
+	servetest.Equal(t, []any{tail.Stdout, tail.Stderr, tail.LineCount, tail.TotalLines, tail.Truncated},
+		[]any{"999\n1000\n", "oops\n", 2, 1001, true})
 	servetest.Contains(t, c.OK("get_session_logs", args{"session_id": id, "format": "readable"}), "read 1000")
 	servetest.Contains(t, c.OK("get_session_logs", args{"session_id": id, "format": "stderr", "offset": 2}), `"stderr":"ps\n"`)
 	var whole strings.Builder
@@ -166,7 +172,8 @@ func TestLogsArePrivateAndExpire(t *testing.T) {
 	}
 	c, _ := start(t, "SH_SESSION_DIR="+logs)
 	servetest.Eventually(t, "the sweep at start", func() bool { return gone(old) })
-	live, ended := agenttest.Start(c, args{"message": hang}).SessionID, agenttest.Finish(c, args{"message": "true"}).SessionID
+	live := agenttest.Start(c, args{"message": hang}).SessionID
+	ended := agenttest.Finish(c, args{"message": "true"}).SessionID
 	for name, want := range map[string]os.FileMode{"": 0o700, "stdout.log": 0o600, "session.json": 0o600} {
 		info, err := os.Stat(filepath.Join(logs, ended, name))
 		servetest.Must(t, err)

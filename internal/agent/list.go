@@ -32,8 +32,8 @@ func (s *sessions) listTool() tool.Tool {
 	return tool.New(tool.Spec{Name: "list_sessions", Description: "List sessions, newest first.", Effect: tool.Reads}, s.list)
 }
 
-func (s *sessions) list(_ context.Context, args listArgs) (listResult, error) {
-	records := s.table.List()
+func (s *sessions) list(ctx context.Context, args listArgs) (listResult, error) {
+	records := s.runs.List(ctx)
 	var kept []listed
 	for _, r := range records {
 		if args.Filter == "all" || args.Filter == r.Status {

@@ -29,18 +29,25 @@ type logsResult struct {
 }
 
 func (s *sessions) logsTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "get_session_logs", Description: "Get the last lines of a session's output, or page through it.", Effect: tool.Reads}, s.logs)
+	return tool.New(tool.Spec{
+		Name: "get_session_logs", Description: "Get the last lines of a session's output, or page through it.", Effect: tool.Reads,
+	}, s.logs)
 }
 
-func (s *sessions) logs(_ context.Context, args logsArgs) (logsResult, error) {
-	run, err := s.find(args.sessionArgs)
+func (s *sessions) logs(ctx context.Context, args logsArgs) (logsResult, error) {
+	run, err := s.find(ctx, args.sessionArgs)
 	if err != nil {
 		return logsResult{}, err
 	}
-	record, log, room := run.Record(), s.chooseLog(args.Format), s.limit.Room()
+	record := run.Record()
+	log := s.chooseLog(args.Format)
+	room := s.limit.Room()
 	var asked, stderr runs.Excerpt
 	if args.Offset == nil && log != runs.Stderr {
-		if stderr, err = run.Tail(runs.Stderr, args.Lines, max(room/2, room-2*int(record.Logs[log].Bytes))); err != nil {
+		// stderr gets half, or more beside a short log, whose bytes may double when they are escaped.
+		stderrRoom := max(tool.Half.Of(room), room-2*int(record.Logs[log].Bytes))
+		stderr, err = run.Tail(runs.Stderr, args.Lines, stderrRoom)
+		if err != nil {
 			return logsResult{}, err
 		}
 	}
@@ -54,13 +61,15 @@ func (s *sessions) logs(_ context.Context, args logsArgs) (logsResult, error) {
 		LineCount: asked.Lines, TotalLines: asked.Of.Lines, Truncated: asked.End < asked.Of.Bytes,
 	}
 	if log == runs.Stderr {
-		result.Stdout, result.Stderr = "", result.Stdout
+		result.Stderr = result.Stdout
+		result.Stdout = ""
 	}
 	if result.Truncated || record.Status == runs.Running {
 		result.NextOffset = asked.End
 	}
 	if args.Offset == nil && asked.Start+stderr.Start > 0 {
-		result.Truncated, result.Note = true, "Earlier lines are left out; offset 0 reads from the start. "
+		result.Truncated = true
+		result.Note = "Earlier lines are left out; offset 0 reads from the start (of stderr, with format=stderr). "
 	}
 	if asked.Of.Lost > 0 {
 		result.Note += fmt.Sprintf("The last %d bytes were not kept: the log or the disk is full.", asked.Of.Lost)

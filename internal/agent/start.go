@@ -33,7 +33,8 @@ type startResult struct {
 
 func (s *sessions) startTool(p Program) tool.Tool {
 	t := tool.New(tool.Spec{
-		Name: "start_session", Description: "Give a task to " + p.Title + ", a coding agent, in the background. Returns a session_id.", OpenWorld: true,
+		Name: "start_session", OpenWorld: true,
+		Description: "Give a task to " + p.Title + ", a coding agent, in the background. Returns a session_id.",
 	}, s.start)
 	if !p.ApprovesTools {
 		t.Input.Remove("allowed_tools")
@@ -45,8 +46,9 @@ func (s *sessions) start(ctx context.Context, args startArgs) (startResult, erro
 	if strings.TrimSpace(args.Message) == "" {
 		return startResult{}, errors.New("message is empty; say what the agent should do")
 	}
-	run, err := s.table.Start(ctx, runs.Request{
-		Message: args.Message, Files: args.Files, Title: args.Title, Model: args.Model, Thinking: args.Thinking, AllowedTools: args.AllowedTools,
+	run, err := s.runs.Start(ctx, runs.Request{
+		Message: args.Message, Files: args.Files, Title: args.Title,
+		Model: args.Model, Thinking: args.Thinking, AllowedTools: args.AllowedTools,
 		Resume: strings.TrimSpace(args.SessionID), Continue: args.Continue, Dir: args.Directory, Worktree: args.Worktree,
 		Timeout: cmp.Or(await.Seconds(args.Timeout), s.Timeout),
 	})

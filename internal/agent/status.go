@@ -51,9 +51,10 @@ type status struct {
 
 func (s *sessions) statusTool() tool.Tool {
 	return tool.New(tool.Spec{
-		Name: "get_session_status", Description: "Get a session's status, current activity, final answer and cost. Can wait for it to end.", Effect: tool.Reads,
+		Name: "get_session_status", Effect: tool.Reads,
+		Description: "Get a session's status, current activity, final answer and cost. Can wait for it to end.",
 	}, func(ctx context.Context, args statusArgs) (status, error) {
-		run, err := s.find(args.sessionArgs)
+		run, err := s.find(ctx, args.sessionArgs)
 		if err != nil {
 			return status{}, err
 		}
@@ -63,15 +64,19 @@ func (s *sessions) statusTool() tool.Tool {
 }
 
 func (s *sessions) describe(r runs.Record) status {
+	duration := cmp.Or(r.Ended, time.Now()).Sub(r.Started)
 	result := status{
 		SessionID: r.ID, Status: r.Status, Report: r.Report, PID: strconv.Itoa(r.PID), Place: r.Place,
-		CreatedAt: stamp(r.Started), StartedAt: stamp(r.Started), Duration: cmp.Or(r.Ended, time.Now()).Sub(r.Started).Round(time.Millisecond).String(),
+		CreatedAt: stamp(r.Started), StartedAt: stamp(r.Started), Duration: duration.Round(time.Millisecond).String(),
 	}
-	result.Answer, result.Activity, result.Error = "", s.redactor.Text(r.Activity), s.redactor.Text(r.Error)
+	result.Answer = "" // it is added last, into the room that is left
+	result.Activity = s.redactor.Text(r.Activity)
+	result.Error = s.redactor.Text(r.Error)
 	if r.Status == runs.Running {
 		return result
 	}
-	result.ExitCode, result.StoppedAt = strconv.Itoa(r.ExitCode), stamp(r.Ended)
+	result.ExitCode = strconv.Itoa(r.ExitCode)
+	result.StoppedAt = stamp(r.Ended)
 	if len(r.Denied) > 0 {
 		result.Note = "Some tools were denied, so the task may be incomplete. "
 	}
@@ -80,7 +85,8 @@ func (s *sessions) describe(r runs.Record) status {
 	}
 	answer := s.redactor.Text(r.Answer)
 	result.Answer = tool.Head(answer, max(0, s.limit.Room()-tool.Size(result)))
-	if result.Truncated = result.Answer != answer; result.Truncated {
+	result.Truncated = result.Answer != answer
+	if result.Truncated {
 		result.Note += "The whole answer ends the readable log of " + cmp.Or(s.LogsName, "get_session_logs") + "."
 	}
 	result.Note = strings.TrimSpace(result.Note)

@@ -22,8 +22,8 @@ func (s *sessions) stopTool() tool.Tool {
 	return tool.New(tool.Spec{Name: "stop_session", Description: "Stop a session and all that it started.", Idempotent: true}, s.stop)
 }
 
-func (s *sessions) stop(_ context.Context, args stopArgs) (stopResult, error) {
-	run, err := s.find(args.sessionArgs)
+func (s *sessions) stop(ctx context.Context, args stopArgs) (stopResult, error) {
+	run, err := s.find(ctx, args.sessionArgs)
 	if err != nil {
 		return stopResult{}, err
 	}

@@ -33,7 +33,7 @@ type Request struct {
 	Dir                   string // absolute, by the time that a CLI sees it
 	Worktree              bool
 	Timeout               time.Duration
-	ID                    string // set by the Table
+	ID                    string // set by the Manager
 }
 
 // A Report is what a CLI has said about its run.
@@ -64,7 +64,8 @@ type Tokens struct {
 
 // Deny notes a tool that the agent was not allowed to use.
 func (r *Report) Deny(name string) {
-	if name = Brief(name); len(r.Denied) < maxDenied && !slices.Contains(r.Denied, name) {
+	name = Brief(name)
+	if len(r.Denied) < maxDenied && !slices.Contains(r.Denied, name) {
 		r.Denied = append(r.Denied, name)
 	}
 }

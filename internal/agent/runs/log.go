@@ -98,7 +98,8 @@ type splitter struct {
 
 func (s *splitter) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
-		if s.size += len(part); s.size <= s.limit {
+		s.size += len(part)
+		if s.size <= s.limit {
 			s.pending = append(s.pending, part...)
 		}
 		if part[len(part)-1] == '\n' {
@@ -115,7 +116,8 @@ func (s *splitter) flush() {
 	case s.size > 0:
 		s.each(bytes.TrimRight(s.pending, "\r\n"))
 	}
-	s.pending, s.size = nil, 0
+	s.pending = nil
+	s.size = 0
 }
 
 // An Excerpt is a part of a log.
@@ -141,11 +143,13 @@ func (r *Run) Page(log Log, offset int64, lines, room int) (Excerpt, error) {
 	}
 	size := 0
 	for line := range bytes.Lines(raw) {
-		if lines--; lines >= 0 {
+		lines--
+		if lines >= 0 {
 			size += len(line)
 		}
 	}
 	text, used := proc.Text(raw[:size], room)
+	// A page ends with a whole line, unless not even one fits.
 	if cut := bytes.LastIndexByte(raw[:used], '\n') + 1; cut > 0 && offset+int64(used) < extent.Bytes {
 		text, used = proc.Text(raw[:cut], room)
 	}
@@ -157,6 +161,7 @@ func (r *Run) Tail(log Log, lines, room int) (Excerpt, error) {
 	extent := r.Record().Logs[log]
 	size := min(int64(room), extent.Bytes)
 	raw, err := r.readLog(log, extent.Bytes-size, size)
+	// The earliest start from which the rest fits in room.
 	start := sort.Search(len(raw), func(i int) bool {
 		_, used := proc.Text(raw[i:], room)
 		return used == len(raw)-i

@@ -17,7 +17,9 @@ func texts() *rapid.Generator[string] {
 
 func TestPagesAddUpToTheLogAndATailEndsIt(t *testing.T) {
 	servetest.Property(t, func(rt *rapid.T) {
-		text, lines, room := texts().Draw(rt, "text"), rapid.IntRange(1, 9).Draw(rt, "lines"), rapid.IntRange(8, 200).Draw(rt, "room")
+		text := texts().Draw(rt, "text")
+		lines := rapid.IntRange(1, 9).Draw(rt, "lines")
+		room := rapid.IntRange(8, 200).Draw(rt, "room")
 		run := &Run{folder: t.TempDir()}
 		servetest.Must(t, run.createLogs())
 		defer run.closeLogs()

@@ -27,35 +27,36 @@ type Place struct {
 }
 
 // Directory returns the real path of dir, which must be the working directory or lie under it.
-func (t *Table) Directory(dir string) (string, error) {
-	if err := proc.CheckDir(t.WorkDir); err != nil {
-		return "", fmt.Errorf("%w; check %sWORK_DIR", err, t.Prefix)
+func (m *Manager) Directory(dir string) (string, error) {
+	if err := proc.CheckDir(m.WorkDir); err != nil {
+		return "", fmt.Errorf("%w; check %sWORK_DIR", err, m.Prefix)
 	}
-	top, err := filepath.EvalSymlinks(t.WorkDir)
+	top, err := filepath.EvalSymlinks(m.WorkDir)
 	if err != nil {
 		return "", err
 	}
-	place, err := roots.Anywhere(t.absolute(top, dir))
+	place, err := roots.Anywhere(m.absolute(top, dir))
 	if err != nil {
 		return "", fmt.Errorf("directory: %w", err)
 	}
 	if !roots.Within(top, place.Path) {
-		return "", fmt.Errorf("directory %s is outside %s, which %sWORK_DIR sets; choose one under it", dir, top, t.Prefix)
+		return "", fmt.Errorf("directory %s is outside %s, which %sWORK_DIR sets; choose one under it", dir, top, m.Prefix)
 	}
 	return place.Path, proc.CheckDir(place.Path)
 }
 
-func (t *Table) absolute(dir, path string) string {
-	if path = t.Environ.ExpandHome(path); filepath.IsAbs(path) {
+func (m *Manager) absolute(dir, path string) string {
+	path = m.Environ.ExpandHome(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)
 }
 
 // locate returns the absolute paths of files, which must exist.
-func (t *Table) locate(dir string, files []string) (paths []string, err error) {
+func (m *Manager) locate(dir string, files []string) (paths []string, err error) {
 	for _, file := range files {
-		path := t.absolute(dir, file)
+		path := m.absolute(dir, file)
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("cannot attach %s: %w", path, errors.Unwrap(err))
 		}
@@ -66,38 +67,39 @@ func (t *Table) locate(dir string, files []string) (paths []string, err error) {
 
 // addWorktree checks out HEAD of the repository around dir, on a new branch. The
 // worktree is kept apart from the logs, because work must not expire with them.
-func (t *Table) addWorktree(ctx context.Context, dir, id string) (Place, error) {
-	prefix, err := t.git(ctx, dir, "rev-parse", "--show-prefix")
+func (m *Manager) addWorktree(ctx context.Context, dir, id string) (Place, error) {
+	prefix, err := m.git(ctx, dir, "rev-parse", "--show-prefix")
 	if err == nil {
-		_, err = t.git(ctx, dir, "rev-parse", "--verify", "HEAD")
+		_, err = m.git(ctx, dir, "rev-parse", "--verify", "HEAD")
 	}
 	if err != nil {
 		return Place{}, fmt.Errorf("worktree needs %s to be in a git repository with a commit: %w", dir, err)
 	}
-	parent, branch := filepath.Join(dir, worktreeFolder), t.CLI.Name+"-"+id[:8]
+	parent := filepath.Join(dir, worktreeFolder)
+	branch := m.CLI.Name + "-" + id[:8]
 	place := Place{Dir: filepath.Join(parent, branch, prefix), Worktree: filepath.Join(parent, branch), Branch: branch}
 	if err := os.Mkdir(parent, 0o777); err == nil {
 		if err := os.WriteFile(filepath.Join(parent, ".gitignore"), []byte("*\n"), 0o666); err != nil {
 			return Place{}, err
 		}
 	}
-	if _, err := t.git(ctx, dir, "worktree", "add", "-b", branch, place.Worktree, "HEAD"); err != nil {
+	if _, err := m.git(ctx, dir, "worktree", "add", "-b", branch, place.Worktree, "HEAD"); err != nil {
 		return Place{}, fmt.Errorf("worktree: %w", err)
 	}
 	return place, os.MkdirAll(place.Dir, 0o777) // dir may hold nothing that is committed
 }
 
 // dropWorktree undoes addWorktree for a run that never started.
-func (t *Table) dropWorktree(ctx context.Context, dir string, place Place) error {
-	_, err := t.git(ctx, dir, "worktree", "remove", place.Worktree)
+func (m *Manager) dropWorktree(ctx context.Context, dir string, place Place) error {
+	_, err := m.git(ctx, dir, "worktree", "remove", place.Worktree)
 	if err == nil {
-		_, err = t.git(ctx, dir, "branch", "-d", place.Branch)
+		_, err = m.git(ctx, dir, "branch", "-d", place.Branch)
 	}
 	return err
 }
 
-// rebase points files under dir at their copies in a worktree, so that the agent edits those.
-func rebase(files []string, dir string, place Place) {
+// redirectFiles points files under dir at their copies in a worktree, so that the agent edits those.
+func redirectFiles(files []string, dir string, place Place) {
 	for i, file := range files {
 		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
 			if _, err := os.Stat(filepath.Join(place.Dir, relative)); err == nil {
@@ -107,14 +109,14 @@ func rebase(files []string, dir string, place Place) {
 	}
 }
 
-func (t *Table) git(ctx context.Context, dir string, args ...string) (string, error) {
-	return t.Output(ctx, dir, gitTimeout, append([]string{"git"}, args...)...)
+func (m *Manager) git(ctx context.Context, dir string, args ...string) (string, error) {
+	return m.Output(ctx, dir, gitTimeout, append([]string{"git"}, args...)...)
 }
 
 // Output runs a short command in the CLI's environment, and returns what it printed.
-func (t *Table) Output(ctx context.Context, dir string, timeout time.Duration, args ...string) (string, error) {
+func (m *Manager) Output(ctx context.Context, dir string, timeout time.Duration, args ...string) (string, error) {
 	stdout, stderr := proc.NewCapture(1<<16), proc.NewCapture(1<<16)
-	exit, err := t.runner.Run(ctx, proc.Command{Args: args, Dir: dir, Env: t.Environ, Stdout: stdout, Stderr: stderr, Timeout: timeout})
+	exit, err := m.runner.Run(ctx, proc.Command{Args: args, Dir: dir, Env: m.Environ, Stdout: stdout, Stderr: stderr, Timeout: timeout})
 	if err == nil && exit.Problem() != "" {
 		err = errors.New(cmp.Or(strings.TrimSpace(stderr.Text(maxError).Text), exit.Problem()))
 	}

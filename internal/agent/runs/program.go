@@ -17,15 +17,15 @@ import (
 const maxOwnSize = 64 << 20
 
 // Program returns the path of the CLI. This server's binary has the same name, and is passed over.
-func (t *Table) Program() (string, error) {
-	name := cmp.Or(t.Binary, t.CLI.Name)
+func (m *Manager) Program() (string, error) {
+	name := cmp.Or(m.Binary, m.CLI.Name)
 	var found []string
-	if t.Binary == "" && t.UsualPath != "" {
-		if path, err := proc.LookPath(t.UsualPath, "", nil); err == nil {
+	if m.Binary == "" && m.UsualPath != "" {
+		if path, err := proc.LookPath(m.UsualPath, "", nil); err == nil {
 			found = append(found, path)
 		}
 	}
-	for folder := range strings.SplitSeq(t.Environ.Get("PATH"), string(filepath.ListSeparator)) {
+	for folder := range strings.SplitSeq(m.Environ.Get("PATH"), string(filepath.ListSeparator)) {
 		if path, err := proc.LookPath(name, "", settings.Environ{"PATH=" + folder}); err == nil {
 			found = append(found, path)
 		}
@@ -35,9 +35,9 @@ func (t *Table) Program() (string, error) {
 			return path, nil
 		}
 	}
-	advice := fmt.Sprintf("install the CLI (npm install -g %s), or set %sBINARY to its path", t.Package, t.Prefix)
+	advice := fmt.Sprintf("install the CLI (npm install -g %s), or set %sBINARY to its path", m.Package, m.Prefix)
 	if len(found) > 0 {
-		return "", fmt.Errorf("%s is this MCP server itself, not the %s CLI; %s", found[0], t.CLI.Name, advice)
+		return "", fmt.Errorf("%s is this MCP server itself, not the %s CLI; %s", found[0], m.CLI.Name, advice)
 	}
 	return "", fmt.Errorf("the program %s was not found, or is not executable; %s", name, advice)
 }

@@ -39,6 +39,12 @@ type Record struct {
 	Place
 	Report
 	Logs map[Log]Extent `json:"logs"`
+	// Caller started the run. A record that names none is older than this field, and open to every caller.
+	Caller *string `json:"caller,omitempty"`
+}
+
+func (r Record) belongsTo(caller string) bool {
+	return r.Caller == nil || *r.Caller == caller
 }
 
 // A Run is one execution of the CLI.
@@ -50,6 +56,16 @@ type Run struct {
 	mu     sync.Mutex
 	record Record
 	logs   map[Log]*logFile // nil once the run has ended
+}
+
+// ID returns the run's id, which is also the name of its folder.
+func (r *Run) ID() string { return filepath.Base(r.folder) }
+
+// Ended returns when the run ended, or the zero time while it has not.
+func (r *Run) Ended() time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.record.Ended
 }
 
 // Record returns the run as it is now.
@@ -105,7 +121,9 @@ func (r *Run) finish(name string, exit proc.Exit) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record := r.snapshot()
-	record.ExitCode, record.Ended, record.Activity = exit.Code, time.Now(), ""
+	record.ExitCode = exit.Code
+	record.Ended = time.Now()
+	record.Activity = ""
 	record.Status, record.Error = verdict(name, exit, record.Report, strings.TrimSpace(stderr.Text))
 	r.closeLogs()
 	r.record = record
@@ -123,5 +141,9 @@ func verdict(name string, exit proc.Exit, report Report, stderr string) (status,
 	case exit.Code == 0 && report.Finished:
 		return Completed, ""
 	}
-	return Failed, strings.TrimSuffix(name+": "+cmp.Or(exit.Problem(), "ended without a final answer")+": "+stderr, ": ")
+	problem = name + ": " + cmp.Or(exit.Problem(), "ended without a final answer")
+	if stderr != "" {
+		problem += ": " + stderr
+	}
+	return Failed, problem
 }

@@ -27,6 +27,7 @@ func (c *Capture) Write(data []byte) (int, error) {
 	c.total += int64(len(data))
 	n := min(len(data), c.half-len(c.head))
 	c.head = append(c.head, data[:n]...)
+	// The tail may grow to twice its size, so that it is moved only now and then.
 	if len(c.tail) > 2*c.half {
 		c.tail = append(c.tail[:0], c.tail[len(c.tail)-c.half:]...)
 	}
@@ -44,7 +45,8 @@ func (c *Capture) Bytes() (data []byte, whole bool) {
 
 // ends returns the start and the end in whole characters. Each is all of a stream that was kept whole.
 func (c *Capture) ends() (head, tail []byte, whole bool) {
-	if head, whole = c.Bytes(); whole {
+	head, whole = c.Bytes()
+	if whole {
 		return head, head, true
 	}
 	tail = c.tail[len(c.tail)-c.half:]
@@ -67,7 +69,8 @@ func (c *Capture) Text(room int) Excerpt {
 	head, tail, whole := c.ends()
 	e := Excerpt{Binary: IsBinary(head) || IsBinary(tail)}
 	if isOpaque(head) {
-		e.Text, e.Dropped = fmt.Sprintf("[%d bytes of binary data]", c.total), c.total
+		e.Text = fmt.Sprintf("[%d bytes of binary data]", c.total)
+		e.Dropped = c.total
 		return e
 	}
 	if whole && textSize(head) <= room {
@@ -76,9 +79,11 @@ func (c *Capture) Text(room int) Excerpt {
 	}
 	const gap = "\n[… %d bytes dropped …]\n"
 	room = max(0, room-tool.TextSize(fmt.Sprintf(gap, c.total)))
-	start, before := Text(head, room/2)
-	end, after := tailText(tail, room-room/2)
-	e.Offset, e.Dropped = int64(before), c.total-int64(before+after)
+	half := tool.Half.Of(room)
+	start, before := Text(head, half)
+	end, after := tailText(tail, room-half)
+	e.Offset = int64(before)
+	e.Dropped = c.total - int64(before+after)
 	e.Text = start + fmt.Sprintf(gap, e.Dropped) + end
 	return e
 }
@@ -87,7 +92,7 @@ func (c *Capture) Text(room int) Excerpt {
 func (c *Capture) Base64(room int) Excerpt {
 	data, _ := c.Bytes()
 	head, tail, _ := c.ends()
-	data = data[:min(len(data), max(0, room)/4*3)]
+	data = data[:min(len(data), base64.StdEncoding.DecodedLen(max(0, room)))]
 	return Excerpt{
 		Text: base64.StdEncoding.EncodeToString(data), Binary: IsBinary(head) || IsBinary(tail),
 		Offset: int64(len(data)), Dropped: c.total - int64(len(data)),
@@ -111,17 +116,20 @@ type Output struct {
 
 // Render fits two streams into room characters. Each may take half, and what the other leaves.
 func Render(stdout, stderr *Capture, room int, asBase64 bool) Output {
-	var o Output
+	var encoding string
 	excerpt := (*Capture).Text
 	if asBase64 {
-		excerpt, o.Encoding = (*Capture).Base64, "base64"
+		excerpt = (*Capture).Base64
+		encoding = "base64"
 	}
-	out := excerpt(stdout, room-tool.TextSize(excerpt(stderr, room/2).Text))
-	err := excerpt(stderr, room-tool.TextSize(out.Text))
-	o.Stdout, o.StdoutDropped, o.StdoutOffset = out.Text, out.Dropped, out.Offset
-	o.Stderr, o.StderrDropped, o.StderrOffset = err.Text, err.Dropped, err.Offset
-	o.Truncated, o.Binary = out.Dropped+err.Dropped > 0, out.Binary || err.Binary
-	return o
+	forStderr := tool.TextSize(excerpt(stderr, tool.Half.Of(room)).Text)
+	out := excerpt(stdout, room-forStderr)
+	errOut := excerpt(stderr, room-tool.TextSize(out.Text))
+	return Output{
+		Stdout: out.Text, StdoutDropped: out.Dropped, StdoutOffset: out.Offset,
+		Stderr: errOut.Text, StderrDropped: errOut.Dropped, StderrOffset: errOut.Offset,
+		Truncated: out.Dropped+errOut.Dropped > 0, Binary: out.Binary || errOut.Binary, Encoding: encoding,
+	}
 }
 
 // BinaryNote tells a model how to get at binary output, if there is any to get.
@@ -134,7 +142,8 @@ func (o Output) BinaryNote() string {
 
 // Echo returns a script as a result repeats it, and the room that this leaves for output.
 func Echo(script string, limit tool.Limit) (echo string, room int) {
-	if echo = tool.Head(script, limit.Room()/8); echo != script {
+	echo = tool.Head(script, tool.Echo.Of(limit.Room()))
+	if echo != script {
 		echo += "…"
 	}
 	return echo, limit.Room() - tool.TextSize(echo)

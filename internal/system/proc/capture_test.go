@@ -34,15 +34,18 @@ func TestEscapesAreStripped(t *testing.T) {
 
 func TestBinaryIsFlagged(t *testing.T) {
 	servetest.Equal(t, captured(100, "caf\xe9").Text(100), Excerpt{Text: "caf\uFFFD", Binary: true})
-	servetest.Equal(t, captured(200, strings.Repeat("\x00\xff", 500)).Text(100), Excerpt{Text: "[1000 bytes of binary data]", Dropped: 1000, Binary: true})
+	servetest.Equal(t, captured(200, strings.Repeat("\x00\xff", 500)).Text(100),
+		Excerpt{Text: "[1000 bytes of binary data]", Dropped: 1000, Binary: true})
 	servetest.Equal(t, captured(100, "\x00\xff\x01more").Base64(5), Excerpt{Text: "AP8B", Offset: 3, Dropped: 4, Binary: true})
 }
 
 func TestAnExcerptIsTheTwoEndsAndAnExactCount(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
 		chunks := rapid.SliceOf(rapid.StringOfN(rapid.SampledFrom([]rune("ab\n\"é😀")), 0, 200, -1)).Draw(t, "chunks")
-		room, all := rapid.IntRange(50, 300).Draw(t, "room"), strings.Join(chunks, "")
-		e, want := captured(rapid.IntRange(1, 600).Draw(t, "size"), chunks...).Text(room), all
+		room := rapid.IntRange(50, 300).Draw(t, "room")
+		all := strings.Join(chunks, "")
+		e := captured(rapid.IntRange(1, 600).Draw(t, "size"), chunks...).Text(room)
+		want := all
 		if e.Dropped > 0 {
 			want = all[:e.Offset] + fmt.Sprintf("\n[… %d bytes dropped …]\n", e.Dropped) + all[e.Offset+e.Dropped:]
 		}

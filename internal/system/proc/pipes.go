@@ -20,10 +20,12 @@ type pipes struct {
 }
 
 func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
-	if cmd.Stdin, err = p.input(c.Stdin); err != nil {
+	cmd.Stdin, err = p.input(c.Stdin)
+	if err != nil {
 		return err
 	}
-	if cmd.Stdout, err = p.output(c.Stdout); err != nil {
+	cmd.Stdout, err = p.output(c.Stdout)
+	if err != nil {
 		return err
 	}
 	cmd.Stderr, err = p.output(c.Stderr)
@@ -55,7 +57,8 @@ func (p *pipes) output(to io.Writer) (io.Writer, error) {
 		return nil, err
 	}
 	o := &output{pipe: r, to: to, flushed: make(chan struct{})}
-	p.childEnds, p.outputs = append(p.childEnds, w), append(p.outputs, o)
+	p.childEnds = append(p.childEnds, w)
+	p.outputs = append(p.outputs, o)
 	go o.copy()
 	return w, nil
 }

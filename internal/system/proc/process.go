@@ -145,8 +145,11 @@ func (p *Process) supervise(ctx context.Context, c Command) {
 	p.pipes.settle()
 	close(p.done)
 
-	if stopped == nil && c.Leftovers == KeepLeftovers && p.await(context.WithoutCancel(ctx), p.tree.lingers) != nil {
-		end(p.tree, p.forced)
+	if stopped == nil && c.Leftovers == KeepLeftovers {
+		// The call is over, so only Stop or the Runner's Close ends what is left.
+		if reason := p.await(context.WithoutCancel(ctx), p.tree.lingers); reason != nil {
+			end(p.tree, p.forced)
+		}
 	}
 	select {
 	case <-exited:

@@ -88,7 +88,8 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 	}
 	if r.live == nil {
 		// The name is unique, so that a server under this one adds its marker to ours.
-		r.marker, r.live = "PROC_TREE_"+rand.Text()[:10], map[*Process]bool{}
+		r.marker = "PROC_TREE_" + rand.Text()[:10]
+		r.live = map[*Process]bool{}
 	}
 	r.started++
 	p, err := start(cmd, c, r.marker, r.started)
@@ -111,7 +112,8 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 func (r *Runner) Close() error {
 	r.mu.Lock()
 	r.closed = true
-	live, marker := slices.Collect(maps.Keys(r.live)), r.marker
+	live := slices.Collect(maps.Keys(r.live))
+	marker := r.marker
 	r.mu.Unlock()
 	if marker == "" {
 		return nil

@@ -94,7 +94,8 @@ func TestLeftoversCanBeStoppedOrAwaited(t *testing.T) {
 	servetest.Equal(t, exit.Problem(), "exit status 4")
 	proctest.Ends(t, filepath.Join(c.Dir, "pid"))
 
-	c.Args[2], c.Leftovers = `(sleep 0.4; echo late) &`, AwaitLeftovers
+	c.Args[2] = `(sleep 0.4; echo late) &`
+	c.Leftovers = AwaitLeftovers
 	_, err = r.Run(t.Context(), c)
 	servetest.Must(t, err)
 	servetest.Equal(t, out.String(), "late\n")
@@ -105,7 +106,8 @@ func TestStdinAndLogFiles(t *testing.T) {
 	log, err := os.Create(filepath.Join(c.Dir, "log"))
 	servetest.Must(t, err)
 	defer log.Close()
-	c.Stdin, c.Stdout = strings.NewReader(strings.Repeat("prompt", 1<<20)), log
+	c.Stdin = strings.NewReader(strings.Repeat("prompt", 1<<20))
+	c.Stdout = log
 	exit, err := r.Run(t.Context(), c)
 	servetest.Must(t, err)
 	logged, _ := os.ReadFile(log.Name())

@@ -65,3 +65,7 @@ func CheckScript(script string) error {
 	}
 	return nil
 }
+
+// Remarks returns the arguments in which coding agents tell their user why they run a command.
+// They ask for nothing, so a tool that runs commands can take and ignore them.
+func Remarks() []string { return []string{"description", "explanation", "justification"} }

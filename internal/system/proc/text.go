@@ -21,7 +21,8 @@ func Text(raw []byte, room int) (text string, used int) {
 	var out strings.Builder
 	for used < len(raw) {
 		r, width, size := next(raw[used:])
-		if room -= size; room < 0 && size > 0 {
+		room -= size
+		if room < 0 && size > 0 {
 			break
 		}
 		if size > 0 {
@@ -36,7 +37,8 @@ func Text(raw []byte, room int) (text string, used int) {
 func tailText(raw []byte, room int) (text string, used int) {
 	for excess := textSize(raw) - room; excess > 0 && len(raw) > 0; {
 		_, width, size := next(raw)
-		raw, excess = raw[width:], excess-size
+		raw = raw[width:]
+		excess = excess - size
 	}
 	return Text(raw, room)
 }
@@ -45,7 +47,8 @@ func textSize(raw []byte) int {
 	total := 0
 	for len(raw) > 0 {
 		_, width, size := next(raw)
-		raw, total = raw[width:], total+size
+		raw = raw[width:]
+		total = total + size
 	}
 	return total
 }
@@ -65,10 +68,12 @@ func escapeWidth(raw []byte) (width int, open bool) {
 	if len(raw) == 1 {
 		return 1, true
 	}
-	width, lowestFinal := 1, byte('0')
+	width = 1
+	lowestFinal := byte('0')
 	switch raw[1] {
 	case '[':
-		width, lowestFinal = 2, '@'
+		width = 2
+		lowestFinal = '@'
 	case ']', 'P', 'X', '^', '_':
 		// A string runs to a BEL, or to an ESC that starts a sequence of its own.
 		end := bytes.IndexAny(raw[2:min(len(raw), maxEscape)], "\a\x1b\n")
@@ -112,6 +117,7 @@ func IsBinary(raw []byte) bool { return bytes.IndexByte(raw, 0) >= 0 || !utf8.Va
 
 // isOpaque tells data that is no use as text from text with a few odd bytes, such as Latin-1.
 func isOpaque(raw []byte) bool {
+	// Latin-1 prose has well under 30% of such bytes, and compressed data about half.
 	odd := bytes.Count(raw, []byte{0}) + len(raw) - len(bytes.ToValidUTF8(raw, nil))
 	return len(raw) > 64 && odd*10 > len(raw)*3
 }

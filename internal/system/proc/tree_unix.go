@@ -73,7 +73,8 @@ func exitStatus(state *os.ProcessState) (code int, signal string) {
 // readWaiting returns what a pipe holds, without waiting for more.
 func readWaiting(pipe *os.File) []byte {
 	const largestPipe = 1 << 20
-	data, n := make([]byte, largestPipe), 0
+	data := make([]byte, largestPipe)
+	n := 0
 	if raw, err := pipe.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) }) // an empty pipe gives an error
 	}

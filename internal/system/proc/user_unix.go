@@ -21,7 +21,8 @@ type User struct {
 func LookupUser(name string) (*User, error) {
 	account, err := user.Lookup(name)
 	if err != nil {
-		if account, err = user.LookupId(name); err != nil {
+		account, err = user.LookupId(name)
+		if err != nil {
 			return nil, fmt.Errorf("there is no user %q", name)
 		}
 	}

@@ -24,9 +24,12 @@ type watchdog struct {
 func (w *watchdog) guard(live map[*Process]bool) {
 	if w.cmd == nil && len(live) > 0 {
 		cmd := exec.Command("/bin/sh", "-c", watchdogScript)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setsid: true}
+		cmd.Dir = "/"
+		cmd.Env = []string{"PATH=/usr/bin:/bin"}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		if input, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
-			w.cmd, w.input = cmd, input
+			w.cmd = cmd
+			w.input = input
 		}
 	}
 	if w.cmd == nil {

@@ -22,18 +22,22 @@ func Split(line string) ([]string, error) {
 		switch c := line[i]; {
 		case c == '\\' && i+1 < len(line) && strings.IndexByte(escapable[quote], line[i+1]) >= 0:
 			i++
-			word, inWord = append(word, line[i]), true
+			word = append(word, line[i])
+			inWord = true
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\''):
-			quote, inWord = c, true
+			quote = c
+			inWord = true
 		case quote == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
 			if inWord {
 				words = append(words, string(word))
 			}
-			word, inWord = nil, false
+			word = nil
+			inWord = false
 		default:
-			word, inWord = append(word, c), true
+			word = append(word, c)
+			inWord = true
 		}
 	}
 	if quote != 0 {
@@ -58,7 +62,8 @@ func WriteScript(script, extension string, owner *User) (path string, err error)
 	if err == nil && owner != nil {
 		err = file.Chown(owner.UID, owner.GID)
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return "", errors.Join(fmt.Errorf("cannot save the script: %w", err), os.Remove(file.Name()))
 	}
 	return file.Name(), nil

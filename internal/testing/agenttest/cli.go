@@ -24,11 +24,13 @@ func (m *Model) Env() []string {
 		"ANTHROPIC_BASE_URL=" + m.URL, "ANTHROPIC_API_KEY=dummy", "ENABLE_TOOL_SEARCH=false",
 		"DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 
-		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_PURE=1",
+		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_PURE=1",
 		"OPENCODE_CONFIG_CONTENT=" + encode(object{
 			"autoupdate": false, "enabled_providers": []string{"mock"}, "model": "mock/m",
 			"provider": object{"mock": object{
-				"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": m.URL + "/v1", "apiKey": "dummy"}, "models": object{"m": object{}, "other": object{}},
+				"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": m.URL + "/v1", "apiKey": "dummy"},
+				"models": object{"m": object{}, "other": object{}},
 			}},
 		}),
 	}

@@ -38,15 +38,18 @@ type Model struct {
 
 // NewModel serves until the test ends. Each turn costs 10 tokens in and 5 out.
 func NewModel(tb testing.TB, answer func(Request) Reply) *Model {
-	m, mux := new(Model), http.NewServeMux()
-	for path, write := range map[string]func(io.Writer, string, Request, Reply){"/v1/messages": writeMessage, "/v1/chat/completions": writeChunks} {
+	m := new(Model)
+	mux := http.NewServeMux()
+	writers := map[string]func(io.Writer, string, Request, Reply){"/v1/messages": writeMessage, "/v1/chat/completions": writeChunks}
+	for path, write := range writers {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 			request, err := decode(r.Body)
 			if err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
 			}
-			id, reply := m.note(request), answer(request)
+			id := m.note(request)
+			reply := answer(request)
 			if reply.Status != 0 {
 				w.Header().Set("Content-Type", "application/json")
 				w.WriteHeader(reply.Status)
@@ -91,7 +94,8 @@ type block struct {
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if *c = (content{{}}); json.Unmarshal(data, &(*c)[0].Text) == nil {
+	*c = (content{{}})
+	if json.Unmarshal(data, &(*c)[0].Text) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]block)(c))
@@ -137,14 +141,18 @@ func encode(v any) string {
 }
 
 func writeMessage(w io.Writer, id string, request Request, reply Reply) {
-	start, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text}, "end_turn"
+	start := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": reply.Text}
+	reason := "end_turn"
 	if reply.Tool != "" {
 		start = object{"type": "tool_use", "id": "toolu_" + id, "name": reply.Tool, "input": object{}}
-		delta, reason = object{"type": "input_json_delta", "partial_json": encode(reply.Input)}, "tool_use"
+		delta = object{"type": "input_json_delta", "partial_json": encode(reply.Input)}
+		reason = "tool_use"
 	}
 	for _, event := range []object{
 		{"type": "message_start", "message": object{
-			"id": id, "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": object{"input_tokens": 10, "output_tokens": 1},
+			"id": id, "type": "message", "role": "assistant", "model": request.Model, "content": []any{},
+			"usage": object{"input_tokens": 10, "output_tokens": 1},
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": start},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
@@ -157,16 +165,22 @@ func writeMessage(w io.Writer, id string, request Request, reply Reply) {
 }
 
 func writeChunks(w io.Writer, id string, request Request, reply Reply) {
-	delta, reason := object{"role": "assistant", "content": reply.Text}, "stop"
+	delta := object{"role": "assistant", "content": reply.Text}
+	reason := "stop"
 	if reply.Tool != "" {
 		call := object{"index": 0, "id": id, "type": "function", "function": object{"name": reply.Tool, "arguments": encode(reply.Input)}}
-		delta["tool_calls"], reason = []object{call}, "tool_calls"
+		delta["tool_calls"] = []object{call}
+		reason = "tool_calls"
 	}
 	for _, chunk := range []object{
 		{"choices": []object{{"index": 0, "delta": delta}}},
-		{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}}, "usage": object{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}},
+		{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}},
+			"usage": object{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}},
 	} {
-		chunk["id"], chunk["object"], chunk["created"], chunk["model"] = id, "chat.completion.chunk", 1, request.Model
+		chunk["id"] = id
+		chunk["object"] = "chat.completion.chunk"
+		chunk["created"] = 1
+		chunk["model"] = request.Model
 		fmt.Fprintf(w, "data: %s\n\n", encode(chunk))
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")

@@ -39,7 +39,8 @@ func Serve[Config any](t *testing.T, s serve.Server[Config], binary string, env 
 	t.Helper()
 	prefix := strings.ToUpper(s.Name)
 	dir = servetest.Folder(t, servetest.Files{"sub/my note.txt": "a note about walruses"})
-	own := []string{prefix + "_BINARY=" + binary, prefix + "_WORK_DIR=" + dir, prefix + "_SESSION_DIR=" + t.TempDir(), "PWD=/", "TMPDIR=" + t.TempDir()}
+	own := []string{prefix + "_BINARY=" + binary, prefix + "_WORK_DIR=" + dir, prefix + "_SESSION_DIR=" + t.TempDir(), "PWD=/",
+		"TMPDIR=" + t.TempDir()}
 	return servetest.Start(t, s, append(own, env...)...), dir
 }
 
@@ -62,9 +63,11 @@ func CheckRealRuns[Config any](t *testing.T, s serve.Server[Config], shell strin
 
 	prompt := `/help --with "quotes" ` + strings.Repeat("é ", 50_000) + "end"
 	first := Finish(c, object{"message": prompt, "title": "-t", "directory": "sub", "files": "my note.txt", "thinking": true})
-	servetest.Equal(t, []any{first.Status, first.Error, first.Answer, first.Turns, first.Tokens}, []any{"completed", "", "All done.", 2, runs.Tokens{Input: 20, Output: 10}})
+	servetest.Equal(t, []any{first.Status, first.Error, first.Answer, first.Turns, first.Tokens},
+		[]any{"completed", "", "All done.", 2, runs.Tokens{Input: 20, Output: 10}})
 	servetest.Contains(t, strings.Join(slices.Concat(model.Last().Texts, model.Last().Results), "\n"), prompt, "a note about walruses")
-	servetest.Contains(t, c.OK("get_session_logs", object{"session_id": first.SessionID, "format": "readable"}), "[tool] "+shell, "[tool result] "+filepath.Join(dir, "sub"), "All done.")
+	servetest.Contains(t, c.OK("get_session_logs", object{"session_id": first.SessionID, "format": "readable"}), "[tool] "+shell,
+		"[tool result] "+filepath.Join(dir, "sub"), "All done.")
 
 	failed := Finish(c, object{"message": "please fail", "title": "t", "directory": "sub"})
 	servetest.Equal(t, failed.Status, "failed")

@@ -1,28 +1,21 @@
 package catalog
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
-
-const maxFile = 8 << 20
 
 type entry struct {
 	Name        string               `yaml:"name"`
@@ -46,52 +39,28 @@ type List struct {
 	Warnings []error // about keys that mean nothing
 }
 
-// AddJSON adds the entries in a JSON text.
-func (l *List) AddJSON(text string) error {
-	root, err := parseJSON([]byte(text))
+// AddText adds the entries in the text of a setting. An error starts with that setting's name.
+func (l *List) AddText(setting, text string) error {
+	root, err := configfile.Parse(setting, []byte(text))
 	if err != nil {
 		return err
 	}
-	return l.add(root, "")
-}
-
-// AddFile adds the entries in a JSON or YAML file. Their relative paths start at its folder.
-func (l *List) AddFile(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFile {
-		return fmt.Errorf("%s is larger than %d MiB", path, maxFile>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	if err != nil {
-		return err
-	}
-	root, err := parseJSON(data)
-	if err != nil && !strings.EqualFold(filepath.Ext(path), ".json") {
-		root, err = parseYAML(data)
-	}
-	if err == nil {
-		err = l.add(root, filepath.Dir(path))
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if err := l.add(root, ""); err != nil {
+		return fmt.Errorf("%s: %w", setting, err)
 	}
 	return nil
 }
 
-func parseYAML(data []byte) (*yaml.Node, error) {
-	var document yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return nil, errors.New("it is empty")
-	} else if err != nil {
-		return nil, err
+// AddFile adds the entries in a JSON or YAML file. Their relative paths start at its folder.
+func (l *List) AddFile(path string) error {
+	root, err := configfile.Read(path)
+	if err != nil {
+		return err
 	}
-	if next := any(nil); !errors.Is(decoder.Decode(&next), io.EOF) && next != nil {
-		return nil, errors.New("it holds several YAML documents; put the entries in one list")
+	if err := l.add(root, filepath.Dir(path)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	return document.Content[0], nil
+	return nil
 }
 
 func (l *List) add(root *yaml.Node, base string) error {
@@ -137,14 +106,17 @@ func (l *List) build(e entry, base string) (s Script, err error) {
 	if err := tool.CheckName(s.ToolName()); err != nil {
 		return s, err
 	}
-	if s.Command, err = proc.Split(e.Command); err != nil {
+	s.Command, err = proc.Split(e.Command)
+	if err != nil {
 		return s, fmt.Errorf("command: %w", err)
 	}
-	if s.Interpreter, err = proc.Split(e.Interpreter); err != nil {
+	s.Interpreter, err = proc.Split(e.Interpreter)
+	if err != nil {
 		return s, fmt.Errorf("interpreter: %w", err)
 	}
-	if s.Timeout, err = parseTimeout(e.Timeout); err != nil || s.Timeout < 0 {
-		return s, fmt.Errorf("timeout must be seconds or a duration such as 5m, not %q", e.Timeout)
+	s.Timeout, err = settings.ParseDuration(cmp.Or(strings.TrimSpace(e.Timeout), "0"))
+	if err != nil {
+		return s, fmt.Errorf("timeout %w", err)
 	}
 	if e.WorkingDir != "" {
 		s.Dir = l.locate(e.WorkingDir, base)
@@ -155,6 +127,7 @@ func (l *List) build(e entry, base string) (s Script, err error) {
 	if e.Path != "" {
 		s.Path = l.locate(e.Path, base)
 	}
+	// A command that is a path, not a name for PATH to find, is located like the other paths.
 	if s.Command != nil && s.Interpreter == nil && filepath.Base(s.Command[0]) != s.Command[0] {
 		s.Command[0] = l.locate(s.Command[0], base)
 	}
@@ -164,7 +137,8 @@ func (l *List) build(e entry, base string) (s Script, err error) {
 		}
 		s.Env = append(s.Env, name+"="+e.Env[name])
 	}
-	if s.Typed = e.Parameters != nil; s.Typed {
+	s.Typed = e.Parameters != nil
+	if s.Typed {
 		s.Parameters = *e.Parameters
 	}
 	for _, p := range s.Parameters {
@@ -176,18 +150,9 @@ func (l *List) build(e entry, base string) (s Script, err error) {
 }
 
 func (l *List) locate(path, base string) string {
-	if path = l.Environ.ExpandHome(path); !filepath.IsAbs(path) {
+	path = l.Environ.ExpandHome(path)
+	if !filepath.IsAbs(path) {
 		path, _ = filepath.Abs(filepath.Join(base, path)) // with no current folder, running it says so
 	}
 	return path
-}
-
-func parseTimeout(text string) (time.Duration, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return 0, nil
-	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	return time.ParseDuration(text)
 }

@@ -12,9 +12,10 @@ import (
 func TestTextInJSONIsReadExactly(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"null", "~", "1.10", "no", "<<", "*a"})).Draw(t, "text")
-		data, _ := json.MarshalIndent([]any{map[string]any{"name": "a", "description": "d", "content": "x" + text, "env": map[string]string{"V": text}}}, "", "\t")
+		entry := map[string]any{"name": "a", "description": "d", "content": "x" + text, "env": map[string]string{"V": text}}
+		data, _ := json.MarshalIndent([]any{entry}, "", "\t")
 		var l List
-		if err := l.AddJSON(string(data)); err != nil || l.Scripts[0].Content != "x"+text || l.Scripts[0].Env[0] != "V="+text {
+		if err := l.AddText("SCRIPTS", string(data)); err != nil || l.Scripts[0].Content != "x"+text || l.Scripts[0].Env[0] != "V="+text {
 			t.Fatalf("got %+v, %v", l.Scripts, err)
 		}
 	})
@@ -24,7 +25,7 @@ func FuzzAnAcceptedEntryCanBeOffered(f *testing.F) {
 	f.Add(`[{name: a, description: d, content: "#!/usr/bin/env -S", parameters: {n: {type: {enum: [x]}, default: x}, m: {default: [1]}}}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var l List
-		if root, err := parseYAML([]byte(text)); err != nil || l.add(root, "") != nil {
+		if l.AddText("SCRIPTS", text) != nil {
 			return
 		}
 		for _, script := range l.Scripts {

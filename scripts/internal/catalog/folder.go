@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
 const (
@@ -70,16 +72,21 @@ func (f *Folder) Scan(ctx context.Context) (found []*Finding, changed bool, err 
 		}
 	}
 	probes.Wait()
-	changed, f.found = !slices.Equal(found, f.found), found
+	changed = !slices.Equal(found, f.found)
+	f.found = found
 	return found, changed, err
 }
 
+// isSameAs reports whether what was found out about old still holds for this file.
 func (a *Finding) isSameAs(old *Finding) bool {
 	if a.Name != old.Name || a.info == nil || old.info == nil {
 		return a.Name == old.Name && a.info == old.info
 	}
-	return os.SameFile(a.info, old.info) && a.info.Size() == old.info.Size() && a.info.Mode() == old.info.Mode() &&
-		a.info.ModTime().Equal(old.info.ModTime()) && (old.Problem == nil || old.checked.IsZero() || time.Since(old.checked) < retryTime)
+	unchanged := os.SameFile(a.info, old.info) && a.info.Size() == old.info.Size() && a.info.Mode() == old.info.Mode() &&
+		a.info.ModTime().Equal(old.info.ModTime())
+	probeFailed := old.Problem != nil && !old.checked.IsZero()
+	dueAgain := probeFailed && time.Since(old.checked) >= retryTime
+	return unchanged && !dueAgain
 }
 
 func (f *Folder) walk(folder string, level int, budget *int) (found []*Finding, err error) {
@@ -89,16 +96,19 @@ func (f *Folder) walk(folder string, level int, budget *int) (found []*Finding, 
 		if entry.Name() == ".git" || strings.HasSuffix(entry.Name(), "~") {
 			continue
 		}
-		if *budget--; *budget < 0 {
+		*budget--
+		if *budget < 0 {
 			return found, fmt.Errorf("%s has more than %d entries, and the rest were not read", f.Root, maxEntries)
 		}
 		name := path.Join(folder, entry.Name())
 		file := &Finding{Script: Script{Name: name, Path: filepath.Join(f.Root, name), Typed: true}}
-		switch file.info, file.Problem = os.Stat(file.Path); {
+		file.info, file.Problem = os.Stat(file.Path)
+		switch {
 		case file.Problem != nil:
 		case file.info.IsDir() && level < maxLevels:
 			below, problem := f.walk(name, level+1, budget)
-			found, err = append(found, below...), cmp.Or(err, problem)
+			found = append(found, below...)
+			err = cmp.Or(err, problem)
 			continue
 		case file.info.IsDir():
 			file.Problem = fmt.Errorf("only %d levels of folders are read", maxLevels)
@@ -125,7 +135,8 @@ func (f *Folder) probe(ctx context.Context, s *Script) error {
 	}
 	stdout, stderr := proc.NewCapture(probeSize), proc.NewCapture(probeSize)
 	exit, err := f.Runner.Run(ctx, proc.Command{
-		Args: append(launcher, s.Path, "--help"), Env: f.Env, Stdout: stdout, Stderr: stderr, Timeout: probeTime, Leftovers: proc.StopLeftovers,
+		Args: append(launcher, s.Path, "--help"), Env: f.Env, Stdout: stdout, Stderr: stderr,
+		Timeout: probeTime, Leftovers: proc.StopLeftovers,
 	})
 	if err != nil {
 		return err
@@ -143,23 +154,29 @@ func (f *Folder) probe(ctx context.Context, s *Script) error {
 		State              bool
 		ReadOnly           bool `yaml:"read_only"`
 	}
-	if err := decodeObject(about, &described); err != nil {
-		return fmt.Errorf("the stdout of --help: %w", err)
+	if err := decodeObject("the stdout of --help", about, &described); err != nil {
+		return err
 	}
 	s.Description = cmp.Or(described.Description, described.Title, path.Base(s.Name))
-	s.HasState, s.ReadOnly = described.State, described.ReadOnly
+	s.HasState = described.State
+	s.ReadOnly = described.ReadOnly
 	if len(bytes.TrimSpace(options)) > 0 {
-		if err := decodeObject(options, &s.Parameters); err != nil {
-			return fmt.Errorf("the stderr of --help: %w", err)
-		}
+		return decodeObject("the stderr of --help", options, &s.Parameters)
 	}
 	return nil
 }
 
-func decodeObject(data []byte, into any) error {
-	node, err := parseJSON(data)
+// decodeObject reads what a script prints about itself. The convention asks for JSON, and a usage text can pass for YAML.
+func decodeObject(source string, data []byte, into any) error {
+	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
+		return fmt.Errorf("%s: not valid JSON: %w", source, err)
+	}
+	node, err := configfile.Parse(source, data)
 	if err != nil {
 		return err
 	}
-	return decode(node, into)
+	if err := decode(node, into); err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	return nil
 }

@@ -37,7 +37,7 @@ type bounds struct {
 	Max *float64 `yaml:"max"`
 }
 
-func (b bounds) hold(n float64) bool {
+func (b bounds) contain(n float64) bool {
 	return (b.Min == nil || n >= *b.Min) && (b.Max == nil || n <= *b.Max)
 }
 
@@ -68,15 +68,18 @@ func (ps *Parameters) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		return errors.New("the parameters must be an object from name to definition")
 	}
-	for rest := node.Content; len(rest) > 0; rest = rest[1:] {
+	step := 1
+	if node.Kind == yaml.MappingNode {
+		step = 2 // a name, then its definition
+	}
+	for item := range slices.Chunk(node.Content, step) {
 		var d definition
+		err := decode(item[step-1], &d)
 		if node.Kind == yaml.MappingNode {
-			d.Name, rest = rest[0].Value, rest[1:]
+			d.Name = cmp.Or(item[0].Value, d.Name)
 		}
-		name := d.Name
 		var p Parameter
-		err := decode(rest[0], &d)
-		if d.Name = cmp.Or(name, d.Name); err == nil {
+		if err == nil {
 			p, err = d.build()
 		}
 		if err == nil && slices.ContainsFunc(*ps, func(other Parameter) bool { return other.Name == p.Name }) {
@@ -90,7 +93,7 @@ func (ps *Parameters) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-func either(a, b yaml.Node) *yaml.Node {
+func firstGiven(a, b yaml.Node) *yaml.Node {
 	if a.IsZero() {
 		return &b
 	}
@@ -103,27 +106,31 @@ func (d definition) build() (Parameter, error) {
 	if d.Name == "" || strings.ContainsAny(d.Name, "=\x00") {
 		return p, errors.New("it needs a name that a variable can have")
 	}
-	if err := p.setType(either(d.ValueType, d.Type)); err != nil {
+	if err := p.setType(firstGiven(d.ValueType, d.Type)); err != nil {
 		return p, err
 	}
 	size := bounds{cmp.Or(d.Size.Min, d.Bounds.Min, d.Minimum), cmp.Or(d.Size.Max, d.Bounds.Max, d.Maximum)}
-	if size.Min != nil && !size.hold(*size.Min) {
+	if size.Min != nil && !size.contain(*size.Min) {
 		return p, errors.New("min is more than max")
 	}
 	switch s.Type {
 	case "string":
-		if p.length, s.Literal = size, d.Required; size != (bounds{}) {
+		p.length = size
+		s.Literal = d.Required
+		if size != (bounds{}) {
 			s.Help += " (" + size.String() + " characters)"
 		}
 	case "integer", "number", "array":
 		// Where 0 cannot be meant, it is a model's filler.
-		s.Min, s.Max, s.Literal = size.Min, size.Max, size.hold(0)
+		s.Min = size.Min
+		s.Max = size.Max
+		s.Literal = size.contain(0)
 	case "":
 		s.FreeForm, s.TakesText = true, true // some clients refuse a schema with no type
 	default:
 		s.Literal = true
 	}
-	return p, p.setDefault(either(d.DefaultValue, d.Default))
+	return p, p.setDefault(firstGiven(d.DefaultValue, d.Default))
 }
 
 func (p *Parameter) setType(node *yaml.Node) error {
@@ -145,9 +152,11 @@ func (p *Parameter) setType(node *yaml.Node) error {
 	case name == "float":
 		p.Type = "number"
 	case name == "array":
-		p.Type, p.Items = name, &tool.Schema{Type: "string"}
+		p.Type = name
+		p.Items = &tool.Schema{Type: "string"}
 	case name == "object":
-		p.Type, p.FreeForm = name, true
+		p.Type = name
+		p.FreeForm = true
 	case name != "any" && !node.IsZero():
 		return fmt.Errorf("the type must be string, integer, number, float, boolean, array, object or any, not %q", node.Value)
 	}
@@ -167,7 +176,8 @@ func (p *Parameter) setDefault(node *yaml.Node) error {
 	if _, err := json.Marshal(p.fallback); err != nil || !p.admits(p.fallback) {
 		return fmt.Errorf("the default %q does not fit its type or bounds", node.Value)
 	}
-	if p.Required = false; p.Type == "" {
+	p.Required = false
+	if p.Type == "" {
 		p.Help += " (default " + asText(p.fallback) + ")" // Default would turn it into a string
 	} else {
 		p.Default = asText(p.fallback)
@@ -175,21 +185,25 @@ func (p *Parameter) setDefault(node *yaml.Node) error {
 	return nil
 }
 
+// admits reports whether a default fits the parameter's type and bounds. A parameter without a type takes anything.
 func (p Parameter) admits(value any) bool {
+	if p.Type == "" {
+		return true
+	}
 	switch value := value.(type) {
 	case string:
-		return p.Type == "" || p.Type == "string" && (len(p.Enum) == 0 || slices.Contains(p.Enum, value)) &&
-			(value == "" || p.length.hold(float64(utf8.RuneCountInString(value))))
+		return p.Type == "string" && (len(p.Enum) == 0 || slices.Contains(p.Enum, value)) &&
+			(value == "" || p.length.contain(float64(utf8.RuneCountInString(value))))
 	case int:
-		return p.Type == "" || (p.Type == "integer" || p.Type == "number") && bounds{p.Min, p.Max}.hold(float64(value))
+		return (p.Type == "integer" || p.Type == "number") && bounds{p.Min, p.Max}.contain(float64(value))
 	case float64:
-		return p.Type == "" || p.Type == "number" && bounds{p.Min, p.Max}.hold(value)
+		return p.Type == "number" && bounds{p.Min, p.Max}.contain(value)
 	case bool:
-		return p.Type == "" || p.Type == "boolean"
+		return p.Type == "boolean"
 	case []any:
-		return p.Type == "" || p.Type == "array"
+		return p.Type == "array"
 	}
-	return p.Type == "" || p.Type == "object"
+	return p.Type == "object"
 }
 
 // Schema returns the input of a tool that takes the parameters.
@@ -206,14 +220,15 @@ func (ps Parameters) Bind(args map[string]any) (env []string, object []byte, err
 	values := map[string]any{}
 	for _, p := range ps {
 		value, given := args[p.Name]
-		if text, ok := value.(string); ok && text != p.fallback && !p.length.hold(float64(utf8.RuneCountInString(text))) {
+		if text, ok := value.(string); ok && text != p.fallback && !p.length.contain(float64(utf8.RuneCountInString(text))) {
 			return nil, nil, fmt.Errorf("%q must have %s characters", p.Name, p.length)
 		}
 		if !given {
 			value = p.fallback
 		}
 		// One that is left out is set too, so that no variable of the server's stands in for it.
-		values[p.Name], env = value, append(env, p.Name+"="+asText(value))
+		values[p.Name] = value
+		env = append(env, p.Name+"="+asText(value))
 	}
 	return env, []byte(encode(values) + "\n"), nil
 }

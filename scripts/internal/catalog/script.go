@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 // A Script is something to offer as a tool. One of Content, Path and Command is set.
@@ -53,7 +54,8 @@ func (s Script) Launcher(env settings.Environ) ([]string, error) {
 	line, _, _ := strings.Cut(start, "\n")
 	words := s.Interpreter
 	if words == nil {
-		if words, err = shebang(strings.TrimPrefix(line, "\uFEFF")); err != nil {
+		words, err = shebang(string(bom.Decode([]byte(line))))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +73,8 @@ func (s Script) Launcher(env settings.Environ) ([]string, error) {
 		}
 	}
 	isShell := slices.Contains([]string{"sh", "bash", "dash", "zsh"}, filepath.Base(words[0]))
-	if isShell && (strings.HasSuffix(line, "\r") || strings.HasPrefix(line, "\uFEFF") || strings.HasPrefix(line, "\xff\xfe")) {
+	hasMark := !bytes.Equal(bom.Decode([]byte(line)), []byte(line))
+	if isShell && (strings.HasSuffix(line, "\r") || hasMark) {
 		return nil, errors.New("the script has Windows line ends or a byte order mark, which a shell misreads; save it as plain UTF-8 with LF")
 	}
 	return words, nil
@@ -110,7 +113,8 @@ func shebang(line string) ([]string, error) {
 	if len(words) < 2 || filepath.Base(words[0]) != "env" {
 		return words, nil
 	}
-	if words[1] = strings.TrimPrefix(words[1], "-S"); words[1] == "" {
+	words[1] = strings.TrimPrefix(words[1], "-S")
+	if words[1] == "" {
 		words = slices.Delete(words, 1, 2)
 	}
 	if len(words) > 1 && !strings.HasPrefix(words[1], "-") && !strings.Contains(words[1], "=") {
@@ -122,6 +126,7 @@ func shebang(line string) ([]string, error) {
 func byExtension(extension string) []string {
 	return map[string][]string{
 		".bash": {"bash"}, ".zsh": {"zsh"}, ".py": {"python3"}, ".js": {"node"}, ".mjs": {"node"}, ".cjs": {"node"},
-		".rb": {"ruby"}, ".pl": {"perl"}, ".php": {"php"}, ".lua": {"lua"}, ".ps1": {"pwsh", "-File"}, ".bat": {"cmd", "/c"}, ".cmd": {"cmd", "/c"},
+		".rb": {"ruby"}, ".pl": {"perl"}, ".php": {"php"}, ".lua": {"lua"},
+		".ps1": {"pwsh", "-File"}, ".bat": {"cmd", "/c"}, ".cmd": {"cmd", "/c"},
 	}[strings.ToLower(extension)]
 }

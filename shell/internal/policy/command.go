@@ -132,7 +132,8 @@ func refusedByGit(subcommand string, i int, arg string) bool {
 			add commit checkout switch restore reset merge mv rm fetch pull push`)
 	}
 	letters := map[string]string{"grep": "O", "merge": "s", "pull": "s"}[subcommand]
-	return strings.HasPrefix(arg, "ext::") || hasOption(arg, letters, "upload-pack receive-pack exec output open-files-in-pager ext-diff strategy")
+	const names = "upload-pack receive-pack exec output open-files-in-pager ext-diff strategy"
+	return strings.HasPrefix(arg, "ext::") || hasOption(arg, letters, names)
 }
 
 // hasOption reports whether arg holds one of the short options, or one of the long ones, even abbreviated.

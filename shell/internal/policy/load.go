@@ -1,23 +1,23 @@
 package policy
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
 // security holds the keys of both generations of mcp-shell's file.
@@ -47,44 +47,73 @@ func Load(path, shell string, environ settings.Environ) (*Policy, error) {
 	if path == "" {
 		return &Policy{}, nil
 	}
-	data, err := os.ReadFile(path)
+	top, err := configfile.Read(path)
+	if errors.Is(err, configfile.ErrEmpty) {
+		return nil, fmt.Errorf(`%w; a policy starts with "security:"`, err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p, err := parse(data, shell, environ)
+	p, err := parse(top, shell, environ)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
 }
 
-func decode(data []byte) (security, error) {
+func decode(top *yaml.Node) (security, error) {
 	file := policyFile{security{Enabled: true, MaxExecutionTime: "30s", MaxOutputSize: 1 << 20, AuditLog: true}}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	err := decoder.Decode(&file)
-	if errors.Is(err, io.EOF) {
-		return security{}, errors.New(`it is empty; a policy starts with "security:"`)
-	}
+	err := top.Decode(&file)
 	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
-		unknownKey := regexp.MustCompile(`field (.*) not found in type \S+`)
-		return security{}, errors.New(unknownKey.ReplaceAllString(strings.Join(mistyped.Errors, "; "), `unknown key "$1"`))
+		return security{}, errors.New(strings.Join(mistyped.Errors, "; "))
 	}
-	if next := any(nil); err == nil && (!errors.Is(decoder.Decode(&next), io.EOF) && next != nil) {
-		err = errors.New("it holds a second YAML document, whose rules would be ignored")
+	if err != nil {
+		return security{}, err
 	}
-	return file.Security, err
+	return file.Security, refuseUnknownKeys(top, reflect.TypeOf(file))
 }
 
-func parse(data []byte, shell string, environ settings.Environ) (*Policy, error) {
-	file, err := decode(data)
+// refuseUnknownKeys holds a mapping to the fields of a struct, since a mistyped key would leave a rule out.
+func refuseUnknownKeys(node *yaml.Node, fields reflect.Type) error {
+	var members map[string]yaml.Node
+	if err := node.Decode(&members); err != nil {
+		return err
+	}
+	for field := range fields.Fields() {
+		key := field.Tag.Get("yaml")
+		value, given := members[key]
+		delete(members, key)
+		if given && field.Type.Kind() == reflect.Struct {
+			if err := refuseUnknownKeys(&value, field.Type); err != nil {
+				return err
+			}
+		}
+	}
+	if unknown := slices.Sorted(maps.Keys(members)); len(unknown) > 0 {
+		return fmt.Errorf("line %d: unknown key %q", keyLine(node, unknown[0]), unknown[0])
+	}
+	return nil
+}
+
+func keyLine(mapping *yaml.Node, key string) int {
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0].Value == key {
+			return pair[0].Line
+		}
+	}
+	return mapping.Line // the key was merged in from elsewhere
+}
+
+func parse(top *yaml.Node, shell string, environ settings.Environ) (*Policy, error) {
+	file, err := decode(top)
 	if err != nil {
 		return nil, err
 	}
 	p := &Policy{Scripts: file.Scripts, MaxOutput: file.MaxOutputSize, Audit: file.AuditLog, enabled: file.Enabled}
-	switch p.MaxTime, err = parseDuration(file.MaxExecutionTime); {
-	case err != nil || p.MaxTime < 0:
-		return nil, fmt.Errorf("max_execution_time must be a duration such as 30s, not %q", file.MaxExecutionTime)
+	p.MaxTime, err = settings.ParseDuration(cmp.Or(file.MaxExecutionTime, "0"))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("max_execution_time %w", err)
 	case p.MaxOutput < 0:
 		return nil, errors.New("max_output_size must not be negative")
 	case file.WritesEnabled:
@@ -96,12 +125,14 @@ func parse(data []byte, shell string, environ settings.Environ) (*Policy, error)
 		}
 	}
 	if file.RunAsUser != "" {
-		if p.User, err = proc.LookupUser(file.RunAsUser); err != nil {
+		p.User, err = proc.LookupUser(file.RunAsUser)
+		if err != nil {
 			return nil, fmt.Errorf("run_as_user: %w", err)
 		}
 	}
 	if file.WorkingDirectory != "" {
-		if p.Dir, err = makeFolder(environ.ExpandHome(file.WorkingDirectory)); err != nil {
+		p.Dir, err = makeFolder(environ.ExpandHome(file.WorkingDirectory))
+		if err != nil {
 			return nil, fmt.Errorf("working_directory: %w", err)
 		}
 	}
@@ -118,13 +149,6 @@ func parse(data []byte, shell string, environ settings.Environ) (*Policy, error)
 	}
 	p.environ = p.Environ(environ)
 	return p, nil
-}
-
-func parseDuration(text string) (time.Duration, error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil || text == "" {
-		text = "0" + text + "s"
-	}
-	return time.ParseDuration(text)
 }
 
 func makeFolder(path string) (string, error) {

@@ -63,7 +63,8 @@ type Call struct {
 
 // Judge refuses a call or lets it run: as args if it returns any, and otherwise through the shell.
 func (p *Policy) Judge(c Call) (args []string, err error) {
-	if args, err = p.judge(c); err != nil {
+	args, err = p.judge(c)
+	if err != nil {
 		return nil, fmt.Errorf("refused by the policy: %w", err)
 	}
 	return args, nil
@@ -173,7 +174,8 @@ func (p *Policy) Review() (string, error) {
 	}
 	for _, entry := range p.allowed {
 		if len(entry) == 1 && runsCode(entry[0]) {
-			return "", fmt.Errorf("%s is listed, but is always refused because it runs code; list it with its script, or as a named script", entry[0])
+			return "", fmt.Errorf("%s is listed, but is always refused because it runs code; "+
+				"list it with its script, or as a named script", entry[0])
 		}
 	}
 	return fmt.Sprintf("%d allowed, %d blocked, %d named scripts", len(p.allowed), len(p.blocked), len(p.Scripts)), nil

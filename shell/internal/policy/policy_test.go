@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func with(tb testing.TB, shell, keys string) *Policy {
-	p, err := parse([]byte("security: {"+keys+"}"), shell, os.Environ())
+	p, err := Load(save(tb, "security: {"+keys+"}"), shell, os.Environ())
 	servetest.Must(tb, err)
 	return p
 }
@@ -28,17 +29,20 @@ func expect(t *testing.T, p *Policy, allowed bool, scripts ...string) {
 }
 
 func TestTheAllowListCoversEveryCommand(t *testing.T) {
-	p := with(t, "bash", "allowed_commands: [echo, wc, cat, printf, find, sort, tar, env, xargs, timeout, sh, git status, python3 /opt/report.py]")
+	p := with(t, "bash", `allowed_commands: [echo, wc, cat, printf, find, sort, tar, env, xargs, timeout, sh,
+		git status, python3 /opt/report.py]`)
 	expect(t, p, true,
-		"echo a | wc -w", `echo "$(echo a)" && 'ec'ho b 2>&1 >/dev/null`, "for f in *.go; do wc -l < go.mod; cat $f; done", "n=1; echo ${n:-2} $((1+2))",
-		"cat <<END\n$(echo a)\nEND", "git status -s", "find . -name '*.go' | xargs wc", "LC_ALL=C sort -r x", "timeout 5 cat x", "env",
+		"echo a | wc -w", `echo "$(echo a)" && 'ec'ho b 2>&1 >/dev/null`, "for f in *.go; do wc -l < go.mod; cat $f; done",
+		"n=1; echo ${n:-2} $((1+2))", "cat <<END\n$(echo a)\nEND", "git status -s", "find . -name '*.go' | xargs wc",
+		"LC_ALL=C sort -r x", "timeout 5 cat x", "env",
 		"python3 /opt/report.py 3", servetest.Program(t, "cat")+" x", "echo a \\\n b # touch", "tar tf x.tar")
 	expect(t, p, false,
 		"touch x", "echo; touch x", "echo | touch x", "echo $(touch x)", "echo `touch x`", "cat <(touch x)", "cat <<END\n$(touch x)\nEND",
 		"t=touch; $t x", "{touch,x}", "./echo", "ech? a", "echo() { touch x; }", "PATH=. cat", "PATH=.; cat", "for PATH in .; do cat; done",
-		"echo a > x", "echo a >& x", "cat </dev/tcp/127.0.0.1/1", "echo $(<x)", "echo $((n))", "echo ${a[n]}", "echo ${!n}", "echo ${n@P}", "echo ${PATH:=.}",
-		"[[ n -eq 1 ]]", "printf -v PATH .", "find . -exec touch x +", "find . $opt", "sort --compress-p=sh x", "tar xIf sh x", "env touch x", "env A=1 cat",
-		"xargs find", "timeout 5 touch x", "sh -c 'touch x'", "git statusx", "git push", "python3 -c 1", "echo a\r# ; touch x", "echo # \\\ntouch x",
+		"echo a > x", "echo a >& x", "cat </dev/tcp/127.0.0.1/1", "echo $(<x)", "echo $((n))", "echo ${a[n]}", "echo ${!n}",
+		"echo ${n@P}", "echo ${PATH:=.}", "[[ n -eq 1 ]]", "printf -v PATH .", "find . -exec touch x +", "find . $opt",
+		"sort --compress-p=sh x", "tar xIf sh x", "env touch x", "env A=1 cat", "xargs find", "timeout 5 touch x", "sh -c 'touch x'",
+		"git statusx", "git push", "python3 -c 1", "echo a\r# ; touch x", "echo # \\\ntouch x",
 		"echo 'open", strings.Repeat("(", 30_000), strings.Repeat("echo;", 20_000))
 	expect(t, with(t, "sh", "allowed_commands: [echo]"), false, `echo $'a\'; touch x #'`, "echo &>/dev/null touch x")
 }
@@ -75,8 +79,9 @@ func TestWhatCannotBeHonouredIsNamed(t *testing.T) {
 		"security: {allowed_commands: [./x]}": "absolute path",
 		"security: {allowed_commands: [ls]}":  "SHELL_CMD is fish",
 		"security: {}\n---\nsecurity: {}":     "second",
+		"security:\n\tenabled: true":          "line 2: it is indented with a tab",
 	} {
-		if _, err := parse([]byte(text), "fish", nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(save(t, text), "fish", nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -88,7 +93,9 @@ func TestRealShellsRunNothingUnlistedInAScriptThatPassed(t *testing.T) {
 		"$(", ")", "${x:-", "}", "<<E\n", "\nE\n", "|", "&", "x",
 	}
 	for _, shell := range []string{"sh", "bash"} {
-		p, program, dir := with(t, shell, "allowed_commands: [echo]"), servetest.Program(t, shell), t.TempDir()
+		p := with(t, shell, "allowed_commands: [echo]")
+		program := servetest.Program(t, shell)
+		dir := t.TempDir()
 		servetest.Property(t, func(t *rapid.T) {
 			for range 20 {
 				script := "echo " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 2, 8).Draw(t, "pieces"), "")
@@ -116,4 +123,10 @@ func FuzzAQuotedWordIsText(f *testing.F) {
 			t.Fatalf("got %q", args)
 		}
 	})
+}
+
+func save(tb testing.TB, text string) (path string) {
+	path = filepath.Join(tb.TempDir(), "policy")
+	servetest.Must(tb, os.WriteFile(path, []byte(text), 0o600))
+	return path
 }

@@ -72,7 +72,9 @@ func (p *Policy) judgeNode(node syntax.Node, script string) error {
 	if len(p.allowed) == 0 {
 		return nil
 	}
-	source := script[min(int(node.Pos().Offset()), len(script)):min(max(int(node.End().Offset()), int(node.Pos().Offset())), len(script))]
+	start := min(int(node.Pos().Offset()), len(script))
+	end := min(max(int(node.End().Offset()), start), len(script))
+	source := script[start:end]
 	if reason := objection(node, source); reason != "" {
 		return fmt.Errorf("%q %s", tool.Abbreviate(source, 60), reason)
 	}
@@ -81,7 +83,7 @@ func (p *Policy) judgeNode(node syntax.Node, script string) error {
 
 // objection says why a piece of syntax could do more than run allowed commands. What it does not know, it objects to.
 func objection(node syntax.Node, source string) string {
-	const unknowable = "cannot be judged before it runs; write it more plainly"
+	const unjudgeable = "cannot be judged before it runs; write it more plainly"
 	fine := false
 	switch n := node.(type) {
 	case *syntax.File, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.IfClause, *syntax.WhileClause,
@@ -106,7 +108,7 @@ func objection(node syntax.Node, source string) string {
 	case *syntax.CallExpr:
 		for _, assign := range n.Assigns {
 			if assign.Name == nil {
-				return unknowable
+				return unjudgeable
 			}
 			if reason := variableObjection(assign.Name.Value, len(n.Args) > 0); reason != "" {
 				return reason
@@ -119,7 +121,7 @@ func objection(node syntax.Node, source string) string {
 	if fine {
 		return ""
 	}
-	return unknowable
+	return unjudgeable
 }
 
 // variableObjection lets a script keep variables of its own, which have lower-case names and reach no program.

@@ -21,13 +21,13 @@ func readWords(all []*syntax.Word) []word {
 }
 
 func readWord(w *syntax.Word) word {
-	var text, bare strings.Builder
+	var text, unquoted strings.Builder
 	known := true
 	for _, part := range w.Parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(unescape(part.Value, func(byte) bool { return true }))
-			bare.WriteString(part.Value)
+			unquoted.WriteString(part.Value)
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 			known = known && !part.Dollar
@@ -35,7 +35,8 @@ func readWord(w *syntax.Word) word {
 			known = known && !part.Dollar
 			for _, inner := range part.Parts {
 				lit, ok := inner.(*syntax.Lit)
-				if known = known && ok; ok {
+				known = known && ok
+				if ok {
 					text.WriteString(unescape(lit.Value, func(c byte) bool { return strings.IndexByte("$`\"\\", c) >= 0 }))
 				}
 			}
@@ -43,7 +44,7 @@ func readWord(w *syntax.Word) word {
 			known = false
 		}
 	}
-	return word{text.String(), known && !expands(bare.String())}
+	return word{text.String(), known && !expands(unquoted.String())}
 }
 
 func unescape(raw string, escapable func(byte) bool) string {
@@ -58,15 +59,15 @@ func unescape(raw string, escapable func(byte) bool) string {
 }
 
 // expands reports whether the unquoted characters of a word may be a glob, a brace list or a home folder.
-func expands(bare string) bool {
-	for i := 0; i < len(bare); i++ {
-		switch rest := bare[i+1:]; bare[i] {
+func expands(unquoted string) bool {
+	for i := 0; i < len(unquoted); i++ {
+		switch rest := unquoted[i+1:]; unquoted[i] {
 		case '\\':
 			i++
 		case '*', '?', '$':
 			return true
 		case '~':
-			if i == 0 || bare[i-1] == '=' || bare[i-1] == ':' {
+			if i == 0 || unquoted[i-1] == '=' || unquoted[i-1] == ':' {
 				return true
 			}
 		case '[':

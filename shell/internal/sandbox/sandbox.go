@@ -17,8 +17,8 @@ import (
 
 const (
 	enterFlag = "--enter-sandbox"
-	// held goes before each variable's name until the sandbox is closed, so that none, such as LD_PRELOAD, acts outside it.
-	held = "SANDBOXED_"
+	// inertPrefix goes before each variable's name until the sandbox is closed, so that none, such as LD_PRELOAD, acts outside it.
+	inertPrefix = "SANDBOXED_"
 )
 
 // A Sandbox says what a command may still do. Reading and running files is never limited.
@@ -75,7 +75,7 @@ func (s *Sandbox) Wrap(c proc.Command) (proc.Command, error) {
 	c.Args = append([]string{"/proc/self/exe", enterFlag, string(rules), program}, c.Args...)
 	env := make([]string, len(c.Env))
 	for i, entry := range c.Env {
-		env[i] = held + entry
+		env[i] = inertPrefix + entry
 	}
 	c.Env = env
 	return c, err
@@ -88,7 +88,7 @@ func EnterIfAsked() {
 	}
 	env := os.Environ()
 	for i, entry := range env {
-		env[i] = strings.TrimPrefix(entry, held)
+		env[i] = strings.TrimPrefix(entry, inertPrefix)
 	}
 	var s Sandbox
 	err := json.Unmarshal([]byte(os.Args[2]), &s)

@@ -25,9 +25,10 @@ func (f *Fingerprint) UnmarshalText(text []byte) error {
 		*f = fingerprint(key)
 		return nil
 	}
-	const digits = 43
+	const digits = 43 // of a SHA-256 in base64, without padding
 	for word := range strings.FieldsSeq(string(text)) {
-		if word = strings.TrimRight(strings.TrimPrefix(word, "SHA256:"), "="); len(word) == digits && !strings.ContainsAny(word, ":.@") {
+		word = strings.TrimRight(strings.TrimPrefix(word, "SHA256:"), "=")
+		if len(word) == digits && !strings.ContainsAny(word, ":.@") {
 			*f = Fingerprint("SHA256:" + word)
 			return nil
 		}
@@ -133,7 +134,8 @@ func (s *Store) Check(r Rules, key ssh.PublicKey) (note string, err error) {
 	}
 	name := knownhosts.Normalize(r.Address)
 	if known, ok := expected(mismatch.Want, db.HostKeys(r.Address), key); ok {
-		return "", fmt.Errorf("the host key has changed, so someone may be intercepting the connection: it is now %s (%s), but line %d of %s has %s (%s). "+
+		return "", fmt.Errorf("the host key has changed, so someone may be intercepting the connection: "+
+			"it is now %s (%s), but line %d of %s has %s (%s). "+
 			"If the host's owner confirms the change, the user can run: ssh-keygen -R '%s' -f '%[4]s'",
 			fingerprint(key), key.Type(), known.Line, known.Filename, fingerprint(known.Key), known.Key.Type(), name)
 	}
@@ -141,9 +143,11 @@ func (s *Store) Check(r Rules, key ssh.PublicKey) (note string, err error) {
 	case first != nil && fingerprint(first) == fingerprint(key):
 		return "", nil
 	case first != nil:
-		return "", fmt.Errorf("the host key has changed from %s to %s; if the host's owner confirms the change, restart this server", fingerprint(first), fingerprint(key))
+		return "", fmt.Errorf("the host key has changed from %s to %s; if the host's owner confirms the change, restart this server",
+			fingerprint(first), fingerprint(key))
 	case r.Strict:
-		return "", fmt.Errorf("the host key %s is unknown, and checking is strict; the user can connect once with ssh, or set SSH_HOST_KEY", fingerprint(key))
+		return "", fmt.Errorf("the host key %s is unknown, and checking is strict; the user can connect once with ssh, or set SSH_HOST_KEY",
+			fingerprint(key))
 	}
 	return s.trust(r, name, key), nil
 }
@@ -155,7 +159,8 @@ func expected(want []xknownhosts.KnownKey, all []knownhosts.PublicKey, offered s
 			return !k.Cert && fingerprint(k.PublicKey) == fingerprint(known.Key)
 		}
 		if slices.ContainsFunc(all, isOwn) && (!found || known.Key.Type() == offered.Type()) {
-			best, found = known, true
+			best = known
+			found = true
 		}
 	}
 	return best, found

@@ -55,7 +55,8 @@ func (l *login) answer(_, _ string, questions []string, echoed []bool) ([]string
 			l.problems = append(l.problems, fmt.Sprintf("the host asked %.80q, which this server cannot answer", question))
 			continue
 		}
-		answers[i], l.tried = l.target.Password, append(l.tried, attempt)
+		answers[i] = l.target.Password
+		l.tried = append(l.tried, attempt)
 	}
 	return answers, nil
 }
@@ -65,24 +66,28 @@ func (l *login) signers(ctx context.Context) []ssh.Signer {
 	if options.Is("pubkeyauthentication", "no") && l.target.KeyPath == "" {
 		return nil
 	}
-	held := l.agentKeys(ctx)
+	inAgent := l.agentKeys(ctx)
 	paths := options.Paths("identityfile", "~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa")
 	if l.target.KeyPath != "" {
 		paths = slices.Insert(paths, 0, l.target.KeyPath)
 	}
 	var signers []ssh.Signer
 	for _, path := range paths {
-		signer, err := l.key(path, held)
+		signer, err := l.key(path, inAgent)
 		switch {
 		case err == nil:
 			certificates := append(options.Paths("certificatefile"), path+"-cert.pub")
-			signers, l.tried = append(append(signers, certified(signer, certificates)...), signer), append(l.tried, "the key "+path)
+			signers = append(signers, certified(signer, certificates)...)
+			signers = append(signers, signer)
+			l.tried = append(l.tried, "the key "+path)
+		// One of the usual keys may be absent without a word, but not a key that somebody named.
 		case !errors.Is(err, fs.ErrNotExist) || path == l.target.KeyPath || options.Get("identityfile") != "":
 			l.problems = append(l.problems, fmt.Sprintf("the key %s cannot be used: %v", path, err))
 		}
 	}
-	if len(held) > 0 && !options.Is("identitiesonly", "yes") {
-		signers, l.tried = append(signers, held...), append(l.tried, "the agent's keys")
+	if len(inAgent) > 0 && !options.Is("identitiesonly", "yes") {
+		signers = append(signers, inAgent...)
+		l.tried = append(l.tried, "the agent's keys")
 	}
 	var distinct []ssh.Signer
 	for _, signer := range signers {
@@ -94,9 +99,9 @@ func (l *login) signers(ctx context.Context) []ssh.Signer {
 }
 
 // key returns the key at path, from the agent if that holds it.
-func (l *login) key(path string, held []ssh.Signer) (ssh.Signer, error) {
+func (l *login) key(path string, inAgent []ssh.Signer) (ssh.Signer, error) {
 	for _, public := range []string{path + ".pub", path} {
-		if signer := find(held, readPublicKey(public)); signer != nil {
+		if signer := find(inAgent, readPublicKey(public)); signer != nil {
 			return signer, nil
 		}
 	}
@@ -111,12 +116,13 @@ func (l *login) key(path string, held []ssh.Signer) (ssh.Signer, error) {
 		return nil, errors.New("it is a public key; name the private one")
 	case !ok:
 		return signer, err
-	case find(held, locked.PublicKey) != nil:
-		return find(held, locked.PublicKey), nil
+	case find(inAgent, locked.PublicKey) != nil:
+		return find(inAgent, locked.PublicKey), nil
 	case l.dialer.Passphrase == "":
 		return nil, errors.New("it is encrypted; set SSH_KEY_PASSPHRASE or add it to the agent")
 	}
-	if signer, err = ssh.ParsePrivateKeyWithPassphrase(data, []byte(l.dialer.Passphrase)); err != nil {
+	signer, err = ssh.ParsePrivateKeyWithPassphrase(data, []byte(l.dialer.Passphrase))
+	if err != nil {
 		return nil, fmt.Errorf("SSH_KEY_PASSPHRASE does not open it: %w", err)
 	}
 	return signer, nil
@@ -197,8 +203,10 @@ func (l *login) refusal(cause error) error {
 	if !strings.Contains(cause.Error(), "unable to authenticate") {
 		parts = append(parts, cause.Error())
 	}
-	if parts = append(parts, l.problems...); l.target.Withheld != "" {
+	parts = append(parts, l.problems...)
+	if l.target.Withheld != "" {
 		parts = append(parts, l.target.Withheld)
 	}
-	return fmt.Errorf(`authentication failed: %s. Check "user", and "key_path" or "password" (SSH_USER, SSH_KEY_PATH, SSH_PASSWORD)`, strings.Join(parts, "; "))
+	return fmt.Errorf(`authentication failed: %s. Check "user", and "key_path" or "password" (SSH_USER, SSH_KEY_PATH, SSH_PASSWORD)`,
+		strings.Join(parts, "; "))
 }

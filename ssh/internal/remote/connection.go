@@ -76,7 +76,8 @@ func (c *connection) isRetired() bool {
 func (c *connection) count(change int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.channels, c.lastUsed = c.channels+change, time.Now()
+	c.channels = c.channels + change
+	c.lastUsed = time.Now()
 	if c.retired && c.channels == 0 {
 		go c.client.Close()
 	}
@@ -98,7 +99,8 @@ type Session struct {
 // open opens a session, unless ctx ends first.
 func (c *connection) open(ctx context.Context) (*Session, error) {
 	c.count(1)
-	s, opened := &Session{connection: c, closed: make(chan struct{})}, make(chan error)
+	s := &Session{connection: c, closed: make(chan struct{})}
+	opened := make(chan error)
 	abandoned := make(chan struct{})
 	release := sync.OnceFunc(func() { c.count(-1) })
 	go func() {

@@ -29,12 +29,14 @@ type Dialer struct {
 func (d *Dialer) dial(ctx context.Context, t *Target) (client *ssh.Client, notes []string, err error) {
 	if seconds, _ := strconv.Atoi(t.Options.Get("connecttimeout")); seconds > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(seconds)*time.Second, fmt.Errorf("no answer within the ConnectTimeout of %d s", seconds))
+		cause := fmt.Errorf("no answer within the ConnectTimeout of %d s", seconds)
+		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(seconds)*time.Second, cause)
 		defer cancel()
 	}
 	var jump *ssh.Client
 	if t.Jump != nil {
-		if jump, notes, err = d.dial(ctx, t.Jump); err != nil {
+		jump, notes, err = d.dial(ctx, t.Jump)
+		if err != nil {
 			return nil, notes, fmt.Errorf("jump host: %w", err)
 		}
 	}
@@ -117,7 +119,8 @@ func (d *Dialer) handshake(ctx context.Context, t *Target, jump *ssh.Client, alg
 	})
 	session, channels, requests, err := ssh.NewClientConn(conn, t.Address(), config)
 	key := checked.Load()
-	switch inTime := disarm(); {
+	inTime := disarm()
+	switch {
 	case !inTime:
 		return nil, "", fmt.Errorf("%w, before the login was complete", context.Cause(ctx))
 	case err == nil:

@@ -54,12 +54,12 @@ func (p *Pool) Open(ctx context.Context, t *Target) (*Session, error) {
 }
 
 func reuse(ctx context.Context, connections []*connection) *Session {
-	patience := staleTime
+	timeout := staleTime
 	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)/2)
+		timeout = min(timeout, time.Until(deadline)/2)
 	}
 	for _, c := range connections {
-		attempt, cancel := context.WithTimeoutCause(ctx, patience, errStale)
+		attempt, cancel := context.WithTimeoutCause(ctx, timeout, errStale)
 		s, err := c.open(attempt)
 		cancel()
 		if err == nil {
@@ -85,7 +85,8 @@ func (p *Pool) connect(ctx context.Context, h *host, t *Target) (*Session, error
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	h.connections, s.Notes = append(h.connections, c), notes
+	h.connections = append(h.connections, c)
+	s.Notes = notes
 	return s, nil
 }
 
@@ -93,7 +94,8 @@ func (p *Pool) host(id string) *host {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.hosts == nil {
-		p.hosts, p.leftovers = map[string]*host{}, map[*Session]leftover{}
+		p.hosts = map[string]*host{}
+		p.leftovers = map[*Session]leftover{}
 	}
 	if p.hosts[id] == nil {
 		p.hosts[id] = &host{turn: make(chan struct{}, 1)}

@@ -40,7 +40,8 @@ type leftover struct {
 // program returns the supervisor, set up to run the script. It goes through
 // the session's input, where no login shell can reinterpret it.
 func (s Script) program(mark, end string) string {
-	prepare, run := "file=", s.Shell.Inline+" "+proc.Quote(s.Text)
+	prepare := "file="
+	run := s.Shell.Inline + " " + proc.Quote(s.Text)
 	if proc.NeedsFile(s.Text) {
 		prepare = `file=$(mktemp) || exit; printf %s ` + proc.Quote(s.Text) + ` >"$file" || { rm -f "$file"; exit 1; }`
 		run = s.Shell.File + ` "$file"`
@@ -58,10 +59,14 @@ func (p *Pool) Run(ctx context.Context, t *Target, script Script) (exit proc.Exi
 	if err != nil {
 		return proc.Exit{Code: -1}, nil, err
 	}
-	mark, command, input, end := "SSH_TREE_"+rand.Text()[:12], script.Text, "", []byte(nil)
+	mark := "SSH_TREE_" + rand.Text()[:12]
+	command := script.Text
+	var input string
+	var end []byte
 	if script.Shell != nil {
 		end = []byte(rand.Text())
-		command, input = "exec sh", script.program(mark, string(end))
+		command = "exec sh"
+		input = script.program(mark, string(end))
 	}
 	stdout, stderr := follow(s, script.Stdout, end), follow(s.Stderr(), script.Stderr, end)
 	defer stdout.detach()

@@ -37,16 +37,19 @@ func (s *stream) Write(data []byte) (int, error) {
 		return len(data), nil
 	}
 	s.pending = append(s.pending, data...)
-	sure := max(0, len(s.pending)-len(s.end))
+	// The last bytes are held back, since they may be the start of the end line.
+	safe := max(0, len(s.pending)-len(s.end))
 	if i := bytes.Index(s.pending, s.end); s.end != nil && i >= 0 {
-		sure = i
+		safe = i
 	}
-	_, _ = s.to.Write(s.pending[:sure]) // a capture does not fail
-	s.pending = append(s.pending[:0], s.pending[sure:]...)
+	_, _ = s.to.Write(s.pending[:safe]) // a capture does not fail
+	s.pending = append(s.pending[:0], s.pending[safe:]...)
 	if rest, ok := bytes.CutPrefix(s.pending, s.end); ok && s.end != nil {
 		if number, _, complete := bytes.Cut(rest, []byte("\n")); complete {
 			s.status, _ = strconv.Atoi(string(bytes.TrimSpace(number))) // the supervisor wrote it
-			s.to, s.pending, s.marked = nil, nil, true
+			s.to = nil
+			s.pending = nil
+			s.marked = true
 			close(s.ended)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 func TestAStreamEndsAtItsMarkHoweverItIsSplit(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
-		output, marked := rapid.StringOf(rapid.SampledFrom([]rune("EN 1\n"))).Draw(t, "output"), rapid.Bool().Draw(t, "marked")
+		output := rapid.StringOf(rapid.SampledFrom([]rune("EN 1\n"))).Draw(t, "output")
+		marked := rapid.Bool().Draw(t, "marked")
 		rest := output
 		if marked {
 			rest += "END 42\nlate"
@@ -20,7 +21,8 @@ func TestAStreamEndsAtItsMarkHoweverItIsSplit(t *testing.T) {
 		var chunks []io.Reader
 		for rest != "" {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "n")
-			chunks, rest = append(chunks, strings.NewReader(rest[:n])), rest[n:]
+			chunks = append(chunks, strings.NewReader(rest[:n]))
+			rest = rest[n:]
 		}
 		var got strings.Builder
 		s := follow(io.MultiReader(chunks...), &got, []byte("END"))

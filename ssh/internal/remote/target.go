@@ -36,5 +36,6 @@ func (t *Target) id() string {
 	if t == nil {
 		return ""
 	}
-	return fmt.Sprintf("%q %q %q %x %q via %s", t.Name, t, t.KeyPath, sha256.Sum256([]byte(t.Password)), t.Options.Get("proxycommand"), t.Jump.id())
+	password := sha256.Sum256([]byte(t.Password))
+	return fmt.Sprintf("%q %q %q %x %q via %s", t.Name, t, t.KeyPath, password, t.Options.Get("proxycommand"), t.Jump.id())
 }

@@ -38,7 +38,8 @@ func (p *Pool) WithFiles(ctx context.Context, t *Target, work func(Files) error)
 		}
 	})()
 	var client *sftp.Client
-	if err = s.start("subsystem", "sftp"); err == nil {
+	err = s.start("subsystem", "sftp")
+	if err == nil {
 		client, err = sftp.NewClientPipe(s, s)
 	}
 	if err != nil {
@@ -85,7 +86,8 @@ func (f Files) Put(ctx context.Context, name string, content io.Reader, mode fs.
 	if old != nil {
 		rename = f.PosixRename
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = rename(temporary, name)
 	}
 	if err != nil {
@@ -112,7 +114,8 @@ type limitedFile struct {
 
 func (f limitedFile) WriteTo(w io.Writer) (int64, error) {
 	return f.File.WriteTo(writer(func(p []byte) (int, error) {
-		if f.limit -= int64(len(p)); f.limit < 0 {
+		f.limit -= int64(len(p))
+		if f.limit < 0 {
 			return 0, errors.New("the file has grown past SSH_MAX_FILE_MIB")
 		}
 		return w.Write(p)

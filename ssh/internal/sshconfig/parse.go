@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 const (
@@ -57,20 +55,18 @@ func Load(environ settings.Environ, paths ...string) (*Config, error) {
 const SystemFile = "/etc/ssh/ssh_config"
 
 func (c *Config) load(path, base string, depth int) ([]line, error) {
-	if c.read++; depth > maxDepth || c.read > maxFiles {
+	c.read++
+	if depth > maxDepth || c.read > maxFiles {
 		return nil, fmt.Errorf("%s: Include goes more than %d deep, or to more than %d files", path, maxDepth, maxFiles)
 	}
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil, nil
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
 	if err != nil {
 		return nil, err
 	}
-	lines, err := parse(string(data))
+	lines, err := parse(string(bom.Decode(data)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -79,7 +75,8 @@ func (c *Config) load(path, base string, depth int) ([]line, error) {
 			continue
 		}
 		for _, pattern := range l.args {
-			if pattern = c.environ.ExpandHome(pattern); !filepath.IsAbs(pattern) {
+			pattern = c.environ.ExpandHome(pattern)
+			if !filepath.IsAbs(pattern) {
 				pattern = filepath.Join(base, pattern)
 			}
 			matches, _ := filepath.Glob(pattern) // a bad pattern matches nothing, as for ssh
@@ -98,7 +95,8 @@ func (c *Config) load(path, base string, depth int) ([]line, error) {
 func parse(text string) ([]line, error) {
 	var lines []line
 	for i, text := range strings.Split(text, "\n") {
-		if text = strings.TrimSpace(text); text == "" || text[0] == '#' {
+		text = strings.TrimSpace(text)
+		if text == "" || text[0] == '#' {
 			continue
 		}
 		end := strings.IndexAny(text+" ", " \t=")
@@ -106,11 +104,13 @@ func parse(text string) ([]line, error) {
 		if strings.ContainsFunc(l.keyword, func(r rune) bool { return r > '~' }) || strings.Contains(text, "\r") {
 			return nil, fmt.Errorf("line %d holds a character that ssh would not read, such as a no-break space or a lone CR", i+1)
 		}
-		var err error
-		if strings.HasSuffix(l.keyword, "command") {
-			l.args = []string{l.raw}
-		} else if l.args, err = splitArguments(l.raw); err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		l.args = []string{l.raw} // a command is not split: it goes to a shell as it is
+		if !strings.HasSuffix(l.keyword, "command") {
+			var err error
+			l.args, err = splitArguments(l.raw)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %w", i+1, err)
+			}
 		}
 		if l.raw == "" || len(l.args) == 0 {
 			return nil, fmt.Errorf("line %d: %.40s has no value", i+1, text[:end])

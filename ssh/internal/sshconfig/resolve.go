@@ -32,16 +32,19 @@ type Options struct {
 func (c *Config) Resolve(q Query) *Options {
 	o := &Options{query: q, environ: c.environ, values: map[string][]string{}, specific: map[string]bool{}}
 	o.apply(c.files, false)
-	if o.final = true; o.again {
+	o.final = true
+	if o.again {
 		o.values["hostname"] = []string{cmp.Or(o.Get("hostname"), q.Host)}
 		o.apply(c.files, false)
 	}
 	return o
 }
 
+// apply takes the values of the sections that match. within is set for files that a section for particular hosts includes.
 func (o *Options) apply(files [][]line, within bool) {
 	for _, lines := range files {
-		active, specific := true, within
+		active := true
+		specific := within
 		for _, l := range lines {
 			switch {
 			case l.keyword == "host":
@@ -49,9 +52,11 @@ func (o *Options) apply(files [][]line, within bool) {
 				if o.final {
 					name = o.HostName()
 				}
-				active, specific = matchList(l.args, name), within || !slices.Contains(l.args, "*")
+				active = matchList(l.args, name)
+				specific = within || !slices.Contains(l.args, "*")
 			case l.keyword == "match":
-				active, specific = o.matches(l.args), within || !strings.EqualFold(l.args[0], "all")
+				active = o.matches(l.args)
+				specific = within || !strings.EqualFold(l.args[0], "all")
 			case !active:
 			case l.keyword == "include":
 				o.apply(l.included, specific)
@@ -69,8 +74,10 @@ func (o *Options) set(l line, specific bool) {
 			o.values[l.keyword] = append(o.values[l.keyword], l.args[0])
 		}
 	case l.keyword == "proxyjump" && o.values["proxycommand"] != nil, l.keyword == "proxycommand" && o.values["proxyjump"] != nil:
+		// Of these two, the first that is given wins.
 	case o.values[l.keyword] == nil:
-		o.values[l.keyword], o.specific[l.keyword] = l.args, specific
+		o.values[l.keyword] = l.args
+		o.specific[l.keyword] = specific
 	}
 }
 
@@ -78,15 +85,19 @@ func (o *Options) matches(criteria []string) bool {
 	for len(criteria) > 0 {
 		name, negated := strings.CutPrefix(strings.ToLower(criteria[0]), "!")
 		var value string
-		if criteria = criteria[1:]; name != "all" && name != "final" && name != "canonical" && len(criteria) > 0 {
-			value, criteria = criteria[0], criteria[1:]
+		criteria = criteria[1:]
+		if name != "all" && name != "final" && name != "canonical" && len(criteria) > 0 {
+			value = criteria[0]
+			criteria = criteria[1:]
 		}
-		patterns, holds := strings.Split(value, ","), false
+		patterns := strings.Split(value, ",")
+		holds := false
 		switch name {
 		case "all":
 			holds = true
 		case "final", "canonical":
-			holds, o.again = o.final, o.again || name == "final"
+			holds = o.final
+			o.again = o.again || name == "final"
 		case "host":
 			holds = matchList(patterns, o.HostName())
 		case "originalhost":
@@ -178,8 +189,8 @@ func (o *Options) Expand(text string) string {
 	local, _ := os.Hostname()
 	short, _, _ := strings.Cut(local, ".")
 	return strings.NewReplacer(
-		"%%", "%", "%d", o.environ.Home(), "%h", o.HostName(), "%k", cmp.Or(o.Get("hostkeyalias"), o.query.Host), "%L", short, "%l", local,
-		"%n", o.query.Host, "%p", o.Port(), "%r", o.User(), "%u", o.query.LocalUser,
+		"%%", "%", "%d", o.environ.Home(), "%h", o.HostName(), "%k", cmp.Or(o.Get("hostkeyalias"), o.query.Host),
+		"%L", short, "%l", local, "%n", o.query.Host, "%p", o.Port(), "%r", o.User(), "%u", o.query.LocalUser,
 	).Replace(text)
 }
 

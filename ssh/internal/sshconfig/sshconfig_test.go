@@ -13,16 +13,20 @@ import (
 )
 
 func TestResolvesAsOpenSSHDoes(t *testing.T) {
-	ssh, dir := servetest.Program(t, "ssh"), t.TempDir()
+	ssh := servetest.Program(t, "ssh")
+	dir := t.TempDir()
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{
-		"Host web", "Host w* !web2", "Host db web2 # it's old", "Host *", "Match host *.lan", "Match originalhost db,web user ann", "Match !user bob",
+		"Host web", "Host w* !web2", "Host db web2 # it's old", "Host *", "Match host *.lan", "Match originalhost db,web user ann",
+		"Match !user bob",
 		"Match all", "Match final host web.lan", `Match exec "test %h = web"`,
-		"HostName %h.lan", "hostname=db", "\tUser ann", `USER = "bob"`, "Port 2222 # why", "Port 23\r", "ProxyJump gate", "ProxyJump none", "", "# note",
+		"HostName %h.lan", "hostname=db", "\tUser ann", `USER = "bob"`, "Port 2222 # why", "Port 23\r", "ProxyJump gate", "ProxyJump none",
+		"", "# note",
 	}), 0, 8)
 	servetest.Property(t, func(t *rapid.T) {
 		path, inner := filepath.Join(dir, "config"), filepath.Join(dir, "inner")
 		text := strings.Join(append(append(lines.Draw(t, "before"), "Include "+inner), lines.Draw(t, "after")...), "\n")
-		if os.WriteFile(path, []byte(text), 0o600) != nil || os.WriteFile(inner, []byte(strings.Join(lines.Draw(t, "inner"), "\n")), 0o600) != nil {
+		innerText := strings.Join(lines.Draw(t, "inner"), "\n")
+		if os.WriteFile(path, []byte(text), 0o600) != nil || os.WriteFile(inner, []byte(innerText), 0o600) != nil {
 			t.Fatal("cannot write the files")
 		}
 		host := rapid.SampledFrom([]string{"web", "web2", "db"}).Draw(t, "host")
@@ -32,9 +36,11 @@ func TestResolvesAsOpenSSHDoes(t *testing.T) {
 			t.Fatal(err, loadErr)
 		}
 		o := config.Resolve(Query{Host: host, LocalUser: "local", Exec: func(command string) bool { return command == "test web = web" }})
-		for key, got := range map[string]string{"hostname": o.HostName(), "port": o.Port(), "user": o.Get("user"), "proxyjump": o.Get("proxyjump")} {
+		ours := map[string]string{"hostname": o.HostName(), "port": o.Port(), "user": o.Get("user"), "proxyjump": o.Get("proxyjump")}
+		for key, got := range ours {
 			_, value, _ := strings.Cut(string(want), "\n"+key+" ")
-			if value, _, _ = strings.Cut(value, "\n"); got != value && (key != "user" || got != "" || value == "ann" || value == "bob") {
+			value, _, _ = strings.Cut(value, "\n")
+			if got != value && (key != "user" || got != "" || value == "ann" || value == "bob") {
 				t.Fatalf("%s is %q, and %q for ssh", key, got, value)
 			}
 		}
@@ -57,7 +63,8 @@ func FuzzEveryAliasMatchesItself(f *testing.F) {
 		lines, _ := parse(text)
 		config := &Config{files: [][]line{lines}}
 		for _, alias := range config.Aliases() {
-			if config.Resolve(Query{Host: alias}).Port(); !Match(alias, alias) {
+			config.Resolve(Query{Host: alias}).Port()
+			if !Match(alias, alias) {
 				t.Fatalf("%q", alias)
 			}
 		}

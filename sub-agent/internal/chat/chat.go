@@ -36,7 +36,8 @@ type Client struct {
 // New touches no network.
 func New(c Config) *Client {
 	client := &Client{Config: c, web: httpclient.New(httpclient.Service{
-		Name: "the model's server", URL: c.URL, Key: c.Key, Header: httpclient.Bearer(c.Key), CAFile: c.CAFile, Timeout: c.Timeout, Attempts: 1, Explain: explain,
+		Name: "the model's server", URL: c.URL, Key: c.Key, Header: httpclient.Bearer(c.Key), CAFile: c.CAFile,
+		Timeout: c.Timeout, Attempts: 1, Explain: explain, // Complete repeats a request by rules of its own
 		URLSetting: "OPENAI_BASE_URL", KeySetting: "OPENAI_API_KEY", CASetting: "SUB_AGENT_CA_FILE", TimeoutSetting: "SUB_AGENT_TIMEOUT",
 	})}
 	client.newLimitName.Store(client.isOpenAI())
@@ -69,16 +70,18 @@ type Request struct {
 func (c *Client) Complete(ctx context.Context, r Request, waiting func(why string)) (Reply, error) {
 	var raw completion
 	send := func(newLimitName bool) error {
-		return c.patiently(ctx, waiting, func(timeout time.Duration) error {
+		return c.withRetries(ctx, waiting, func(timeout time.Duration) error {
 			return c.web.JSON(ctx, httpclient.Request{
-				Method: http.MethodPost, Path: httpclient.At("/chat/completions"), Body: httpclient.JSONBody(r.body(newLimitName)), Harmless: true, Timeout: timeout,
+				Method: http.MethodPost, Path: httpclient.At("/chat/completions"), Body: httpclient.JSONBody(r.body(newLimitName)),
+				Harmless: true, Timeout: timeout,
 			}, &raw)
 		})
 	}
 	newLimitName := c.newLimitName.Load()
 	err := send(newLimitName)
 	if refusal, ok := errors.AsType[*httpclient.Error](err); ok && r.MaxTokens > 0 && refusesLimitName(refusal) {
-		if err = send(!newLimitName); err == nil {
+		err = send(!newLimitName)
+		if err == nil {
 			c.newLimitName.Store(!newLimitName)
 		}
 	}
@@ -95,15 +98,21 @@ func (c *Client) Complete(ctx context.Context, r Request, waiting func(why strin
 
 func (r Request) body(newLimitName bool) map[string]any {
 	body := map[string]any{"model": r.Model, "messages": r.Messages}
+	limitName := "max_tokens"
+	if newLimitName {
+		limitName = "max_completion_tokens"
+	}
 	if r.MaxTokens > 0 {
-		body[map[bool]string{true: "max_completion_tokens", false: "max_tokens"}[newLimitName]] = r.MaxTokens
+		body[limitName] = r.MaxTokens
 	}
 	var tools []any
 	for _, t := range r.Tools {
-		tools = append(tools, map[string]any{"type": "function", "function": map[string]any{"name": t.Name, "description": t.Description, "parameters": t.Input}})
+		function := map[string]any{"name": t.Name, "description": t.Description, "parameters": t.Input}
+		tools = append(tools, map[string]any{"type": "function", "function": function})
 	}
 	if len(tools) > 0 {
-		if body["tools"] = tools; r.Last {
+		body["tools"] = tools
+		if r.Last {
 			body["tool_choice"] = "none"
 		}
 	}
@@ -113,7 +122,8 @@ func (r Request) body(newLimitName bool) map[string]any {
 func refusesLimitName(e *httpclient.Error) bool {
 	var body struct{ Error struct{ Param string } }
 	_ = json.Unmarshal(e.Body, &body) // other shapes name no parameter
-	return e.Status == http.StatusBadRequest && strings.HasPrefix(body.Error.Param, "max_") && strings.Contains(strings.ToLower(string(e.Body)), "unsupported")
+	unsupported := strings.Contains(strings.ToLower(string(e.Body)), "unsupported")
+	return e.Status == http.StatusBadRequest && unsupported && strings.HasPrefix(body.Error.Param, "max_")
 }
 
 // Models lists the names that the endpoint knows.

@@ -73,7 +73,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &c.text)
 	}
 	for _, part := range parts {
-		if c.refusal += part.Refusal; part.Type == "text" {
+		c.refusal += part.Refusal
+		if part.Type == "text" {
 			c.text += part.Text
 		}
 	}

@@ -9,13 +9,15 @@ import (
 func FuzzReply(f *testing.F) {
 	f.Add(`{"choices":[{"message":{"content":"<think>hm</think> yes"}}],"usage":{"prompt_tokens":2,"completion_tokens":1}}`)
 	f.Add(`{"choices":[{"message":{"content":[{"type":"text","text":"a"},{"type":"refusal","refusal":"no"}]}}]}`)
-	f.Add(`{"choices":[{"message":{"content":null,"tool_calls":[{"function":{"name":"read","arguments":{"path":"a"}}},{"id":"1","function":{"arguments":"{"}}]}}]}`)
+	f.Add(`{"choices":[{"message":{"content":null,"tool_calls":[` +
+		`{"function":{"name":"read","arguments":{"path":"a"}}},{"id":"1","function":{"arguments":"{"}}]}}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		var raw completion
 		if json.Unmarshal([]byte(body), &raw) != nil || len(raw.Choices) == 0 {
 			return
 		}
-		reply, sent := raw.reply(), raw.Choices[0].Message
+		reply := raw.reply()
+		sent := raw.Choices[0].Message
 		if !reply.Reasoned && reply.Content != sent.Content.text {
 			t.Errorf("the answer %q became %q", sent.Content.text, reply.Content)
 		}

@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcps/mcps/internal/backoff"
 	"github.com/mcps/mcps/internal/httpclient"
 )
 
 const (
-	firstPause, longestPause = 500 * time.Millisecond, 10 * time.Second
+	firstPause   = 500 * time.Millisecond
+	longestPause = 10 * time.Second
 	// A server that does not say when to come back is tried this often: more if it is busy than if it is broken.
 	busyAttempts, brokenAttempts = 5, 3
 )
@@ -23,9 +25,11 @@ func explain(e *httpclient.Error) {
 	e.Transient = e.Transient || e.Status == http.StatusTooManyRequests || e.Status == http.StatusConflict
 	switch {
 	case strings.Contains(body, "insufficient_quota"):
-		e.Transient, e.Advice = false, "The account is out of credit, so waiting does not help"
+		e.Transient = false
+		e.Advice = "The account is out of credit, so waiting does not help"
 	case strings.Contains(body, "context_length") || strings.Contains(body, "context_size"):
-		e.Transient, e.Advice = false, "The conversation is too long for the model; start a new task, or lower MCP_MAX_OUTPUT"
+		e.Transient = false
+		e.Advice = "The conversation is too long for the model; start a new task, or lower MCP_MAX_OUTPUT"
 	case e.Status == http.StatusNotFound:
 		e.Advice = `Check "model" or OPENAI_MODEL (doctor lists the models), and that OPENAI_BASE_URL ends in /v1`
 	}
@@ -34,8 +38,8 @@ func explain(e *httpclient.Error) {
 	}
 }
 
-// patiently repeats an attempt while that may help and the timeout allows.
-func (c *Client) patiently(ctx context.Context, waiting func(string), attempt func(timeout time.Duration) error) error {
+// withRetries repeats an attempt while that may help and the timeout allows.
+func (c *Client) withRetries(ctx context.Context, waiting func(string), attempt func(timeout time.Duration) error) error {
 	deadline := time.Now().Add(c.Timeout)
 	for tries, timeout := 1, c.Timeout; ; tries++ {
 		err := attempt(timeout)
@@ -43,9 +47,11 @@ func (c *Client) patiently(ctx context.Context, waiting func(string), attempt fu
 		if !ok || !worthRepeating(e, tries) {
 			return err
 		}
-		pause := min(firstPause<<min(tries-1, 10), longestPause)
-		pause = max(pause-rand.N(pause/4), time.Until(e.Reset))
-		if timeout = (time.Until(deadline) - pause).Truncate(time.Second); timeout <= 0 {
+		pause := backoff.Policy{First: firstPause, Longest: longestPause}.Pause(tries)
+		pause -= rand.N(pause / 4) // so that tasks which failed together do not come back together
+		pause = max(pause, time.Until(e.Reset))
+		timeout = (time.Until(deadline) - pause).Truncate(time.Second)
+		if timeout <= 0 {
 			return err
 		}
 		waiting(err.Error())
@@ -57,6 +63,6 @@ func (c *Client) patiently(ctx context.Context, waiting func(string), attempt fu
 
 func worthRepeating(e *httpclient.Error, tries int) bool {
 	busy := e.Status == http.StatusTooManyRequests || e.Status == http.StatusServiceUnavailable
-	promising := busy && (!e.Reset.IsZero() || strings.Contains(strings.ToLower(e.Detail), "loading"))
-	return e.Transient && (promising || busy && tries < busyAttempts || tries < brokenAttempts)
+	willRecover := busy && (!e.Reset.IsZero() || strings.Contains(strings.ToLower(e.Detail), "loading"))
+	return e.Transient && (willRecover || busy && tries < busyAttempts || tries < brokenAttempts)
 }

@@ -1,4 +1,4 @@
-package jobs
+package command
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 
 func TestASpoolHoldsTheEndOfItsStream(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
-		spool := NewTable(memorySize+1000, 0).New("").Stdout
+		spool := NewStore(memorySize+1000, 0).New("").Stdout
 		defer spool.close()
 		var all []byte
 		for i, n := range rapid.SliceOfN(rapid.IntRange(0, 100_000), 0, 6).Draw(t, "writes") {

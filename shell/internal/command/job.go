@@ -1,4 +1,4 @@
-package jobs
+package command
 
 import (
 	"context"
@@ -18,11 +18,11 @@ const gatherTime = 100 * time.Millisecond
 
 // A Job is a command and its output.
 type Job struct {
-	ID             string
 	Script         string
 	Started        time.Time
 	Stdout, Stderr *Spool
 
+	id         string
 	process    *proc.Process
 	background bool
 
@@ -42,26 +42,31 @@ type State struct {
 
 // State returns how the job stands now.
 func (j *Job) State() State {
-	if !j.ended() {
-		return State{JobID: j.ID, Status: Running, DurationMS: time.Since(j.Started).Milliseconds()}
+	if j.Ended().IsZero() {
+		return State{JobID: j.id, Status: Running, DurationMS: time.Since(j.Started).Milliseconds()}
 	}
 	exit := j.process.Wait()
-	state := State{JobID: j.ID, Status: "completed", ExitCode: &exit.Code, Error: exit.Problem(), DurationMS: exit.Duration.Milliseconds()}
+	state := State{JobID: j.id, Status: "completed", ExitCode: &exit.Code, Error: exit.Problem(), DurationMS: exit.Duration.Milliseconds()}
 	switch {
 	case errors.Is(exit.Stopped, proc.ErrStopped):
-		state.Status, state.Error = "stopped", ""
+		state.Status = "stopped"
+		state.Error = ""
 	case state.Error != "":
 		state.Status = "failed"
 	}
 	return state
 }
 
-func (j *Job) ended() bool {
+// ID returns the id that the store has given the job.
+func (j *Job) ID() string { return j.id }
+
+// Ended returns when the job ended, or the zero time while it runs.
+func (j *Job) Ended() time.Time {
 	select {
 	case <-j.process.Done():
-		return true
+		return j.Started.Add(j.process.Wait().Duration)
 	default:
-		return false
+		return time.Time{}
 	}
 }
 
@@ -117,24 +122,30 @@ func (j *Job) Unread(limit tool.Limit, asBase64, final bool) (o proc.Output, los
 	var starts [2]int64
 	readTo := j.readTo
 	for i, spool := range []*Spool{j.Stdout, j.Stderr} {
-		captures[i], starts[i] = proc.NewCapture(proc.CaptureSize(limit)), readTo[i]
+		captures[i] = proc.NewCapture(proc.CaptureSize(limit))
+		starts[i] = readTo[i]
 		for end, more := spool.length(), true; more; {
 			page, err := spool.Page(readTo[i], 1<<20)
 			if err != nil {
 				return o, false, err
 			}
 			if page.Offset > readTo[i] {
-				captures[i], starts[i], lost = proc.NewCapture(proc.CaptureSize(limit)), page.Offset, true
+				captures[i] = proc.NewCapture(proc.CaptureSize(limit))
+				starts[i] = page.Offset
+				lost = true
 			}
-			if more = page.Offset+int64(len(page.Data)) < end; !more && !final && !asBase64 {
+			more = page.Offset+int64(len(page.Data)) < end
+			if !more && !final && !asBase64 {
 				page.Data = proc.Whole(page.Data)
 			}
 			_, _ = captures[i].Write(page.Data) // it cannot fail
-			readTo[i], lost = page.Offset+int64(len(page.Data)), lost || page.Capped
+			readTo[i] = page.Offset + int64(len(page.Data))
+			lost = lost || page.Capped
 		}
 	}
 	j.readTo = readTo
 	o = proc.Render(captures[0], captures[1], limit.Room(), asBase64)
-	o.StdoutOffset, o.StderrOffset = o.StdoutOffset+starts[0], o.StderrOffset+starts[1]
+	o.StdoutOffset = o.StdoutOffset + starts[0]
+	o.StderrOffset = o.StderrOffset + starts[1]
 	return o, lost, nil
 }

@@ -1,4 +1,4 @@
-package jobs
+package command
 
 import (
 	"fmt"
@@ -30,7 +30,8 @@ func (s *Spool) Write(data []byte) (int, error) {
 	defer s.mu.Unlock()
 	n := len(data)
 	if s.quota > 0 && s.end+int64(n) > s.quota {
-		data, s.capped = data[:s.quota-s.end], true
+		data = data[:s.quota-s.end]
+		s.capped = true
 	}
 	if s.err == nil {
 		s.err = s.store(data)
@@ -42,11 +43,15 @@ func (s *Spool) Write(data []byte) (int, error) {
 func (s *Spool) store(data []byte) (err error) {
 	at := s.end
 	if s.file == nil {
-		if s.memory = append(s.memory, data...); len(s.memory) <= memorySize {
+		s.memory = append(s.memory, data...)
+		if len(s.memory) <= memorySize {
 			return nil
 		}
-		data, at, s.memory = s.memory, 0, nil
-		if s.file, err = os.CreateTemp("", "mcps-spool-*"); err != nil {
+		data = s.memory
+		at = 0
+		s.memory = nil
+		s.file, err = os.CreateTemp("", "mcps-spool-*")
+		if err != nil {
 			return err
 		}
 		// Without a name it outlives no crash. Windows refuses, and is asked again in Close.
@@ -63,7 +68,8 @@ func (s *Spool) around(data []byte, offset int64, transfer func([]byte, int64) (
 		if err != nil {
 			return err
 		}
-		data, offset = data[n:], offset+int64(n)
+		data = data[n:]
+		offset = offset + int64(n)
 	}
 	return nil
 }
@@ -105,5 +111,7 @@ func (s *Spool) close() {
 		s.file.Close()
 		_ = os.Remove(s.file.Name()) // gone already, but on Windows
 	}
-	s.file, s.memory, s.err = nil, nil, os.ErrClosed
+	s.file = nil
+	s.memory = nil
+	s.err = os.ErrClosed
 }
