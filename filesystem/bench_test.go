@@ -13,7 +13,8 @@ import (
 
 func peer(b *testing.B, dir string) *exec.Cmd {
 	b.Helper()
-	return exec.CommandContext(b.Context(), "node", servetest.NodeModule(b, "filesystem", "@modelcontextprotocol/server-filesystem/dist/index.js"), dir)
+	script := servetest.NodeModule(b, "filesystem", "@modelcontextprotocol/server-filesystem/dist/index.js")
+	return exec.CommandContext(b.Context(), "node", script, dir)
 }
 
 // BenchmarkGrep takes patterns with few matches, so that neither side can stop early.

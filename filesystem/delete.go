@@ -11,7 +11,7 @@ import (
 )
 
 type deleteArgs struct {
-	Path      string `json:"path" alias:"file_path" help:"File, link or folder"`
+	Path      string `json:"path" alias:"file_path,filePath,target_file" help:"File, link or folder"`
 	Recursive bool   `json:"recursive,omitempty" help:"Delete a folder with all that it holds"`
 }
 
@@ -24,17 +24,17 @@ func (f *files) delete(ctx context.Context, args deleteArgs) (status tool.Status
 	if err != nil {
 		return status, err
 	}
-	unlock, err := f.lock(ctx, place)
+	unlock, err := f.locks.Lock(ctx, place)
 	if err != nil {
 		return status, err
 	}
 	defer unlock()
-	switch err = place.FS.Remove(place.Name); {
-	case !errors.Is(err, fs.ErrExist): // which is how a folder that is not empty refuses
-	case args.Recursive:
+	err = place.FS.Remove(place.Name)
+	if errors.Is(err, fs.ErrExist) { // which is how a folder that is not empty refuses
+		if !args.Recursive {
+			return status, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
+		}
 		err = place.FS.RemoveAll(place.Name)
-	default:
-		return status, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
 	}
 	return status, f.explain("delete", args.Path, err)
 }

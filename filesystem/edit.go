@@ -16,18 +16,18 @@ import (
 const diffRoom = 2000
 
 type editArgs struct {
-	Path   string  `json:"path" alias:"file_path" help:"The file"`
-	Old    string  `json:"old,omitempty" alias:"old_string,oldText" help:"Exact text to replace, without line numbers"`
-	New    *string `json:"new,omitempty" alias:"new_string,newText" help:"Text to put in its place"`
-	All    bool    `json:"all,omitempty" alias:"replace_all" help:"Replace every occurrence"`
+	Path   string  `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
+	Old    string  `json:"old,omitempty" alias:"old_string,oldString,oldText,old_str" help:"Exact text to replace, without line numbers"`
+	New    *string `json:"new,omitempty" alias:"new_string,newString,newText,new_str" help:"Text to put in its place"`
+	All    bool    `json:"all,omitempty" alias:"replace_all,replaceAll,allow_multiple" help:"Replace every occurrence"`
 	Edits  []edit  `json:"edits,omitempty" max:"1000" help:"Instead of old and new: several edits in order, all or none"`
 	DryRun bool    `json:"dry_run,omitempty" alias:"dryRun" help:"Only show the diff"`
 }
 
 type edit struct {
-	Old string `json:"old" alias:"old_string,oldText" is:"literal" help:"Exact text"`
-	New string `json:"new" alias:"new_string,newText" is:"literal" help:"Its replacement"`
-	All bool   `json:"all,omitempty" alias:"replace_all" help:"Every occurrence"`
+	Old string `json:"old" alias:"old_string,oldString,oldText,old_str" is:"literal" help:"Exact text"`
+	New string `json:"new" alias:"new_string,newString,newText,new_str" is:"literal" help:"Its replacement"`
+	All bool   `json:"all,omitempty" alias:"replace_all,replaceAll,allow_multiple" help:"Every occurrence"`
 }
 
 type editResult struct {
@@ -51,7 +51,7 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	if err != nil {
 		return editResult{}, err
 	}
-	unlock, err := f.lock(ctx, place)
+	unlock, err := f.locks.Lock(ctx, place)
 	if err != nil {
 		return editResult{}, err
 	}
@@ -62,7 +62,8 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	}
 	before := *document
 	var result editResult
-	if result.Replacements, err = apply(ctx, document, edits); err != nil {
+	result.Replacements, err = apply(ctx, document, edits)
+	if err != nil {
 		return editResult{}, fmt.Errorf("%s is unchanged: %w", args.Path, err)
 	}
 
@@ -83,6 +84,9 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 		said.add("The file's bytes that are not UTF-8 were kept; new text is stored as UTF-8.")
 	}
 	result.Diff, result.Truncated = text.Diff(before.Shown(), document.Shown(), room)
+	if result.Truncated {
+		said.add("The diff shows only the first changes; read the file to see the rest.")
+	}
 	result.Note = said.String()
 	return result, nil
 }
@@ -115,7 +119,7 @@ func apply(ctx context.Context, document *text.Document, edits []edit) (replacem
 		if err != nil && len(edits) > 1 {
 			return 0, fmt.Errorf("edit %d of %d: %w", i+1, len(edits), err)
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return 0, err
 		}
 		replacements += count

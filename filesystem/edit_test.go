@@ -111,7 +111,8 @@ func TestAKillLeavesTheOldContentOrTheNew(t *testing.T) {
 func TestMoveBetweenRootsKeepsModesTimesAndLinks(t *testing.T) {
 	from, to := servetest.Folder(t, servetest.Files{"tree/bin/run": "#!/bin/sh"}), t.TempDir()
 	script, then := filepath.Join(from, "tree/bin/run"), time.Unix(1e9, 0)
-	servetest.Must(t, errors.Join(os.Chmod(script, 0o750), os.Chtimes(script, then, then), os.Symlink("bin/run", filepath.Join(from, "tree/link"))))
+	servetest.Must(t, errors.Join(os.Chmod(script, 0o750), os.Chtimes(script, then, then)))
+	servetest.Must(t, os.Symlink("bin/run", filepath.Join(from, "tree/link")))
 	c := servetest.Start(t, server(), "FILESYSTEM_ROOTS="+from+", "+to)
 	c.Fail("move", args{"source": "tree/link", "destination": "tree/bin/run", "overwrite": true}, "the same file")
 	c.OK("move", args{"source": "tree", "destination": filepath.Join(to, "deep/moved")})

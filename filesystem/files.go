@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/near"
@@ -21,7 +22,7 @@ type files struct {
 	roots *roots.Roots
 	room  int // characters for a result's main field
 	log   *slog.Logger
-	turn  chan struct{} // held while anything is being changed
+	locks change.Locks
 }
 
 // existing resolves a path that must lead to something.
@@ -72,33 +73,48 @@ func (f *files) explain(action, path string, err error) error {
 
 // suggest names what a missing path may have meant, going by its first part that is missing.
 func (f *files) suggest(path string) string {
-	const examined = 10_000
-	missing, rest := filepath.Clean(path), ""
+	missing := filepath.Clean(path)
+	rest := "" // what follows the missing part
 	for missing != filepath.Dir(missing) {
 		parent, name := filepath.Dir(missing), filepath.Base(missing)
-		if place, err := f.roots.Resolve(parent); err == nil {
-			if folder, err := place.OpenFile(os.O_RDONLY, 0); err == nil {
-				names, _ := folder.Readdirnames(examined)
-				folder.Close()
-				meant := resembling(name, names)
-				for i, other := range meant {
-					meant[i] = filepath.Join(parent, other, rest)
-				}
-				if len(meant) > 0 {
-					return "; did you mean " + strings.Join(meant, " or ") + "?"
-				}
-				if slices.Contains(names, name) {
-					return "; " + missing + " is a link that leads nowhere"
-				}
-				break
-			}
+		names, exists := f.namesIn(parent)
+		if !exists {
+			missing = parent
+			rest = filepath.Join(name, rest)
+			continue
 		}
-		missing, rest = parent, filepath.Join(name, rest)
+		meant := resembling(name, names)
+		for i, other := range meant {
+			meant[i] = filepath.Join(parent, other, rest)
+		}
+		if len(meant) > 0 {
+			return "; did you mean " + strings.Join(meant, " or ") + "?"
+		}
+		if slices.Contains(names, name) {
+			return "; " + missing + " is a link that leads nowhere"
+		}
+		break
 	}
 	if start, err := f.roots.Resolve("."); err == nil && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
 		return "; relative paths start at " + start.Path
 	}
 	return ""
+}
+
+// namesIn returns some of the names in a folder: enough for a suggestion.
+func (f *files) namesIn(path string) (names []string, exists bool) {
+	const most = 10_000
+	place, err := f.roots.Resolve(path)
+	if err != nil {
+		return nil, false
+	}
+	folder, err := place.OpenFile(os.O_RDONLY, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer folder.Close()
+	names, _ = folder.Readdirnames(most)
+	return names, true
 }
 
 // resembling returns up to three names that are a slip away from name, or differ in their extension.

@@ -18,9 +18,9 @@ import (
 )
 
 type globArgs struct {
-	Pat   string `json:"pat" alias:"pattern" help:"A glob such as **/*.{go,ts}; end it with / to find folders"`
-	Path  string `json:"path,omitempty" default:"." help:"Folder to search"`
-	Limit int    `json:"limit,omitempty" min:"0" help:"Most results"`
+	Pat   string `json:"pat" alias:"pattern,glob_pattern" help:"A glob such as **/*.{go,ts}; end it with / to find folders"`
+	Path  string `json:"path,omitempty" alias:"dir_path,target_directory" default:"." help:"Folder to search"`
+	Limit int    `json:"limit,omitempty" alias:"head_limit,max_results" min:"0" help:"Most results"`
 	treeArgs
 }
 
@@ -55,8 +55,8 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	if err != nil {
 		return globResult{}, err
 	}
-	// No path is shorter than a character, its quotes and a comma.
-	found, others := newest{keep: args.Offset + f.room/4}, walk.Tally{}
+	found := newest{keep: args.Offset + tool.MostItems(f.room)}
+	var folders walk.Tally // that match although files were asked for
 	for entry := range entries {
 		if !doublestar.MatchUnvalidated(pattern, entry.Path) {
 			continue
@@ -67,11 +67,11 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 		case info.IsDir() == wantFolders:
 			found.add(t.name(entry.Path), info.ModTime())
 		case info.IsDir():
-			others.Add(entry.Path)
+			folders.Add(entry.Path)
 		}
 	}
 	said := t.leftOut()
-	t.tell(&said, others, "Folders that match (end pat with / to find folders)")
+	t.tell(&said, folders, "Folders that match (end pat with / to find folders)")
 	if found.total == 0 && t.Depth == 1 {
 		said.add("Only the folder itself was searched; start pat with **/ to search below it.")
 	}
@@ -139,7 +139,8 @@ type dated struct {
 
 func (n *newest) add(name string, modified time.Time) {
 	n.total++
-	if n.files = append(n.files, dated{name, modified}); len(n.files) == 2*n.keep {
+	n.files = append(n.files, dated{name, modified})
+	if len(n.files) == 2*n.keep {
 		n.trim()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -22,14 +23,14 @@ const (
 )
 
 type grepArgs struct {
-	Pat        string `json:"pat" alias:"pattern" help:"Regular expression (RE2)"`
-	Path       string `json:"path,omitempty" default:"." help:"Folder or file to search"`
-	Glob       string `json:"glob,omitempty" alias:"include" help:"Only files like *.go or src/**; !*.md excludes"`
-	IgnoreCase bool   `json:"ignore_case,omitempty" help:"Ignore letter case"`
-	Literal    bool   `json:"literal,omitempty" help:"pat is plain text"`
-	Context    int    `json:"context,omitempty" min:"0" max:"100" help:"Lines to show around each match"`
-	FilesOnly  bool   `json:"files_only,omitempty" help:"Return only the paths"`
-	Limit      int    `json:"limit,omitempty" default:"50" min:"1" help:"Most results"`
+	Pat        string `json:"pat" alias:"pattern,regex,query" help:"Regular expression (RE2)"`
+	Path       string `json:"path,omitempty" alias:"dir_path" default:"." help:"Folder or file to search"`
+	Glob       string `json:"glob,omitempty" alias:"include,include_pattern,file_pattern" help:"Only files like *.go or src/**; !*.md excludes"`
+	IgnoreCase bool   `json:"ignore_case,omitempty" alias:"-i,case_insensitive" help:"Ignore letter case"`
+	Literal    bool   `json:"literal,omitempty" alias:"fixed_strings" help:"pat is plain text"`
+	Context    int    `json:"context,omitempty" alias:"-C" min:"0" max:"100" help:"Lines to show around each match"`
+	FilesOnly  bool   `json:"files_only,omitempty" alias:"names_only" help:"Return only the paths"`
+	Limit      int    `json:"limit,omitempty" alias:"head_limit,max_results,total_max_matches" default:"50" min:"1" help:"Most results"`
 	treeArgs
 }
 
@@ -56,7 +57,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	if err != nil {
 		return grepResult{}, err
 	}
-	pageEnd := args.Offset + min(args.Limit, f.room/4)
+	pageEnd := args.Offset + min(args.Limit, tool.MostItems(f.room))
 	s := &searcher{
 		files: f, tree: &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: keep}},
 		pattern: pattern, filesOnly: args.FilesOnly, pageEnd: pageEnd, enough: pageEnd + countedBeyond,
@@ -74,6 +75,9 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	} else {
 		said.add("There are at least %d matches; narrow the search.", s.enough)
 	}
+	if slices.ContainsFunc(page[:len(matches)], func(m match) bool { return m.cut }) && !args.FilesOnly {
+		said.add("Long lines are cut at …; read shows them whole.")
+	}
 	result.Note = said.String()
 	return result, ctx.Err()
 }
@@ -87,8 +91,10 @@ func (args grepArgs) compile() (*search.Pattern, error) {
 	}
 	pattern, err := search.Compile(args.Pat, args.IgnoreCase)
 	if _, isSyntax := errors.AsType[*syntax.Error](err); isSyntax {
-		return nil, fmt.Errorf(`"pat": %s; set "literal" to search for plain text (RE2 has no lookaround or backreferences)`, tool.Abbreviate(err.Error(), 200))
-	} else if err != nil {
+		const advice = `set "literal" to search for plain text (RE2 has no lookaround or backreferences)`
+		return nil, fmt.Errorf(`"pat": %s; %s`, tool.Abbreviate(err.Error(), 200), advice)
+	}
+	if err != nil {
 		return nil, fmt.Errorf(`"pat" cannot match: %w`, err)
 	}
 	return pattern, nil
@@ -106,7 +112,8 @@ func nameFilter(glob string) (func(walk.Entry) bool, error) {
 		}
 		glob = "**/" + glob
 	}
-	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "/") {
+	glob = strings.TrimPrefix(glob, "./")
+	if strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
 	return func(e walk.Entry) bool {

@@ -23,7 +23,9 @@ func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs)
 		} else {
 			inFile = f.withContext(ctx, matches[:n], args.Context, room)
 		}
-		shown, matches, room = append(shown, inFile...), matches[n:], room-tool.Size(inFile)+len("[]")
+		shown = append(shown, inFile...)
+		matches = matches[n:]
+		room -= tool.Size(inFile) - len("[]")
 		if len(inFile) < n {
 			break
 		}
@@ -67,11 +69,15 @@ func (f *files) withContext(ctx context.Context, matches []match, around, room i
 // contextLines returns those of the lines from first to last that have not been passed yet.
 func contextLines(ctx context.Context, lines *text.Lines, name string, first, last int) []string {
 	var shown []string
-	for err := lines.SkipTo(ctx, first-1); err == nil && lines.Passed < last; {
-		var line []byte
-		if line, _, err = lines.Next(ctx, 0, 2*matchWidth); err == nil {
-			shown = append(shown, fmt.Sprintf("%s-%d-%s", name, lines.Passed, excerpt(line, 0)))
+	if lines.SkipTo(ctx, first-1) != nil {
+		return nil
+	}
+	for lines.Passed < last {
+		line, _, err := lines.Next(ctx, 0, 2*matchWidth)
+		if err != nil {
+			break // the end of the file
 		}
+		shown = append(shown, fmt.Sprintf("%s-%d-%s", name, lines.Passed, excerpt(line, 0)))
 	}
 	return shown
 }

@@ -36,6 +36,7 @@ type match struct {
 	file string
 	line int
 	text string
+	cut  bool // text is only a part of the line
 }
 
 // findings are what a few files held.
@@ -74,7 +75,9 @@ func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int,
 			}
 		}
 		s.tally(found.skipped)
-		if seen, err = seen+found.count, found.err; seen >= s.enough || err != nil {
+		seen += found.count
+		err = found.err
+		if seen >= s.enough || err != nil {
 			cancel()
 			break
 		}
@@ -138,12 +141,13 @@ func withoutWaiting(file *os.File) io.ReadCloser {
 
 func (s *searcher) scan(ctx context.Context, scanner *search.Scanner, file io.Reader, name func() string, found *findings) error {
 	return scanner.Scan(ctx, file, func(number int, line []byte) bool {
-		if found.count++; found.count <= s.pageEnd {
+		found.count++
+		if found.count <= s.pageEnd {
 			at := 0
 			if len(line) > matchWidth {
 				at = s.pattern.Index(line)
 			}
-			found.matches = append(found.matches, match{name(), number, excerpt(line, at)})
+			found.matches = append(found.matches, match{name(), number, excerpt(line, at), len(bytes.TrimSpace(line)) > matchWidth})
 		}
 		return !s.filesOnly && found.count < s.enough
 	})

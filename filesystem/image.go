@@ -12,11 +12,12 @@ import (
 const maxImageFile = 64 << 20
 
 type imageArgs struct {
-	Path string `json:"path" alias:"file_path" help:"The picture's file"`
+	Path string `json:"path" alias:"file_path,filePath,absolute_path,target_file" help:"The picture's file"`
 }
 
 func (f *files) imageTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "read_image", Description: "Look at a picture: PNG, JPEG, GIF, WebP, BMP or TIFF.", Effect: tool.Reads}, f.readImage)
+	spec := tool.Spec{Name: "read_image", Description: "Look at a picture: PNG, JPEG, GIF, WebP, BMP or TIFF.", Effect: tool.Reads}
+	return tool.New(spec, f.readImage)
 }
 
 func (f *files) readImage(_ context.Context, args imageArgs) (tool.Content, error) {

@@ -10,7 +10,7 @@ import (
 )
 
 type listArgs struct {
-	Path  string `json:"path,omitempty" default:"." help:"The folder"`
+	Path  string `json:"path,omitempty" alias:"dir_path,target_directory,relative_workspace_path" default:"." help:"The folder"`
 	Depth int    `json:"depth,omitempty" default:"1" min:"1" max:"100" help:"Levels to show"`
 	Limit int    `json:"limit,omitempty" default:"200" min:"1" help:"Most results"`
 	treeArgs
@@ -41,9 +41,11 @@ func (f *files) list(ctx context.Context, args listArgs) (listResult, error) {
 		return listResult{}, err
 	}
 	var shown []listEntry
-	total, room := 0, f.room
+	total := 0
+	room := f.room
 	for entry := range entries {
-		if total++; total > args.Offset && len(shown) < args.Limit && room > 0 {
+		total++
+		if total > args.Offset && len(shown) < args.Limit && room > 0 {
 			shown = append(shown, describe(entry, t.name(entry.Path)))
 			room -= tool.Size(shown[len(shown)-1])
 		}

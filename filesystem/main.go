@@ -30,7 +30,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
-	f := &files{roots: allowed, room: env.Limit.Room(), log: env.Log, turn: make(chan struct{}, 1)}
+	f := &files{roots: allowed, room: env.Limit.Room(), log: env.Log}
 	tools := []tool.Tool{f.readTool(), f.imageTool(), f.listTool(), f.globTool(), f.grepTool(), f.writeTool(), f.editTool(), f.moveTool()}
 	if allowed.Confined() {
 		tools = append(tools, f.deleteTool())

@@ -15,8 +15,8 @@ import (
 )
 
 type moveArgs struct {
-	Source      string `json:"source" alias:"from,path" help:"File or folder to move"`
-	Destination string `json:"destination" alias:"to" help:"Its new path, name included"`
+	Source      string `json:"source" alias:"from,path,source_path" help:"File or folder to move"`
+	Destination string `json:"destination" alias:"to,destination_path" help:"Its new path, name included"`
 	Overwrite   bool   `json:"overwrite,omitempty" help:"Replace a file that is there"`
 }
 
@@ -33,7 +33,7 @@ func (f *files) move(ctx context.Context, args moveArgs) (status tool.Status, er
 	if err != nil {
 		return status, err
 	}
-	unlock, err := f.lock(ctx, to)
+	unlock, err := f.locks.Lock(ctx, from, to)
 	if err != nil {
 		return status, err
 	}
@@ -48,10 +48,10 @@ func (f *files) move(ctx context.Context, args moveArgs) (status tool.Status, er
 	if err := makeFolderFor(to); err != nil {
 		return status, f.explain("move to", args.Destination, err)
 	}
-	if err = syscall.EXDEV; from.FS == to.FS {
+	if from.FS == to.FS {
 		err = from.FS.Rename(from.Name, to.Name)
 	}
-	if errors.Is(err, syscall.EXDEV) {
+	if from.FS != to.FS || errors.Is(err, syscall.EXDEV) {
 		err = moveByCopy(ctx, from, to)
 	}
 	safefile.SyncFolder(to.Parent())

@@ -71,7 +71,7 @@ func copyTree(ctx context.Context, from, to roots.Place) error {
 
 func copyFolder(ctx context.Context, source *os.File, from, to roots.Place) (*os.File, error) {
 	names, err := source.Readdirnames(-1)
-	if err = errors.Join(err, to.FS.MkdirAll(to.Name, 0o700)); err != nil {
+	if err := errors.Join(err, to.FS.MkdirAll(to.Name, 0o700)); err != nil {
 		return nil, err
 	}
 	for _, name := range names {
@@ -86,7 +86,8 @@ func copyFolder(ctx context.Context, source *os.File, from, to roots.Place) (*os
 func copyFile(ctx context.Context, source *os.File, to roots.Place) (*os.File, error) {
 	target, err := to.OpenFile(os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	for err == nil {
-		if _, err = io.CopyN(target, source, 16<<20); errors.Is(err, io.EOF) {
+		_, err = io.CopyN(target, source, 16<<20) // in pieces, so that a cancel is noticed
+		if errors.Is(err, io.EOF) {
 			return target, target.Sync()
 		}
 		err = errors.Join(err, ctx.Err())

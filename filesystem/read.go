@@ -13,13 +13,13 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// glimpse is how many characters are shown of a line that no page could hold, when other lines are wanted too.
-const glimpse = 2000
+// cutLineWidth is how many characters are shown of a line that no page could hold, when other lines are wanted too.
+const cutLineWidth = 2000
 
 type readArgs struct {
-	Path   string `json:"path" alias:"file_path" help:"The file"`
+	Path   string `json:"path" alias:"file_path,filePath,absolute_path,target_file" help:"The file"`
 	Offset int    `json:"offset,omitempty" help:"Lines to skip; -20 reads the last 20"`
-	Limit  int    `json:"limit,omitempty" help:"Most lines to return"`
+	Limit  int    `json:"limit,omitempty" alias:"head" help:"Most lines to return"`
 	Column int    `json:"column,omitempty" min:"0" help:"Bytes to skip in the first line, to go on with a cut one"`
 }
 
@@ -101,13 +101,14 @@ func (p *page) add(number int, part string, column, length int) bool {
 		const mark = "… [cut: %d bytes more; read offset=%d column=%d]"
 		width := p.wholeRoom - len(line) - len(fmt.Sprintf(mark, length, number, length))
 		if !p.single || len(p.lines) > 0 {
-			width = min(width, glimpse)
+			width = min(width, cutLineWidth)
 		}
 		part = tool.Head(part, width)
 		line += part + fmt.Sprintf(mark, length-column-len(part), number-1, column+len(part))
 		p.cut = true
 	}
-	if p.room -= tool.TextSize(line + "\n"); p.room < 0 && len(p.lines) > 0 {
+	p.room -= tool.TextSize(line + "\n")
+	if p.room < 0 && len(p.lines) > 0 {
 		return false
 	}
 	p.lines = append(p.lines, line)
@@ -117,7 +118,8 @@ func (p *page) add(number int, part string, column, length int) bool {
 func (p *page) result(offset, total int) readResult {
 	r := readResult{Content: strings.Join(p.lines, "\n"), TotalLines: total, Truncated: p.cut}
 	if next := offset + len(p.lines); next < total {
-		r.Truncated, r.NextOffset = true, next
+		r.Truncated = true
+		r.NextOffset = next
 	}
 	switch {
 	case total == 0:

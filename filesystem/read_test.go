@@ -74,7 +74,9 @@ func TestReadImage(t *testing.T) {
 	servetest.Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 2))))
 	c, _ := start(t, servetest.Files{"named-wrongly.jpg": picture.String(), "a.txt": "text"})
 	result := c.Call(t.Context(), "read_image", args{"path": "named-wrongly.jpg"}).Result
-	servetest.Equal(t, result.Content, []mcp.Content{&mcp.TextContent{Text: "png, 3×2 pixels"}, &mcp.ImageContent{MIMEType: "image/png", Data: picture.Bytes()}})
+	servetest.Equal(t, result.Content, []mcp.Content{
+		&mcp.TextContent{Text: "png, 3×2 pixels"}, &mcp.ImageContent{MIMEType: "image/png", Data: picture.Bytes()},
+	})
 	servetest.Equal(t, result.StructuredContent, nil)
 	c.Fail("read_image", args{"path": "a.txt"}, "not a PNG")
 }

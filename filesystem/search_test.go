@@ -52,9 +52,11 @@ func TestGrepShowsAWindowOfALongLine(t *testing.T) {
 func TestGrepGlobs(t *testing.T) {
 	c, _ := start(t, servetest.Files{"a.go": "x", "b.md": "x", "src/c.go": "x", "src/d.ts": "x"})
 	for glob, want := range map[string]string{
-		"*.go": "a.go src/c.go", "!*.go": "b.md src/d.ts", "*.md, *.ts": "b.md src/d.ts", "src/": "src/c.go src/d.ts", "!src": "a.go b.md", "./*.go": "a.go",
+		"*.go": "a.go src/c.go", "!*.go": "b.md src/d.ts", "*.md, *.ts": "b.md src/d.ts",
+		"src/": "src/c.go src/d.ts", "!src": "a.go b.md", "./*.go": "a.go",
 	} {
-		servetest.Equal(t, strings.Join(servetest.Get[grepResult](c, "grep", args{"pat": "x", "glob": glob, "files_only": true}).Matches, " "), want)
+		found := servetest.Get[grepResult](c, "grep", args{"pat": "x", "glob": glob, "files_only": true})
+		servetest.Equal(t, strings.Join(found.Matches, " "), want)
 	}
 	c.Fail("grep", args{"pat": "x", "glob": "[a"}, `"glob" is not a valid glob`)
 	c.Fail("glob", args{"pat": strings.Repeat("{a,b}", 30)}, "alternatives")

@@ -19,7 +19,7 @@ const maxAlternatives = 1000
 
 // treeArgs are shared by the tools that walk a tree.
 type treeArgs struct {
-	IncludeIgnored bool `json:"include_ignored,omitempty" help:"Include what .gitignore leaves out"`
+	IncludeIgnored bool `json:"include_ignored,omitempty" alias:"no_ignore" help:"Include what .gitignore leaves out"`
 	Offset         int  `json:"offset,omitempty" min:"0" max:"1000000" help:"Results to skip"`
 }
 
@@ -86,7 +86,8 @@ func checkGlob(argument, pattern string) error {
 	}
 	ways := 1
 	for _, group := range strings.Split(pattern, "{")[1:] {
-		if ways *= 1 + strings.Count(group, ","); ways > maxAlternatives {
+		ways *= 1 + strings.Count(group, ",")
+		if ways > maxAlternatives {
 			return fmt.Errorf("the braces in %q make more than %d alternatives", argument, maxAlternatives)
 		}
 	}

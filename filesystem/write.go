@@ -16,8 +16,8 @@ import (
 )
 
 type writeArgs struct {
-	Path    string `json:"path" alias:"file_path" help:"The file"`
-	Content string `json:"content" is:"literal" help:"The text"`
+	Path    string `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
+	Content string `json:"content" alias:"contents,file_text" is:"literal" help:"The text"`
 	Append  bool   `json:"append,omitempty" help:"Add to the end instead"`
 	Raw     bool   `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
 }
@@ -44,7 +44,7 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 	if err := makeFolderFor(place); err != nil {
 		return writeResult{}, f.explain("write", args.Path, err)
 	}
-	unlock, err := f.lock(ctx, place)
+	unlock, err := f.locks.Lock(ctx, place)
 	if err != nil {
 		return writeResult{}, err
 	}
@@ -52,7 +52,8 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 
 	var result writeResult
 	stored := args.Content
-	switch _, err = place.Stat(); {
+	_, err = place.Stat()
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		result.Created = true
 		err = safefile.Replace(place, strings.NewReader(stored), 0o666)
@@ -64,7 +65,8 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 	if err != nil {
 		return writeResult{}, f.explain("write", args.Path, err)
 	}
-	if result.Bytes = len(stored); stored != args.Content {
+	result.Bytes = len(stored)
+	if stored != args.Content {
 		result.Note = `The file's line ends and encoding were kept; "raw" drops them.`
 	}
 	return result, nil
@@ -92,13 +94,17 @@ func appendTo(place roots.Place, args writeArgs) (string, error) {
 	defer file.Close()
 	stored := args.Content
 	if !args.Raw {
-		if stored, err = text.Continuation(io.NewSectionReader(file, 0, info.Size()), stored); err != nil {
+		stored, err = text.Continuation(io.NewSectionReader(file, 0, info.Size()), stored)
+		if err != nil {
 			return "", err
 		}
 	}
 	written, err := file.WriteString(stored)
 	if err != nil {
-		if now, statErr := file.Stat(); statErr != nil || now.Size() != info.Size()+int64(written) || file.Truncate(info.Size()) != nil {
+		// The part that was written is taken back, unless another writer has added to it.
+		now, statErr := file.Stat()
+		onlyOurs := statErr == nil && now.Size() == info.Size()+int64(written)
+		if !onlyOurs || file.Truncate(info.Size()) != nil {
 			return "", fmt.Errorf("%w; only the first %d bytes were added", err, written)
 		}
 		return "", err

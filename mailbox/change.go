@@ -17,7 +17,10 @@ type outcome struct {
 
 func (h handlers) changeTools() []tool.Tool {
 	mark := func(state string) tool.Tool {
-		spec := tool.Spec{Name: "mark_message_" + state, Description: "Mark one of your messages as " + state + ".", Effect: tool.Adds, Idempotent: true}
+		spec := tool.Spec{
+			Name: "mark_message_" + state, Description: "Mark one of your messages as " + state + ".",
+			Effect: tool.Adds, Idempotent: true,
+		}
 		return tool.New(spec, func(ctx context.Context, args idArgs) (outcome, error) {
 			return outcome{true, "Marked " + args.ID + " as " + state}, h.box.Mark(ctx, args.ID, state == "read")
 		})

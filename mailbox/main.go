@@ -51,8 +51,9 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}
 	changing := append(h.changeTools(), h.sendTool())
 	if c.Agent == "" {
+		observing := errors.New("this server only observes, because MAILBOX_AGENT_NAME is not set; set it to send or change mail")
 		for i, t := range changing {
-			changing[i] = t.Disabled(errors.New("this server only observes, because MAILBOX_AGENT_NAME is not set; set it to send or change mail"))
+			changing[i] = t.Disabled(observing)
 		}
 	}
 	tools := append(h.readTools(c.Agent != "" && !env.ReadOnly), changing...)

@@ -91,7 +91,8 @@ func testAgents(t *testing.T, store string) {
 	servetest.Contains(t, send(a, "codr", "x").Note, `did you mean "coder"`)
 	servetest.Equal(t, send(a, "coder", "x").Note, "")
 	agents := servetest.Get[agentsResult](a, "list_agents", nil).Agents
-	servetest.Equal(t, [3]any{agents[0].Sent, agents[1].LastSeen != "", agents[2]}, [3]any{2, true, mail.Agent{Name: "codr", Received: 1, Unread: 1}})
+	servetest.Equal(t, [3]any{agents[0].Sent, agents[1].LastSeen != "", agents[2]},
+		[3]any{2, true, mail.Agent{Name: "codr", Received: 1, Unread: 1}})
 }
 
 func testLongMessages(t *testing.T, store string) {
@@ -142,7 +143,8 @@ func TestAWaitOutlastsACrashOfTheDatabase(t *testing.T) {
 }
 
 func testKills(t *testing.T, store string) {
-	keys := storetest.WithKills(t, "mcp-mailbox", []string{store, "MAILBOX_AGENT_NAME=a"}, func(c *servetest.Client, key string) servetest.Reply {
+	env := []string{store, "MAILBOX_AGENT_NAME=a"}
+	keys := storetest.WithKills(t, "mcp-mailbox", env, func(c *servetest.Client, key string) servetest.Reply {
 		return c.Call(t.Context(), "send_message", args{"recipients": []string{"b", "c"}, "content": key})
 	})
 	stored := contents(as(t, "b", store, "MCP_MAX_OUTPUT=10000000"), nil)
@@ -154,7 +156,8 @@ func testKills(t *testing.T, store string) {
 
 func testImport(t *testing.T, store string) {
 	source := filepath.Join(t.TempDir(), "mailbox.json")
-	const message = `{"id":"7","sender":"a","recipient":"b","content":"Grüße\n✓","timestamp":"2025-01-02T03:04:05.123456789+02:00","read":true}`
+	const message = `{"id":"7","sender":"a","recipient":"b","content":"Grüße\n✓",` +
+		`"timestamp":"2025-01-02T03:04:05.123456789+02:00","read":true}`
 	servetest.Must(t, os.WriteFile(source, []byte(`{"messages": [`+message+`,`+message+`]}`), 0o600))
 	for _, want := range []string{"imported: 2", "id: 2"} {
 		out, _ := servetest.Run(t, server(), []string{store}, "import", source)

@@ -14,7 +14,8 @@ import (
 func (h handlers) readTools(mayMark bool) []tool.Tool {
 	inbox := []tool.Tool{
 		tool.New(tool.Spec{Name: "read_messages", Description: "Read the messages sent to you, oldest first.", Effect: tool.Adds}, h.read),
-		tool.New(tool.Spec{Name: "wait_for_messages", Description: "Return your unread messages as soon as there are any.", Effect: tool.Adds}, h.wait),
+		tool.New(tool.Spec{Name: "wait_for_messages", Effect: tool.Adds,
+			Description: "Return your unread messages as soon as there are any."}, h.wait),
 	}
 	if !mayMark {
 		for i := range inbox {
@@ -23,7 +24,8 @@ func (h handlers) readTools(mayMark bool) []tool.Tool {
 		}
 	}
 	return append(inbox,
-		tool.New(tool.Spec{Name: "get_message", Description: "Read one message that you sent or received, or the rest of a long one.", Effect: tool.Reads}, h.get),
+		tool.New(tool.Spec{Name: "get_message", Effect: tool.Reads,
+			Description: "Read one message that you sent or received, or the rest of a long one."}, h.get),
 		tool.New(tool.Spec{Name: "list_agents", Description: "List the agents that you can write to.", Effect: tool.Reads}, h.agents),
 	)
 }
@@ -52,18 +54,16 @@ type inboxResult struct {
 	Note        string `json:"note,omitempty"`
 }
 
-const (
-	// smallestMessage is the fewest characters that a message takes in a result.
-	smallestMessage = len(`{"id":"1","sender":"a","recipient":"b","content":"c","timestamp":"2006-01-02T15:04:05Z","read":true}`)
-	noteRoom        = 200
-)
+// smallestMessage is the fewest characters that a message takes in a result.
+const smallestMessage = len(`{"id":"1","sender":"a","recipient":"b","content":"c","timestamp":"2006-01-02T15:04:05Z","read":true}`)
 
 func (h handlers) query(args readArgs) mail.Query {
 	q := mail.Query{
 		Sender: strings.TrimSpace(args.Sender), UnreadOnly: args.UnreadOnly, MarkRead: args.MarkRead, Offset: args.Offset,
-		Room: h.limit.Room() - noteRoom, Size: func(m mail.Message) int { return tool.Size(m) + len(",") },
+		Room: h.limit.Room() - tool.NoteRoom, Size: func(m mail.Message) int { return tool.Size(m) + len(",") },
 	}
-	if q.Limit = q.Room / smallestMessage; args.Limit > 0 {
+	q.Limit = q.Room / smallestMessage
+	if args.Limit > 0 {
 		q.Limit = min(q.Limit, args.Limit)
 	}
 	return q
@@ -90,10 +90,14 @@ func (h handlers) wait(ctx context.Context, args waitArgs) (inboxResult, error) 
 }
 
 func present(in mail.Inbox, q mail.Query) inboxResult {
-	result := inboxResult{Messages: in.Messages, Page: tool.NewPage(q.Offset, len(in.Messages), in.Total), Unread: in.Unread, FilteredOut: in.All - in.Total}
+	result := inboxResult{
+		Messages: in.Messages, Page: tool.NewPage(q.Offset, len(in.Messages), in.Total),
+		Unread: in.Unread, FilteredOut: in.All - in.Total,
+	}
 	if result.Truncated && q.UnreadOnly && q.MarkRead {
 		// What was marked has left the list, so the rest has moved up.
-		result.NextOffset, result.Note = q.Offset, "Repeat this call for the rest. "
+		result.NextOffset = q.Offset
+		result.Note = "Repeat this call for the rest. "
 	}
 	if len(in.Messages) == 1 {
 		if page := cut(&in.Messages[0], 0, q.Room); page.Truncated {

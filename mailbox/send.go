@@ -42,7 +42,8 @@ func (h handlers) send(ctx context.Context, args sendArgs) (sendResult, error) {
 	for _, m := range sent[:len(result.Recipients)] {
 		result.IDs = append(result.IDs, m.ID)
 	}
-	if cut(&result.Message, 0, h.limit.Room()/2).Truncated {
+	page := cut(&result.Message, 0, tool.Half.Of(h.limit.Room()))
+	if page.Truncated {
 		result.Note = strings.TrimSpace("The whole content was sent; only its start is repeated here. " + result.Note)
 	}
 	return result, nil
@@ -52,13 +53,8 @@ func (h handlers) warn(ctx context.Context, strangers []string) string {
 	if len(strangers) == 0 {
 		return ""
 	}
-	agents, _ := h.box.Agents(ctx) // only for suggestions
-	var known, warnings []string
-	for _, a := range agents {
-		if !slices.Contains(strangers, a.Name) {
-			known = append(known, a.Name)
-		}
-	}
+	known := slices.DeleteFunc(h.box.Names(ctx), func(name string) bool { return slices.Contains(strangers, name) })
+	var warnings []string
 	for _, name := range strangers {
 		warning := fmt.Sprintf("Stored, but no agent named %q has been seen yet", name)
 		if like := near.Names(name, known, 1); len(like) > 0 {

@@ -21,7 +21,8 @@ type savedResult struct {
 }
 
 func (h handlers) saved(e store.Entry, note string, err error) (savedResult, error) {
-	if cut(&e, 0, h.limit.Room()/2).Truncated {
+	page := cut(&e, 0, tool.Half.Of(h.limit.Room()))
+	if page.Truncated {
 		note = strings.TrimSpace("The whole content was saved; only its start is repeated here. " + note)
 	}
 	return savedResult{e, note}, err
@@ -55,7 +56,8 @@ func (h handlers) update(ctx context.Context, args updateArgs) (savedResult, err
 	if args.Name == "" && args.Content == "" && len(args.Tags) == 0 && !args.ClearTags {
 		return savedResult{}, errors.New(`give a new "name", "content" or "tags", or "clear_tags"`)
 	}
-	return h.saved(h.store.Update(ctx, store.Entry{ID: args.ID, Name: args.Name, Content: args.Content, Tags: args.Tags}, args.ClearTags))
+	change := store.Entry{ID: args.ID, Name: args.Name, Content: args.Content, Tags: args.Tags}
+	return h.saved(h.store.Update(ctx, change, args.ClearTags))
 }
 
 type getArgs struct {

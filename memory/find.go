@@ -24,17 +24,19 @@ type listResult struct {
 
 func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
 	room := h.limit.Room()
-	sel := store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: room / len(`"a","b",`)}
+	sel := store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: tool.MostItems(room)}
 	if args.Limit > 0 {
 		sel.Limit = args.Limit
 	}
 	found, err := h.store.List(ctx, sel)
 	result := listResult{FilteredOut: found.FilteredOut}
 	for i, e := range found.Entries {
-		if room -= tool.TextSize(e.Name) + tool.TextSize(e.ID) + len(`"","",`); room < 0 && i > 0 {
+		room -= tool.TextSize(e.Name) + tool.TextSize(e.ID) + len(`"","",`)
+		if room < 0 && i > 0 {
 			break
 		}
-		result.Names, result.IDs = append(result.Names, e.Name), append(result.IDs, e.ID)
+		result.Names = append(result.Names, e.Name)
+		result.IDs = append(result.IDs, e.ID)
 	}
 	result.Page = tool.NewPage(args.Offset, len(result.IDs), found.Total)
 	return result, err
@@ -64,8 +66,10 @@ type searchResult struct {
 
 const (
 	maxHits = 200
-	// excerptRoom is for the fields that mark an excerpt, and noteRoom for the note about them.
-	excerptRoom, noteRoom = 40, 70
+	// excerptRoom is for the fields that mark an excerpt.
+	excerptRoom = len(`,"excerpt":true,"offset":1000000,`)
+	// excerptsPerPage is how many excerpts share the room of one result.
+	excerptsPerPage = 10
 	// lead is the characters of an excerpt that come before the match.
 	lead = 80
 )
@@ -76,13 +80,15 @@ func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, er
 		return searchResult{}, err
 	}
 	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: strings.Join(found.Notes, " ")}
-	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - noteRoom
+	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - tool.NoteRoom
 	for _, e := range found.Entries {
 		result.Results = append(result.Results, hit{Entry: e})
 	}
-	if len(tool.Fit(result.Results, room)) < len(result.Results) || len(result.Results) > 0 && tool.Size(result.Results[0]) > room {
+	if len(result.Results) > 0 && tool.Size(result.Results) > room {
 		// One long note must not crowd out the other matches.
-		if shorten(result.Results, args.Query, room/min(len(result.Results), 10)-excerptRoom) {
+		share := room/min(len(result.Results), excerptsPerPage) - excerptRoom
+		shortened := shorten(result.Results, args.Query, share)
+		if shortened {
 			result.Note = strings.TrimSpace(result.Note + " Long notes are excerpts; get one by its id to read it all.")
 		}
 		result.Results = tool.Fit(result.Results, room)

@@ -40,7 +40,8 @@ func server() serve.Server[config] {
 }
 
 func (c config) open(env serve.Env) *store.Store {
-	return store.New(datadir.Path(c.Folder, "memory.bleve", env.Environ), strings.TrimSpace(c.Namespace), embed.New(c.Embeddings, "MEMORY_"), env.Log)
+	folder := datadir.Path(c.Folder, "memory.bleve", env.Environ)
+	return store.New(folder, strings.TrimSpace(c.Namespace), embed.New(c.Embeddings, "MEMORY_"), env.Log)
 }
 
 type handlers struct {
@@ -50,14 +51,26 @@ type handlers struct {
 
 func setup(c config, env serve.Env) (serve.App, error) {
 	h := handlers{c.open(env), env.Limit}
-	app := serve.App{Close: h.store.Close, Checks: []serve.Check{{Name: "store", Run: h.store.Describe}}, Tools: []tool.Tool{
-		tool.New(tool.Spec{Name: "add_memory", Description: "Save a note to remember in later conversations.", Effect: tool.Adds}, h.add).Renamed(c.AddName),
-		tool.New(tool.Spec{Name: "search_memory", Description: "Find saved notes, best match first.", Effect: tool.Reads}, h.search).Renamed(c.SearchName),
-		tool.New(tool.Spec{Name: "list_memory", Description: "List the names and ids of saved notes, oldest first.", Effect: tool.Reads}, h.list).Renamed(c.ListName),
-		tool.New(tool.Spec{Name: "get_memory", Description: "Read one saved note.", Effect: tool.Reads}, h.get).Renamed(c.GetName),
-		tool.New(tool.Spec{Name: "update_memory", Description: "Change a saved note. What you leave out stays as it is.", Idempotent: true}, h.update).Renamed(c.UpdateName),
-		tool.New(tool.Spec{Name: "remove_memory", Description: "Delete a saved note."}, h.remove).Renamed(c.RemoveName),
-	}}
+	var (
+		add    = tool.Spec{Name: "add_memory", Description: "Save a note to remember in later conversations.", Effect: tool.Adds}
+		search = tool.Spec{Name: "search_memory", Description: "Find saved notes, best match first.", Effect: tool.Reads}
+		list   = tool.Spec{Name: "list_memory", Description: "List the names and ids of saved notes, oldest first.", Effect: tool.Reads}
+		get    = tool.Spec{Name: "get_memory", Description: "Read one saved note.", Effect: tool.Reads}
+		update = tool.Spec{Name: "update_memory", Description: "Change a saved note. What you leave out stays as it is.", Idempotent: true}
+		remove = tool.Spec{Name: "remove_memory", Description: "Delete a saved note."}
+	)
+	app := serve.App{
+		Tools: []tool.Tool{
+			tool.New(add, h.add).Renamed(c.AddName),
+			tool.New(search, h.search).Renamed(c.SearchName),
+			tool.New(list, h.list).Renamed(c.ListName),
+			tool.New(get, h.get).Renamed(c.GetName),
+			tool.New(update, h.update).Renamed(c.UpdateName),
+			tool.New(remove, h.remove).Renamed(c.RemoveName),
+		},
+		Checks: []serve.Check{{Name: "store", Run: h.store.Describe}},
+		Close:  h.store.Close,
+	}
 	if h.store.Meaning != nil {
 		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: h.store.Meaning.Describe})
 	}

@@ -130,6 +130,7 @@ func TestALongNoteIsExcerptedAndCanBeReadWhole(t *testing.T) {
 }
 
 func TestRenamedTools(t *testing.T) {
-	c := start(t, newFolder(t), "MEMORY_ADD_TOOL_NAME=store", "MEMORY_LIST_TOOL_NAME=list", "MEMORY_REMOVE_TOOL_NAME=delete", "MEMORY_SEARCH_TOOL_NAME=find")
+	c := start(t, newFolder(t), "MEMORY_ADD_TOOL_NAME=store", "MEMORY_LIST_TOOL_NAME=list",
+		"MEMORY_REMOVE_TOOL_NAME=delete", "MEMORY_SEARCH_TOOL_NAME=find")
 	servetest.Equal(t, c.Tools(), []string{"delete", "find", "get_memory", "list", "store", "update_memory"})
 }

@@ -49,7 +49,8 @@ func TestSearchByMeaning(t *testing.T) {
 	var m model
 	service := httptest.NewServer(&m)
 	defer service.Close()
-	folder, env := newFolder(t), []string{"MEMORY_EMBEDDINGS_URL=" + service.URL, "MEMORY_EMBEDDINGS_MODEL=tiny", "MEMORY_EMBEDDINGS_API_KEY=open-sesame"}
+	folder := newFolder(t)
+	env := []string{"MEMORY_EMBEDDINGS_URL=" + service.URL, "MEMORY_EMBEDDINGS_MODEL=tiny", "MEMORY_EMBEDDINGS_API_KEY=open-sesame"}
 	c := start(t, folder, env...)
 	add(c, "tax", "forms are due")
 	add(start(t, folder, append(env, "MEMORY_NAMESPACE=other")...), "theirs", "a puppy")
@@ -66,5 +67,6 @@ func TestSearchByMeaning(t *testing.T) {
 	before := m.texts.Load()
 	servetest.Equal(t, found(start(t, folder, env...), "dog"), "walk pet")
 	servetest.Equal(t, m.texts.Load()-before, 1)
-	servetest.Contains(t, start(t, folder, env[0], "MEMORY_EMBEDDINGS_MODEL=huge").OK("search_memory", args{"query": "dog"}), "walk", "MEMORY_EMBEDDINGS_MODEL")
+	wrongModel := start(t, folder, env[0], "MEMORY_EMBEDDINGS_MODEL=huge")
+	servetest.Contains(t, wrongModel.OK("search_memory", args{"query": "dog"}), "walk", "MEMORY_EMBEDDINGS_MODEL")
 }

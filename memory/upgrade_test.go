@@ -37,7 +37,8 @@ func TestAnOlderIndexIsUpgradedOnce(t *testing.T) {
 	}
 	racers.Wait()
 	c := start(t, folder)
-	servetest.Contains(t, c.OK("search_memory", args{"query": "drink"}), `{"id":"9","name":"Drinks","content":"coffee <☕>","created_at":"2024-01-02T03:04:05Z"}`)
+	servetest.Contains(t, c.OK("search_memory", args{"query": "drink"}),
+		`{"id":"9","name":"Drinks","content":"coffee <☕>","created_at":"2024-01-02T03:04:05Z"}`)
 	c.OK("remove_memory", args{"id": "9"})
 
 	// As if the upgrade had been killed between its two moves.

@@ -13,11 +13,13 @@ import (
 func (h handlers) adminTools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Spec{Name: "add_todo", Description: "Add a pending item.", Effect: tool.Adds}, h.add),
-		tool.New(tool.Spec{Name: "add_todos", Description: "Add a whole plan: all the items or none. They may depend on each other, in any order.", Effect: tool.Adds}, h.addAll),
+		tool.New(tool.Spec{Name: "add_todos", Effect: tool.Adds,
+			Description: "Add a whole plan: all the items or none. They may depend on each other, in any order."}, h.addAll),
 		tool.New(tool.Spec{Name: "update_todo", Description: "Change an item's title, description or priority.", Idempotent: true}, h.revise),
 		tool.New(tool.Spec{Name: "update_todo_assignee", Description: "Give an item to an agent.", Idempotent: true}, h.assign),
 		tool.New(tool.Spec{Name: "remove_todo", Description: "Delete an item that no other depends on."}, h.remove),
-		tool.New(tool.Spec{Name: "add_todo_dependency", Description: "Make an item wait until another is done.", Effect: tool.Adds, Idempotent: true}, h.depend),
+		tool.New(tool.Spec{Name: "add_todo_dependency", Effect: tool.Adds, Idempotent: true,
+			Description: "Make an item wait until another is done."}, h.depend),
 		tool.New(tool.Spec{Name: "remove_todo_dependency", Description: "Stop an item waiting for another."}, h.undepend),
 	}
 }

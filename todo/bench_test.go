@@ -16,7 +16,8 @@ import (
 func stored(b *testing.B, n int) string {
 	items := numbered(0, n)
 	for i, item := range items {
-		if item["status"] = "pending"; i < n/2 {
+		item["status"] = "pending"
+		if i < n/2 {
 			item["status"], item["assignee"] = "done", fmt.Sprint("a", i%8)
 		}
 		if i%2 == 1 {

@@ -50,13 +50,15 @@ func cards(items []plan.Item) []card {
 	}
 	all := make([]card, len(items))
 	for i, item := range items {
-		c := card{item, item.Status, slices.DeleteFunc(slices.Clone(item.DependsOn), func(id string) bool { return done[id] })}
+		waitsFor := slices.DeleteFunc(slices.Clone(item.DependsOn), func(id string) bool { return done[id] })
+		column := item.Status
 		if item.Status == plan.Pending {
-			if c.column = plan.Ready; len(c.waitsFor) > 0 {
-				c.column = plan.Blocked
+			column = plan.Ready
+			if len(waitsFor) > 0 {
+				column = plan.Blocked
 			}
 		}
-		all[i] = c
+		all[i] = card{item, column, waitsFor}
 	}
 	return all
 }

@@ -75,7 +75,8 @@ func testDependencies(t *testing.T, store string) {
 	deps := servetest.Get[dependenciesResult](c, "get_todo_dependencies", args{"id": "ship", "transitive": true})
 	servetest.Equal(t, deps.DirectCount, 1)
 	servetest.Equal(t, deps.Transitive[1], plan.Ref{ID: "design", Title: "Design", Status: "done", Result: "Two tables"})
-	servetest.Equal(t, c.OK("get_todo_status", nil), `{"total":3,"pending":2,"in_progress":0,"done":1,"blocked":1,"ready":1,"by_assignee":{"coder":1}}`)
+	servetest.Equal(t, c.OK("get_todo_status", nil),
+		`{"total":3,"pending":2,"in_progress":0,"done":1,"blocked":1,"ready":1,"by_assignee":{"coder":1}}`)
 }
 
 func testRoles(t *testing.T, store string) {

@@ -113,16 +113,18 @@ type dependenciesResult struct {
 
 func (h handlers) dependencies(ctx context.Context, args dependenciesArgs) (dependenciesResult, error) {
 	direct, all, err := h.plan.Dependencies(ctx, args.ID, args.Transitive)
-	result, at := dependenciesResult{DirectCount: len(direct), TransitiveCount: len(all)}, tool.PageArgs{Offset: args.Offset}
+	result := dependenciesResult{DirectCount: len(direct), TransitiveCount: len(all)}
+	at := tool.PageArgs{Offset: args.Offset}
 	var page tool.Page
 	if args.Transitive {
 		// The longer list begins with the shorter, so one offset serves both.
-		result.Transitive, page = tool.Paginate(all, at, h.limit.Room()/2)
+		result.Transitive, page = tool.Paginate(all, at, tool.Half.Of(h.limit.Room()))
 		at.Limit = page.Count
-		result.Direct, _ = tool.Paginate(direct, at, h.limit.Room()/2)
+		result.Direct, _ = tool.Paginate(direct, at, tool.Half.Of(h.limit.Room()))
 	} else {
 		result.Direct, page = tool.Paginate(direct, at, h.limit.Room())
 	}
-	result.Truncated, result.NextOffset = page.Truncated, page.NextOffset
+	result.Truncated = page.Truncated
+	result.NextOffset = page.NextOffset
 	return result, err
 }

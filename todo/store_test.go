@@ -22,10 +22,13 @@ func testAgainstAModel(t *testing.T, store string) {
 		agent := rand.Text()
 		id := rapid.Map(rapid.SampledFrom([]string{"a", "b", "c"}), func(s string) string { return agent + s })
 		c.OK("add_todos", args{"items": []args{
-			{"id": agent + "a", "title": "A", "assignee": agent}, {"id": agent + "b", "title": "B", "assignee": agent, "depends_on": agent + "a"}, {"id": agent + "c", "title": "C", "assignee": agent},
+			{"id": agent + "a", "title": "A", "assignee": agent},
+			{"id": agent + "b", "title": "B", "assignee": agent, "depends_on": agent + "a"},
+			{"id": agent + "c", "title": "C", "assignee": agent},
 		}})
 		for range 4 {
-			name := rapid.SampledFrom([]string{"add_todo_dependency", "update_todo_status", "remove_todo_dependency", "remove_todo"}).Draw(rt, "tool")
+			names := []string{"add_todo_dependency", "update_todo_status", "remove_todo_dependency", "remove_todo"}
+			name := rapid.SampledFrom(names).Draw(rt, "tool")
 			a := args{"id": id.Draw(rt, "id")}
 			if name == "update_todo_status" {
 				a["status"] = rapid.SampledFrom([]string{"done", "pending", "in_progress"}).Draw(rt, "status")

@@ -15,7 +15,8 @@ import (
 func (h handlers) workTools() []tool.Tool {
 	tools := []tool.Tool{
 		tool.New(tool.Spec{Name: "claim_next_todo", Effect: tool.Adds,
-			Description: "Take the next ready item that is unassigned or yours, and set it in progress. No other agent gets the same one."}, h.claim),
+			Description: "Take the next ready item that is unassigned or yours, and set it in progress. " +
+				"No other agent gets the same one."}, h.claim),
 		tool.New(tool.Spec{Name: "update_todo_status", Idempotent: true,
 			Description: "Set an item's status. Starting or finishing needs its dependencies done; pending gives up a claim."}, h.setStatus),
 	}
@@ -42,7 +43,8 @@ func report(err error, format string, args ...any) (outcome, error) {
 
 // actor returns who a call acts as.
 func (h handlers) actor(given string) (string, error) {
-	switch given = strings.TrimSpace(given); {
+	given = strings.TrimSpace(given)
+	switch {
 	case given == "" && h.agent == "":
 		return "", errors.New(`"agent_name" is required: give your own name`)
 	case given != "" && h.agent != "" && given != h.agent:
@@ -58,12 +60,14 @@ type statusArgs struct {
 	Result string `json:"result,omitempty" help:"What came of the work, for those who depend on it"`
 }
 
-func (h handlers) setStatus(ctx context.Context, args statusArgs) (_ outcome, err error) {
+func (h handlers) setStatus(ctx context.Context, args statusArgs) (outcome, error) {
 	r := plan.Report{ID: args.ID, Status: args.Status, Result: args.Result}
 	if !h.admin {
-		if r.Agent, err = h.actor(args.Agent); err != nil {
+		agent, err := h.actor(args.Agent)
+		if err != nil {
 			return outcome{}, err
 		}
+		r.Agent = agent
 	}
 	return report(h.plan.SetStatus(ctx, r), "%s is now %s", args.ID, args.Status)
 }

@@ -82,14 +82,19 @@ func (a *analysis) of(re *syntax.Regexp) facts {
 // sequence joins neighbours whose matches are all known, and keeps the best run.
 func sequence[T any](items []T, of func(T) facts) facts {
 	var best set
-	run, unbroken := set{{}}, true
+	run := set{{}}
+	unbroken := true
 	for _, item := range items {
 		f := of(item)
 		best = better(best, f.part)
-		if run = product(run, f.whole); run == nil {
-			if run, unbroken = f.whole, false; run == nil {
-				run = set{{}}
-			}
+		run = product(run, f.whole)
+		if run == nil {
+			// A new run starts with this item or, if its matches are not known, after it.
+			unbroken = false
+			run = f.whole
+		}
+		if run == nil {
+			run = set{{}}
 		}
 		best = better(best, run)
 	}
@@ -103,7 +108,8 @@ func (a *analysis) character(r rune, fold bool) set {
 	if r == utf8.RuneError {
 		return nil // it also matches every byte that is not UTF-8
 	}
-	forms, ascii := set{{text: string(r)}}, r < utf8.RuneSelf
+	forms := set{{text: string(r)}}
+	ascii := r < utf8.RuneSelf
 	for other := unicode.SimpleFold(r); fold && other != r; other = unicode.SimpleFold(other) {
 		form := literal{text: string(other)}
 		switch {
@@ -172,7 +178,7 @@ func (s set) cost() float64 {
 		if l.text == "" {
 			return math.Inf(1)
 		}
-		bits := 0.0
+		bits := 0.0 // a guess at how unlikely the literal is at a given place
 		for i := range min(len(l.text), 32) {
 			bits += 1 + float64(rarity(l.text[i]))/40
 		}

@@ -27,7 +27,8 @@ func newNeedle(l literal) needle {
 	n := needle{text: []byte(l.text), masks: make([]byte, len(l.text))}
 	for i, b := range n.text {
 		if lower := b | caseBit; l.fold && 'a' <= lower && lower <= 'z' {
-			n.text[i], n.masks[i] = lower, caseBit
+			n.text[i] = lower
+			n.masks[i] = caseBit
 		}
 	}
 	rarest, other := 0, 0
@@ -40,7 +41,8 @@ func newNeedle(l literal) needle {
 		}
 	}
 	i, j := min(rarest, other), max(rarest, other)
-	n.anchor, n.pair = i, pair{j - i, n.text[i], n.text[j], n.masks[i], n.masks[j]}
+	n.anchor = i
+	n.pair = pair{gap: j - i, first: n.text[i], second: n.text[j], firstMask: n.masks[i], secondMask: n.masks[j]}
 	return n
 }
 
@@ -77,6 +79,7 @@ func skipWords(text []byte, p *pair) int {
 	for ; at+p.gap+8 <= len(text); at += 8 {
 		a, b := binary.LittleEndian.Uint64(text[at:]), binary.LittleEndian.Uint64(text[at+p.gap:])
 		differences := ((a | firstMask) ^ first) | ((b | secondMask) ^ second)
+		// This sets the top bit of the lowest byte that is zero, which is where both bytes match.
 		if zeros := (differences - ones) &^ differences & (ones << 7); zeros != 0 {
 			return at + bits.TrailingZeros64(zeros)/8
 		}

@@ -23,18 +23,21 @@ type Pattern struct {
 
 // Compile takes the syntax of package regexp.
 func Compile(expression string, ignoreCase bool) (*Pattern, error) {
-	flags, prefix := syntax.Perl, ""
+	flags := syntax.Perl
+	prefix := ""
 	if ignoreCase {
-		flags, prefix = flags|syntax.FoldCase, "(?i)"
+		flags |= syntax.FoldCase
+		prefix = "(?i)"
 	}
 	tree, err := syntax.Parse(expression, flags)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{}
-	if p.regexp, err = regexp.Compile(prefix + expression); err != nil {
+	compiled, err := regexp.Compile(prefix + expression)
+	if err != nil {
 		return nil, err
 	}
+	p := &Pattern{regexp: compiled}
 	for _, l := range requiredLiterals(tree) {
 		p.needles = append(p.needles, newNeedle(l))
 	}

@@ -44,6 +44,7 @@ func (s *Scanner) Scan(ctx context.Context, file io.Reader, found func(number in
 	if text.IsBinary(s.buf[:filled]) {
 		return text.ErrBinary
 	}
+	// A line that is searched in pieces may match in several.
 	reported := 0
 	once := func(number int, line []byte) bool {
 		repeated := number == reported
@@ -58,12 +59,14 @@ func (s *Scanner) Scan(ctx context.Context, file io.Reader, found func(number in
 		if err != nil {
 			return err
 		}
+		// Whole lines are searched. With none in the buffer, it grows or, at its limit, is searched as it is.
 		searched := bytes.LastIndexByte(s.buf, '\n') + 1
 		done := searched
 		if searched == 0 && len(s.buf) < s.longest {
 			s.buf = slices.Grow(s.buf, len(s.buf))[:2*len(s.buf)]
 		} else if searched == 0 {
-			searched, done = filled, filled-filled/16
+			searched = filled
+			done = filled - filled/16 // the rest overlaps with the next piece
 		}
 		if !s.search(s.buf[:searched], number, once) {
 			return nil

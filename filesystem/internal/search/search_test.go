@@ -33,7 +33,8 @@ func disagreement(t *testing.T, expression string, ignoreCase bool, content stri
 	}
 	var got, want []string
 	for i, line := range slices.Collect(strings.Lines(content)) {
-		if line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); plain.MatchString(line) {
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		if plain.MatchString(line) {
 			want = append(want, fmt.Sprintf("%d:%s", i+1, line))
 		}
 	}
@@ -50,20 +51,26 @@ func disagreement(t *testing.T, expression string, ignoreCase bool, content stri
 
 func expressions(depth int) *rapid.Generator[string] {
 	atom := rapid.SampledFrom([]string{
-		"a", "b", "ab", "Ab", "k", "S", "ask", "é", "É", "ſ", "\u212a", "\ufffd", "@", ".", `\b`, "^", "$", "[ab]", "[^a]", "[kS]", `\w`, `\r`, "",
+		"a", "b", "ab", "Ab", "k", "S", "ask", "é", "É", "ſ", "\u212a", "\ufffd", "@",
+		".", `\b`, "^", "$", "[ab]", "[^a]", "[kS]", `\w`, `\r`, "",
 	})
 	if depth == 0 {
 		return atom
 	}
 	return rapid.Custom(func(t *rapid.T) string {
 		inner := expressions(depth - 1)
-		form := rapid.SampledFrom([]string{"%s%s", "%s%s", "%s%s", "(%s|%s)", "(?:%s)?%s", "(%s)+%s", "%s(%s)*", "(%s){2,3}%s", "(?i:%s)%s", "%s(?-i:%s)"})
+		form := rapid.SampledFrom([]string{
+			"%s%s", "%s%s", "%s%s", "(%s|%s)", "(?:%s)?%s", "(%s)+%s", "%s(%s)*", "(%s){2,3}%s", "(?i:%s)%s", "%s(?-i:%s)",
+		})
 		return fmt.Sprintf(form.Draw(t, "form"), inner.Draw(t, "left"), inner.Draw(t, "right"))
 	})
 }
 
 func TestAgreesWithRegexp(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"a", "b", "ab", "A", "B", "k", "K", "s", "S", "ask", "aſ\u212a", "é", "É", "\xff", "@", "`", " ", "\n", "\n", "\r\n", strings.Repeat("-", 37)})
+	piece := rapid.SampledFrom([]string{
+		"a", "b", "ab", "A", "B", "k", "K", "s", "S", "ask", "aſ\u212a", "é", "É", "\xff", "@", "`", " ",
+		"\n", "\n", "\r\n", strings.Repeat("-", 37),
+	})
 	servetest.Property(t, func(r *rapid.T) {
 		for range 30 {
 			expression := expressions(rapid.IntRange(0, 3).Draw(r, "depth")).Draw(r, "expression")

@@ -44,7 +44,8 @@ func Diff(before, after string, room int) (diff string, cut bool) {
 			out.WriteString(sign + Window(strings.TrimSuffix(line.Content, "\n"), from, shownWidth) + "\n")
 		}
 	}
-	if diff = tool.Head(out.String(), room); len(diff) < out.Len() {
+	diff = tool.Head(out.String(), room)
+	if len(diff) < out.Len() {
 		return diff[:strings.LastIndexByte(diff, '\n')+1], true
 	}
 	return diff, cut

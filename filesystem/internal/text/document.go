@@ -14,7 +14,8 @@ import (
 const unknown = string(utf8.RuneError)
 
 // ErrUnknownByte is for a change that would store the sign for a byte in place of the byte.
-var ErrUnknownByte = errors.New("the new text moves or adds a " + unknown + ", which in this file stands for a byte that is not UTF-8; change only the text around it")
+var ErrUnknownByte = errors.New("the new text moves or adds a " + unknown +
+	", which in this file stands for a byte that is not UTF-8; change only the text around it")
 
 // A Document is a whole file in memory.
 type Document struct {
@@ -41,7 +42,8 @@ func Parse(content []byte) (*Document, error) {
 }
 
 func (d *Document) set(stored string) {
-	d.stored, d.shown = stored, Printable(strings.ReplaceAll(stored, "\r\n", "\n"))
+	d.stored = stored
+	d.shown = Printable(strings.ReplaceAll(stored, "\r\n", "\n"))
 }
 
 // Printable returns s with U+FFFD for each byte that is not UTF-8.
@@ -114,6 +116,7 @@ func differences(before, after string) []udiff.Edit {
 		}
 	}
 	for _, block := range udiff.Lines(before, after) {
+		// Changed lines are paired off one by one, so that no change spans a line end that stays.
 		old, replacement := before[block.Start:block.End], block.New
 		for {
 			oldLine, oldRest, oldEnds := strings.Cut(old, "\n")

@@ -20,13 +20,15 @@ func (d *Document) Edit(old, replacement string, all bool) (int, error) {
 	verbatim := strings.Contains(old, "\r") && strings.Contains(d.stored, old)
 	within := d.stored
 	if !verbatim {
-		within, old = d.shown, strings.ReplaceAll(old, "\r\n", "\n")
+		within = d.shown
+		old = strings.ReplaceAll(old, "\r\n", "\n")
 	}
 	if bare, numbered := withoutNumbers(old); numbered && !strings.Contains(within, old) {
 		old = bare
 		replacement, _ = withoutNumbers(replacement)
 	}
-	first, count := strings.Index(within, old), strings.Count(within, old)
+	first := strings.Index(within, old)
+	count := strings.Count(within, old)
 	switch {
 	case count == 0:
 		return 0, d.explainMiss(old, replacement)
@@ -39,7 +41,8 @@ func (d *Document) Edit(old, replacement string, all bool) (int, error) {
 		return count, nil
 	}
 	positions := make([]int, count)
-	for i, from := 0, 0; i < count; i++ {
+	from := 0
+	for i := range positions {
 		positions[i] = from + strings.Index(within[from:], old)
 		from = positions[i] + len(old)
 	}
@@ -75,7 +78,8 @@ func ambiguity(within, old string, count int) error {
 	if count > len(lines) {
 		lines = append(lines, "…")
 	}
-	return fmt.Errorf(`"old" occurs %d times, at lines %s; add neighbouring text to pick one, or set "all"`, max(count, 2), strings.Join(lines, ", "))
+	count = max(count, 2) // occurrences that overlap were counted as one
+	return fmt.Errorf(`"old" occurs %d times, at lines %s; add neighbouring text to pick one, or set "all"`, count, strings.Join(lines, ", "))
 }
 
 // lineAt returns the number, from 1, of the line that holds a position.

@@ -39,12 +39,14 @@ func NewLines(file io.ReaderAt) (*Lines, error) {
 // SkipTo moves on until Passed is n, or the file ends.
 func (l *Lines) SkipTo(ctx context.Context, n int) error {
 	for inLine := false; l.Passed < n; {
-		if _, err := l.reader.Peek(1); errors.Is(err, io.EOF) {
+		_, err := l.reader.Peek(1) // fills the buffer
+		if errors.Is(err, io.EOF) {
 			if inLine {
 				l.Passed++
 			}
 			return nil
-		} else if err = errors.Join(err, ctx.Err()); err != nil {
+		}
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		chunk, _ := l.reader.Peek(l.reader.Buffered())
@@ -76,7 +78,8 @@ func (l *Lines) Next(ctx context.Context, column, size int) (part []byte, length
 		}
 		wanted := piece[min(max(column-length, 0), len(piece)):]
 		part = append(part, wanted[:min(len(wanted), size-len(part))]...)
-		if length += len(piece); len(piece) > 0 {
+		length += len(piece)
+		if len(piece) > 0 {
 			last = piece[len(piece)-1]
 		}
 	}

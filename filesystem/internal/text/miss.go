@@ -33,7 +33,8 @@ func (d *Document) explainMiss(old, replacement string) error {
 	if len(replacement) >= 8 && !strings.Contains(old, replacement) && strings.Contains(d.shown, replacement) {
 		message += fmt.Sprintf(`, but "new" is at line %d already`, lineAt(d.shown, strings.Index(d.shown, replacement)))
 	}
-	lines, wanted := strings.SplitN(d.shown, "\n", searchedLines), strings.Split(strings.Trim(old, "\n"), "\n")
+	lines := strings.SplitN(d.shown, "\n", searchedLines)
+	wanted := strings.Split(strings.Trim(old, "\n"), "\n")
 	start, ok := closest(lines, wanted)
 	if !ok {
 		return errors.New(message + "; read the file again and copy the text exactly")
@@ -50,7 +51,8 @@ func (d *Document) explainMiss(old, replacement string) error {
 
 // closest returns where the run of lines that is most like wanted starts.
 func closest(lines, wanted []string) (start int, ok bool) {
-	scores, weight := make([]float64, len(lines)), 0.0
+	scores := make([]float64, len(lines))
+	weight := 0.0 // the score of an exact match
 	for i, want := range wanted[:min(len(wanted), comparedLines)] {
 		like := newLikeness(want)
 		weight += float64(like.size)
@@ -111,7 +113,10 @@ func eachPair(line string, visit func(uint16)) {
 // firstDifference returns the first line of found that is not as wanted, and how.
 func firstDifference(found, wanted []string) (int, string) {
 	for i, have := range found {
-		want, first, last := wanted[i], i == 0, i == len(wanted)-1
+		want := wanted[i]
+		// "old" may start and end in the middle of a line.
+		first := i == 0
+		last := i == len(wanted)-1
 		if have == want || first && strings.HasSuffix(have, want) || last && strings.HasPrefix(have, want) ||
 			first && last && strings.Contains(have, want) {
 			continue

@@ -57,7 +57,9 @@ func TestLinesAgreeWithSplittingTheWholeText(t *testing.T) {
 	servetest.Property(t, func(r *rapid.T) {
 		content := pieces("a", "\n", "\r\n", "\r", strings.Repeat("x", chunkSize-1)).Draw(r, "content")
 		want := slices.Collect(strings.Lines(strings.ReplaceAll(content, "\r\n", "\n")))
-		offset, column, size := rapid.IntRange(0, 6).Draw(r, "offset"), rapid.IntRange(0, 2*chunkSize).Draw(r, "column"), rapid.IntRange(1, 2*chunkSize).Draw(r, "size")
+		offset := rapid.IntRange(0, 6).Draw(r, "offset")
+		column := rapid.IntRange(0, 2*chunkSize).Draw(r, "column")
+		size := rapid.IntRange(1, 2*chunkSize).Draw(r, "size")
 		lines, err := NewLines(strings.NewReader(content))
 		servetest.Must(t, errors.Join(err, lines.SkipTo(t.Context(), offset)))
 		for _, line := range want[min(offset, len(want)):] {
@@ -86,7 +88,8 @@ func TestAMissSaysWhyTheClosestLinesDiffer(t *testing.T) {
 	} {
 		d, err := Parse([]byte(content))
 		servetest.Must(t, err)
-		if _, err = d.Edit(old, "x", false); err == nil {
+		_, err = d.Edit(old, "x", false)
+		if err == nil {
 			t.Fatalf("%q was found", old)
 		}
 		servetest.Contains(t, err.Error(), want)

@@ -49,7 +49,8 @@ func Fit(data []byte) (tool.Content, error) {
 		if shown := scaled.Bounds().Size(); shown != size {
 			text += fmt.Sprintf(", shown at %d×%d", shown.X, shown.Y)
 		}
-		if data, format, err = encode(scaled, format == "jpeg"); err != nil {
+		data, format, err = encode(scaled, format == "jpeg")
+		if err != nil {
 			return tool.Content{}, err
 		}
 	}

@@ -32,7 +32,8 @@ func TestFit(t *testing.T) {
 		servetest.Must(t, err)
 		config, format, err := image.DecodeConfig(bytes.NewReader(content.Images[0].Data))
 		servetest.Must(t, err)
-		servetest.Equal(t, []any{content.Text, content.Images[0].MIMEType, "image/" + format, config.Width}, []any{c.text, c.mime, c.mime, c.width})
+		got := []any{content.Text, content.Images[0].MIMEType, "image/" + format, config.Width}
+		servetest.Equal(t, got, []any{c.text, c.mime, c.mime, c.width})
 	}
 }
 

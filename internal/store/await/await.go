@@ -27,15 +27,19 @@ type Watch func(ctx context.Context, changed func())
 // Until calls try until it reports true, fails, or timeout has passed, which is
 // no error. It waits out ErrUnavailable.
 func Until(ctx context.Context, timeout time.Duration, watch Watch, try func() (bool, error)) error {
-	start, reached := time.Now(), false
-	settled := func() (bool, error) {
+	start := time.Now()
+	reached := false // the store has answered at least once
+	attempt := func() (over bool, err error) {
 		done, err := try()
 		waited := time.Since(start)
-		reached = reached || err == nil
-		passing := errors.Is(err, ErrUnavailable) && (reached || waited < firstContact)
-		return done && err == nil || err != nil && !passing || waited >= timeout, err
+		if err == nil {
+			reached = true
+			return done || waited >= timeout, nil
+		}
+		mayPass := errors.Is(err, ErrUnavailable) && (reached || waited < firstContact)
+		return !mayPass || waited >= timeout, err
 	}
-	if over, err := settled(); over {
+	if over, err := attempt(); over {
 		return err
 	}
 
@@ -48,7 +52,8 @@ func Until(ctx context.Context, timeout time.Duration, watch Watch, try func() (
 		default:
 		}
 	})
-	deadline, tick := time.After(timeout-time.Since(start)), time.Tick(recheck)
+	deadline := time.After(timeout - time.Since(start))
+	tick := time.Tick(recheck)
 	for {
 		select {
 		case <-changes:
@@ -61,7 +66,7 @@ func Until(ctx context.Context, timeout time.Duration, watch Watch, try func() (
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if over, err := settled(); over {
+		if over, err := attempt(); over {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ func Distinct(names []string) []string {
 	seen := make(map[string]bool, len(names))
 	for _, name := range names {
 		if !seen[name] && strings.TrimSpace(name) != "" {
-			kept, seen[name] = append(kept, name), true
+			seen[name] = true
+			kept = append(kept, name)
 		}
 	}
 	return kept

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Patience is how long a turn is waited for.
+// Patience is how long a turn is waited for, the time behind this process's other waiters included.
 const Patience = 30 * time.Second
 
 // A Lock admits one goroutine of this process at a time, even to read.
@@ -35,8 +35,10 @@ func (l *Lock) Write(ctx context.Context) (release func(), err error) {
 func (l *Lock) Read(ctx context.Context) (release func(), err error) {
 	return l.acquire(ctx, func(file *flock.Flock) error {
 		err := file.RLock()
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.ENOSPC) {
-			return nil
+		for _, cannotMake := range []error{fs.ErrNotExist, fs.ErrPermission, syscall.EROFS, syscall.ENOSPC} {
+			if errors.Is(err, cannotMake) {
+				return nil
+			}
 		}
 		return err
 	})

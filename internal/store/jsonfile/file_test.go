@@ -59,7 +59,9 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	const plain = "{\r\n\t\"notes\": [ {\"id\": \"é\"} ]\r\n}"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	one := []note{{ID: "é"}}
-	for content, want := range map[string][]note{plain: one, "\ufeff" + plain: one, wide: one, "": nil, "\n": nil, "{ }": nil, `{"notes":null}`: nil} {
+	for content, want := range map[string][]note{
+		plain: one, "\ufeff" + plain: one, wide: one, "": nil, "\n": nil, "{ }": nil, `{"notes":null}`: nil,
+	} {
 		f := saved(t, content)
 		servetest.Must(t, f.Update(t.Context(), appendOne))
 		servetest.Equal(t, contents(t, New[note](f.path, "notes")), append(want, note{ID: "new"}))

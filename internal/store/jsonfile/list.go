@@ -56,7 +56,8 @@ func (l *List[T]) All() iter.Seq2[int, *T] {
 
 // Append adds a record at the end.
 func (l *List[T]) Append(value T) {
-	l.entries, l.changed = append(l.entries, &entry[T]{value: value}), true
+	l.entries = append(l.entries, &entry[T]{value: value})
+	l.changed = true
 }
 
 // Set replaces a record. Fields in the file that T does not know are kept.
@@ -65,12 +66,14 @@ func (l *List[T]) Set(i int, value T) {
 	if old.text == nil {
 		old = old.replaces
 	}
-	l.entries[i], l.changed = &entry[T]{value: value, replaces: old}, true
+	l.entries[i] = &entry[T]{value: value, replaces: old}
+	l.changed = true
 }
 
 // Delete removes a record.
 func (l *List[T]) Delete(i int) {
-	l.entries, l.changed = slices.Delete(l.entries, i, i+1), true
+	l.entries = slices.Delete(l.entries, i, i+1)
+	l.changed = true
 }
 
 func (l *List[T]) write(out *bytes.Buffer) error {
@@ -101,6 +104,7 @@ func (e *entry[T]) encode() error {
 	if err := encoder.Encode(e.value); err != nil {
 		return err
 	}
+	// The object is reopened, to add the fields that T does not know.
 	compact.Truncate(compact.Len() - len("}\n"))
 	if e.replaces != nil {
 		unknown := e.replaces.unknownFields()
@@ -113,7 +117,8 @@ func (e *entry[T]) encode() error {
 	if err := json.Indent(&indented, compact.Bytes(), "    ", "  "); err != nil {
 		return err
 	}
-	e.text, e.replaces = indented.Bytes(), nil
+	e.text = indented.Bytes()
+	e.replaces = nil
 	return nil
 }
 

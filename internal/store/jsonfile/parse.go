@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 // Version is the format that is read and written. A file with no "version" has it.
@@ -17,11 +15,8 @@ const Version = 1
 
 // parse reads a file's content, taking from last the records whose text is the same.
 func parse[T Record](data []byte, name string, last *List[T]) (*List[T], error) {
-	if !bytes.HasPrefix(data, []byte("{")) {
-		var err error
-		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-			return nil, err
-		}
+	if !bytes.HasPrefix(data, []byte("{")) { // decoding copies, which the usual file is spared
+		data = bom.Decode(data)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return emptyList[T](name), nil
@@ -49,11 +44,13 @@ func (p *parser[T]) document(name string) (*List[T], error) {
 		return nil, err
 	}
 	if list.tail == "" {
-		if list.entries, err = p.records(); err != nil {
+		list.entries, err = p.records()
+		if err != nil {
 			return nil, err
 		}
 		list.tail = string(p.data[p.at:])
 	}
+	// What surrounds the records is checked as a document with an empty list.
 	var rest map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(list.head+list.tail), &rest); err != nil {
 		return nil, err
@@ -133,6 +130,7 @@ func (p *parser[T]) peek() byte {
 	return 0
 }
 
+// record reads the next record. If its text is that of the last reading, it is not decoded again.
 func (p *parser[T]) record() (*entry[T], error) {
 	rest := p.data[p.at:]
 	if p.expected < len(p.known) {
@@ -176,9 +174,14 @@ func (p *parser[T]) resumeAfter(key string) {
 // locate says where a fault is, and in a person's words.
 func (p *parser[T]) locate(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(p.data, new(json.RawMessage))); ok {
-		p.at, err = int(syntax.Offset), syntax
+		p.at = int(syntax.Offset)
+		err = syntax
 	} else if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", strings.TrimSuffix("a record's "+kind.Field, "'s "), kind.Value)
+		subject := "a record"
+		if kind.Field != "" {
+			subject += "'s " + kind.Field
+		}
+		err = fmt.Errorf("%s cannot be a JSON %s", subject, kind.Value)
 	}
 	return fmt.Errorf("line %d: %w", 1+bytes.Count(p.data[:p.at], []byte("\n")), err)
 }

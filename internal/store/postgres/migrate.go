@@ -27,19 +27,22 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO mcps_migrations VALUES ($1, $2) ON CONFLICT (store) DO UPDATE SET version = $2`, db.schema.Name, latest)
+	const record = `INSERT INTO mcps_migrations VALUES ($1, $2) ON CONFLICT (store) DO UPDATE SET version = $2`
+	_, err = tx.Exec(ctx, record, db.schema.Name, latest)
 	return err
 }
 
 func (db *DB) version(ctx context.Context, tx pgx.Tx) (version int, err error) {
 	var exists bool
-	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'mcps_migrations' AND schemaname = current_schema())`).Scan(&exists)
+	const hasTable = `SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'mcps_migrations' AND schemaname = current_schema())`
+	err = tx.QueryRow(ctx, hasTable).Scan(&exists)
 	if err != nil || !exists {
 		return 0, err
 	}
 	err = tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM mcps_migrations WHERE store = $1`, db.schema.Name).Scan(&version)
 	if latest := len(db.schema.Migrations); version > latest {
-		return 0, fmt.Errorf("the database of %s has schema version %d, and this release knows only %d; use a newer release", db.setting, version, latest)
+		return 0, fmt.Errorf("the database of %s has schema version %d, and this release knows only %d; use a newer release",
+			db.setting, version, latest)
 	}
 	return version, err
 }

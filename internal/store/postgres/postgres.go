@@ -25,12 +25,22 @@ import (
 const (
 	connectTime = 5 * time.Second
 	callTime    = 30 * time.Second
+	closeTime   = time.Second
 	attempts    = 3
+	// maxWriters is one less than the connections of the smallest default pool.
+	// Writers that queue for a lock so leave a connection for readers.
+	maxWriters = 3
 )
 
 // A frozen client must not hold locks for ever, and a plan made for one value
 // of a filter can be a scan of the whole table for another.
-const tuning = `; SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off`
+const tuning = `; SET LOCAL idle_in_transaction_session_timeout = '20s'` +
+	`; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off`
+
+const (
+	beginView   = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+	beginUpdate = "BEGIN ISOLATION LEVEL READ COMMITTED"
+)
 
 // A Schema is the tables of one store.
 type Schema struct {
@@ -45,31 +55,46 @@ type DB struct {
 	schema   Schema
 	setting  string
 	pool     func() (*pgxpool.Pool, error)
+	writers  chan struct{} // holds a value for each update under way
 	migrated atomic.Bool
 }
 
 // New returns the database at url, which came from the named setting. It connects on first use.
 func New(setting string, url settings.Secret, schema Schema) *DB {
-	return &DB{schema: schema, setting: setting, pool: sync.OnceValues(func() (*pgxpool.Pool, error) {
-		config, err := pgxpool.ParseConfig(strings.TrimSpace(string(url)))
-		if err != nil {
-			// The parser's own message would quote the value.
-			return nil, fmt.Errorf("%s must look like postgres://user:password@host:5432/database, with valid options and readable certificates", setting)
-		}
-		if config.ConnConfig.ConnectTimeout == 0 {
-			config.ConnConfig.ConnectTimeout = connectTime
-		}
-		if config.ConnConfig.RuntimeParams["application_name"] == "" {
-			config.ConnConfig.RuntimeParams["application_name"] = "mcps-" + schema.Name
-		}
-		return pgxpool.NewWithConfig(context.Background(), config)
-	})}
+	db := &DB{schema: schema, setting: setting, writers: make(chan struct{}, maxWriters)}
+	db.pool = sync.OnceValues(func() (*pgxpool.Pool, error) { return db.newPool(url) })
+	return db
 }
 
-// Close ends the connections.
+func (db *DB) newPool(url settings.Secret) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(strings.TrimSpace(string(url)))
+	if err != nil {
+		// The parser's own message would quote the value.
+		return nil, fmt.Errorf("%s must look like postgres://user:password@host:5432/database, with valid options and readable certificates",
+			db.setting)
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTime
+	}
+	if config.ConnConfig.RuntimeParams["application_name"] == "" {
+		config.ConnConfig.RuntimeParams["application_name"] = "mcps-" + db.schema.Name
+	}
+	return pgxpool.NewWithConfig(context.Background(), config)
+}
+
+// Close ends the connections. It does not wait long for a database that has stopped
+// answering, which rolls back what is unfinished once it sees that they are gone.
 func (db *DB) Close() error {
-	if pool, err := db.pool(); err == nil {
-		pool.Close()
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		if pool, err := db.pool(); err == nil {
+			pool.Close()
+		}
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTime):
 	}
 	return nil
 }
@@ -79,15 +104,13 @@ type Work func(context.Context, pgx.Tx) error
 
 // View runs work on one consistent state of the database.
 func (db *DB) View(ctx context.Context, work Work) error {
-	return db.run(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work)
+	return db.run(ctx, beginView, work)
 }
 
 // Update runs work and commits what it did, unless it fails.
 func (db *DB) Update(ctx context.Context, work Work) error {
 	return db.run(ctx, beginUpdate, work)
 }
-
-const beginUpdate = "BEGIN ISOLATION LEVEL READ COMMITTED"
 
 // run gives a call callTime, unless ctx has a deadline of its own.
 func (db *DB) run(ctx context.Context, begin string, work Work) error {
@@ -102,8 +125,18 @@ func (db *DB) run(ctx context.Context, begin string, work Work) error {
 		}
 		db.migrated.Store(true)
 	}
+	if begin == beginUpdate {
+		select {
+		case db.writers <- struct{}{}:
+			defer func() { <-db.writers }()
+		case <-ctx.Done():
+			return fmt.Errorf("the database of %s %w: %w", db.setting, await.ErrUnavailable, ctx.Err())
+		}
+	}
 	return db.transact(ctx, begin, work)
 }
+
+// transact repeats a transaction that failed in a way that is known to have changed nothing.
 
 func (db *DB) transact(ctx context.Context, begin string, work Work) error {
 	pool, err := db.pool()
@@ -123,6 +156,7 @@ func (db *DB) transact(ctx context.Context, begin string, work Work) error {
 		case err == nil:
 			return nil
 		case again && code(err) == deadlock:
+			continue
 		case outage(err) && committing:
 			return fmt.Errorf("the database of %s did not confirm the change, so check whether it was made before repeating it: %w", db.setting, err)
 		case outage(err) && again:
@@ -153,13 +187,15 @@ func outage(err error) bool {
 		return strings.HasPrefix(c, "08") || strings.HasPrefix(c, "57P") || c == "53300"
 	}
 	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) || pgconn.SafeToRetry(err)
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+	return network || hungUp || pgconn.SafeToRetry(err)
 }
 
 // Describe connects and says to what, for doctor.
 func (db *DB) Describe(ctx context.Context) (found string, err error) {
 	err = db.View(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		return tx.QueryRow(ctx, `SELECT format('database %s on PostgreSQL %s', current_database(), current_setting('server_version'))`).Scan(&found)
+		const describe = `SELECT format('database %s on PostgreSQL %s', current_database(), current_setting('server_version'))`
+		return tx.QueryRow(ctx, describe).Scan(&found)
 	})
 	return found, err
 }

@@ -64,3 +64,39 @@ func TestDatabase(t *testing.T) {
 		<-changes
 	})
 }
+
+func TestWritersThatQueueForALockLeaveAConnectionForReaders(t *testing.T) {
+	url := pgtest.Start(t).URL(t)
+	db := open(t, url+"&pool_max_conns=4")
+	servetest.Must(t, db.View(t.Context(), nothing))
+	holder, err := pgx.Connect(t.Context(), url)
+	servetest.Must(t, err)
+	defer holder.Close(t.Context())
+	_, err = holder.Exec(t.Context(), `SELECT pg_advisory_lock(1)`)
+	servetest.Must(t, err)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var writers sync.WaitGroup
+	for range 8 {
+		writers.Go(func() {
+			err := db.Update(ctx, func(ctx context.Context, tx pgx.Tx) error {
+				_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(1)`)
+				return err
+			})
+			servetest.Equal(t, errors.Is(err, context.Canceled), true)
+		})
+	}
+	servetest.Eventually(t, "writers queue", func() bool {
+		return pgtest.Exec(t, url, `SELECT FROM pg_locks WHERE NOT granted`) >= maxWriters
+	})
+	servetest.Equal(t, db.View(t.Context(), nothing), nil)
+	cancel()
+	writers.Wait()
+}
+
+func TestCloseDoesNotWaitForACallThatNeverEnds(t *testing.T) {
+	db := open(t, pgtest.Start(t).URL(t))
+	// The connection is in use throughout, as it is while a frozen database keeps it from being wound up.
+	err := db.View(t.Context(), func(context.Context, pgx.Tx) error { return db.Close() })
+	servetest.Equal(t, err, nil)
+}

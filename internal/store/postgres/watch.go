@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-)
 
-const reconnectTime = 200 * time.Millisecond
+	"github.com/mcps/mcps/internal/backoff"
+)
 
 // Notify wakes those who watch topic, when tx commits.
 func (db *DB) Notify(ctx context.Context, tx pgx.Tx, topic string) error {
@@ -18,12 +18,13 @@ func (db *DB) Notify(ctx context.Context, tx pgx.Tx, topic string) error {
 // Watch is an await.Watch of one topic or, given "", of all. It has a connection
 // of its own, and reports a change after each reconnection, for what it missed.
 func (db *DB) Watch(ctx context.Context, topic string, changed func()) {
-	for {
+	reconnect := backoff.Policy{First: 100 * time.Millisecond, Longest: time.Second}
+	for failures := 1; ; failures++ {
 		_ = db.listen(ctx, topic, changed) // the waiter's own queries report an outage
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(reconnectTime):
+		case <-time.After(reconnect.Pause(failures)):
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/mcps/mcps/internal/system/roots"
@@ -21,8 +22,9 @@ func replaceInPlace(place roots.Place, content io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("making a backup: %w", err)
 	}
-	if err = overwrite(file, content); err != nil {
-		if overwrite(file, io.NewSectionReader(backup, 0, 1<<62)) != nil {
+	err = overwrite(file, content)
+	if err != nil {
+		if restoreErr := overwrite(file, io.NewSectionReader(backup, 0, math.MaxInt64)); restoreErr != nil {
 			backup.Close()
 			return fmt.Errorf("%w; the file is damaged, and its old content is in %s", err, backupPlace.Path)
 		}
@@ -44,11 +46,13 @@ func backUp(place roots.Place, file *os.File) (roots.Place, *os.File, error) {
 			return target, nil, err
 		}
 		target = temp.Child(name)
-		if backup, err = target.OpenFile(flags, 0o600); err != nil {
+		backup, err = target.OpenFile(flags, 0o600)
+		if err != nil {
 			return target, nil, err
 		}
 	}
-	if _, err = io.Copy(backup, file); err == nil {
+	_, err = io.Copy(backup, file)
+	if err == nil {
 		err = backup.Sync()
 	}
 	if err != nil {

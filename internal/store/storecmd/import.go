@@ -34,5 +34,6 @@ func Import[Config any, Store Importer](records, file string, open func(Config, 
 		}
 		return err
 	}
-	return serve.Command[Config]{Name: "import", Args: "FILE", Help: fmt.Sprintf("Copy the %s of a %s into the store.", records, file), Run: run}
+	help := fmt.Sprintf("Copy the %s of a %s into the store.", records, file)
+	return serve.Command[Config]{Name: "import", Args: "FILE", Help: help, Run: run}
 }

@@ -59,7 +59,8 @@ func (p Place) OpenRegular(flag int) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if info, err = file.Stat(); err == nil && !info.Mode().IsRegular() {
+	info, err = file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
 		err = NotRegularError{info.Mode()}
 	}
 	if err != nil {

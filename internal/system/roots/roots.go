@@ -148,7 +148,8 @@ func resolve(path string, followLast bool, links *int) string {
 	if err != nil {
 		return path
 	}
-	if *links++; *links > maxLinks {
+	*links++
+	if *links > maxLinks {
 		return path
 	}
 	return resolve(under(folder, target), true, links)

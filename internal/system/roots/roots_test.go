@@ -18,7 +18,10 @@ func confined(t *testing.T) (*roots.Roots, string) {
 	t.Helper()
 	top := servetest.Folder(t, servetest.Files{"work/sub/f": "inside", "work/f": "inside", "work-private/f": "outside", "f": "outside"})
 	work := filepath.Join(top, "work")
-	servetest.Must(t, errors.Join(os.Symlink("../work-private", filepath.Join(work, "out")), os.Symlink(filepath.Join(work, "sub"), filepath.Join(work, "in"))))
+	servetest.Must(t, errors.Join(
+		os.Symlink("../work-private", filepath.Join(work, "out")),
+		os.Symlink(filepath.Join(work, "sub"), filepath.Join(work, "in")),
+	))
 	r, err := roots.Open("ROOTS", []settings.Path{settings.Path(work)}, nil)
 	servetest.Must(t, err)
 	t.Cleanup(func() { r.Close() })

@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 // maxIgnoreFile is how much of an ignore file is read.
@@ -45,7 +43,8 @@ func (s *ruleSet) within(folder roots.Place, prefix string, has func(name string
 
 // rulesAbove returns the rules that start inherits, from the top of its repository or project down.
 func rulesAbove(start roots.Place, projects []string) *ruleSet {
-	chain, top := []roots.Place{start}, 0
+	chain := []roots.Place{start} // and the folders above it, nearest first
+	top := 0                      // the index of the outermost whose rules count
 	for folder := start; ; chain = append(chain, folder) {
 		if exists(folder.Child(".git")) {
 			top = len(chain) - 1
@@ -84,7 +83,7 @@ func readRules(place roots.Place) []rule {
 		return nil
 	}
 	defer file.Close()
-	content, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, maxIgnoreFile), unicode.BOMOverride(transform.Nop)))
+	content, _ := io.ReadAll(bom.NewReader(io.LimitReader(file, maxIgnoreFile)))
 	var rules []rule
 	for line := range strings.Lines(string(content)) {
 		if r, ok := parseRule(line); ok {
@@ -97,7 +96,8 @@ func readRules(place roots.Place) []rule {
 // ignores lets the last matching rule of the nearest folder decide.
 func (s *ruleSet) ignores(entry string, isFolder bool) bool {
 	for ; s != nil; s = s.outer {
-		relative, name := s.lead+entry[s.strip:], path.Base(entry)
+		relative := s.lead + entry[s.strip:]
+		name := path.Base(entry)
 		for _, r := range slices.Backward(s.rules) {
 			if r.matches(relative, name, isFolder) {
 				return !r.negated

@@ -21,7 +21,8 @@ func InParallel[Result any](entries iter.Seq[Entry], newWorker func() func([]Ent
 	return func(yield func(Result) bool) {
 		workers := runtime.GOMAXPROCS(0)
 		// The queue is long so that one large file does not leave the other workers idle.
-		jobs, results := make(chan job, 16*workers), make(chan chan Result, 16*workers)
+		jobs := make(chan job, 16*workers)
+		results := make(chan chan Result, 16*workers)
 		stop := make(chan struct{})
 		var running sync.WaitGroup
 		defer running.Wait()

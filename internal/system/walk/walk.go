@@ -63,7 +63,8 @@ type Tally struct {
 
 // Add counts a path.
 func (t *Tally) Add(path string) {
-	if t.Count++; len(t.First) < 3 {
+	t.Count++
+	if len(t.First) < 3 {
 		t.First = append(t.First, path)
 	}
 }

@@ -42,7 +42,8 @@ func WithKills(t *testing.T, program string, env []string, write func(c *servete
 		workers.Go(func() {
 			random := rand.New(rand.NewPCG(worker, 1))
 			for life := range 4 {
-				c, safe := Spawn(t, program, env...), 2+random.IntN(6)
+				c := Spawn(t, program, env...)
+				safe := 2 + random.IntN(6) // the writes before the kill is set off
 				for n := 0; ; n++ {
 					if n == safe {
 						time.AfterFunc(time.Duration(random.IntN(20_000))*time.Microsecond, func() { _ = c.Process.Kill() })

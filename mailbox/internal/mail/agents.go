@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// visitInterval is the least time between two records of one process's presence.
-const visitInterval = time.Minute
+const (
+	// visitInterval is the least time between two records of one process's presence.
+	visitInterval = time.Minute
+	// visitPatience bounds a wait for the record of visits, where the mail has been dealt with already.
+	visitPatience = 2 * time.Second
+)
 
 // An Agent is a name that has used the mailbox or appears in stored mail.
 type Agent struct {
@@ -22,10 +26,11 @@ type Agent struct {
 // Agents lists the known agents by name.
 func (b *Box) Agents(ctx context.Context) ([]Agent, error) {
 	var routes []route
-	if err := b.view(ctx, func(ctx context.Context, t tx) (err error) {
+	err := b.view(ctx, func(ctx context.Context, t tx) (err error) {
 		routes, err = t.routes(ctx, "")
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	b.noteVisit(ctx)
@@ -57,10 +62,31 @@ func (b *Box) Unrecorded() { b.unrecorded = true }
 
 // noteVisit makes the agent known before it has any mail. Mail does not depend on it, so it may fail.
 func (b *Box) noteVisit(ctx context.Context) {
-	now, last := time.Now(), b.checkedIn.Load()
-	if b.agent != "" && !b.unrecorded && now.Sub(time.Unix(last, 0)) >= visitInterval && b.checkedIn.CompareAndSwap(last, now.Unix()) {
-		_ = b.checkIn(ctx, visit{b.agent, now.UTC().Format(time.RFC3339)})
+	if b.agent == "" || b.unrecorded {
+		return
 	}
+	now := time.Now()
+	last := b.checkedIn.Load()
+	if now.Sub(time.Unix(last, 0)) < visitInterval {
+		return
+	}
+	if !b.checkedIn.CompareAndSwap(last, now.Unix()) {
+		return // another call is recording it
+	}
+	ctx, cancel := context.WithTimeout(ctx, visitPatience)
+	defer cancel()
+	_ = b.checkIn(ctx, visit{b.agent, now.UTC().Format(time.RFC3339)})
+}
+
+// Names lists the known agents for a suggestion, or as many as can be had at once.
+func (b *Box) Names(ctx context.Context) (names []string) {
+	ctx, cancel := context.WithTimeout(ctx, visitPatience)
+	defer cancel()
+	agents, _ := b.Agents(ctx)
+	for _, a := range agents {
+		names = append(names, a.Name)
+	}
+	return names
 }
 
 // neverSeen drops the names that have visited.
@@ -68,6 +94,8 @@ func (b *Box) neverSeen(ctx context.Context, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, visitPatience)
+	defer cancel()
 	visits, _ := b.visits(ctx) // at worst, a warning too many
 	return slices.DeleteFunc(names, func(name string) bool {
 		return slices.ContainsFunc(visits, func(v visit) bool { return v.Name == name })

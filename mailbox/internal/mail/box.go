@@ -65,10 +65,12 @@ func (b *Box) read(ctx context.Context, t tx, q Query) (Inbox, error) {
 	}
 	var unread []string
 	err = t.find(ctx, f, q.Offset, min(q.Limit, in.Total-q.Offset), func(m Message) bool {
-		if q.Room -= q.Size(m); q.Room < 0 && len(in.Messages) > 0 {
+		q.Room -= q.Size(m)
+		if q.Room < 0 && len(in.Messages) > 0 {
 			return false
 		}
-		if in.Messages = append(in.Messages, m); !m.Read {
+		in.Messages = append(in.Messages, m)
+		if !m.Read {
 			unread = append(unread, m.ID)
 		}
 		return true
@@ -118,6 +120,7 @@ func (b *Box) change(ctx context.Context, id string, w work) error {
 	})
 }
 
+// one returns a message that the agent received or, with orSent, one that it sent or may observe.
 func (b *Box) one(ctx context.Context, t tx, id string, orSent bool) (Message, error) {
 	found, err := t.get(ctx, id)
 	if err != nil {

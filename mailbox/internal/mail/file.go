@@ -83,7 +83,11 @@ func (t fileTx) find(_ context.Context, f Filter, offset, limit int, take func(M
 		if !f.covers(m.Recipient, m.Sender) || f.UnreadOnly && m.Read {
 			continue
 		}
-		if n++; n > offset && (n-offset > limit || !take(*m)) {
+		n++
+		if n <= offset {
+			continue
+		}
+		if n-offset > limit || !take(*m) {
 			break
 		}
 	}
@@ -99,10 +103,12 @@ func (t fileTx) routes(_ context.Context, recipient string) (all []route, _ erro
 		ends := [2]string{m.Recipient, m.Sender}
 		i, ok := places[ends]
 		if !ok {
-			i, places[ends] = len(all), len(all)
+			i = len(all)
+			places[ends] = i
 			all = append(all, route{Recipient: m.Recipient, Sender: m.Sender})
 		}
-		if all[i].Total++; !m.Read {
+		all[i].Total++
+		if !m.Read {
 			all[i].Unread++
 		}
 	}

@@ -22,7 +22,8 @@ func row(m Message) []any {
 
 // InPostgres returns an agent's mailbox in the database at url, which came from the named setting.
 func InPostgres(setting string, url settings.Secret, agent string) *Box {
-	return &Box{agent: agent, store: pgStore{postgres.New(setting, url, postgres.Schema{Name: "mailbox", Migrations: []string{schema1}})}}
+	schema := postgres.Schema{Name: "mailbox", Migrations: []string{schema1}}
+	return &Box{agent: agent, store: pgStore{postgres.New(setting, url, schema)}}
 }
 
 type pgStore struct{ *postgres.DB }
@@ -89,7 +90,8 @@ func (t pgTx) find(ctx context.Context, f Filter, offset, limit int, take func(M
 }
 
 func (t pgTx) routes(ctx context.Context, recipient string) ([]route, error) {
-	rows, _ := t.Query(ctx, `SELECT recipient, sender, total, unread FROM mailbox_routes WHERE total > 0 AND ($1 = '' OR recipient = $1)`, recipient)
+	rows, _ := t.Query(ctx, `SELECT recipient, sender, total, unread FROM mailbox_routes
+		WHERE total > 0 AND ($1 = '' OR recipient = $1)`, recipient)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[route])
 }
 
@@ -99,7 +101,8 @@ func (t pgTx) mentions(ctx context.Context, name string) (found bool, err error)
 }
 
 func (t pgTx) add(ctx context.Context, m Message) (bool, error) {
-	tag, err := t.Exec(ctx, `INSERT INTO mailbox_messages (`+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING`, row(m)...)
+	tag, err := t.Exec(ctx, `INSERT INTO mailbox_messages (`+columns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (id) DO NOTHING`, row(m)...)
 	if err != nil {
 		return false, err
 	}
@@ -111,7 +114,8 @@ func (t pgTx) addAll(ctx context.Context, all []Message) error {
 }
 
 func (t pgTx) mark(ctx context.Context, recipient string, read bool, ids ...string) error {
-	_, err := t.Exec(ctx, `UPDATE mailbox_messages SET read = $2 WHERE id = ANY($3) AND (recipient = $1 AND read <> $2) IS TRUE`, recipient, read, ids)
+	_, err := t.Exec(ctx, `UPDATE mailbox_messages SET read = $2
+		WHERE id = ANY($3) AND (recipient = $1 AND read <> $2) IS TRUE`, recipient, read, ids)
 	if err != nil || read {
 		return err
 	}

@@ -45,7 +45,7 @@ func (b *Box) Send(ctx context.Context, d Draft) (sent []Message, strangers []st
 		return nil, nil, err
 	}
 	err = b.update(ctx, b.agent, func(ctx context.Context, t tx) error {
-		sent, strangers = nil, nil
+		sent, strangers = nil, nil // the transaction may be a repeat
 		recipients, err := b.address(ctx, t, d)
 		if err != nil {
 			return err
@@ -56,7 +56,8 @@ func (b *Box) Send(ctx context.Context, d Draft) (sent []Message, strangers []st
 			m.Recipients = recipients
 		}
 		id := now.UnixNano()
-		for _, m.Recipient = range recipients {
+		for _, recipient := range recipients {
+			m.Recipient = recipient
 			known, err := t.mentions(ctx, m.Recipient)
 			// The store refuses an id that is taken, so clocks need not be fine or agree.
 			for added := false; err == nil && !added; id++ {
@@ -66,7 +67,8 @@ func (b *Box) Send(ctx context.Context, d Draft) (sent []Message, strangers []st
 			if err != nil {
 				return err
 			}
-			if sent = append(sent, m); !known {
+			sent = append(sent, m)
+			if !known {
 				strangers = append(strangers, m.Recipient)
 			}
 		}
@@ -102,9 +104,11 @@ func (b *Box) Import(ctx context.Context, path string) (added, skipped int, err 
 		return 0, 0, err
 	}
 	// A repeated id gets a suffix, the same one on every run.
-	uses, ids := map[string]int{}, make([]string, len(all))
+	uses := map[string]int{}
+	ids := make([]string, len(all))
 	for i, m := range all {
-		if uses[m.ID]++; uses[m.ID] > 1 {
+		uses[m.ID]++
+		if uses[m.ID] > 1 {
 			all[i].ID += "-" + strconv.Itoa(uses[m.ID])
 		}
 		ids[i] = all[i].ID

@@ -124,7 +124,7 @@ func (c *Catalogue) Read(slot *Slot) (Entry, error) {
 		return Entry{}, err
 	}
 	if json.Unmarshal(line, &r) != nil || r.Rev != slot.Rev {
-		c.first = ""
+		c.first = "" // the next use reads the file from its start
 		return Entry{}, fmt.Errorf("%s was changed by another program while in use; try again", c.path)
 	}
 	return r.Entry, nil
@@ -141,16 +141,23 @@ func (c *Catalogue) apply(r Record, size int) {
 	slot := c.byKey[r.Key()]
 	if slot == nil {
 		slot = &Slot{Number: len(c.Slots), Removed: true}
-		c.Slots, c.byKey[r.Key()] = append(c.Slots, slot), slot
+		c.Slots = append(c.Slots, slot)
+		c.byKey[r.Key()] = slot
 	}
 	c.count(slot, -1)
-	*slot = Slot{r.Key(), slot.Number, r.Rev, r.Removed, r.Name, r.Tags, len(r.Content), c.end, size}
+	*slot = Slot{
+		Key: r.Key(), Number: slot.Number, Rev: r.Rev, Removed: r.Removed,
+		Name: r.Name, Tags: r.Tags, Length: len(r.Content),
+		offset: c.end, size: size,
+	}
 	c.count(slot, +1)
 	if r.Rev > c.Rev {
-		c.Rev, c.revs = r.Rev, append(c.revs, r.Rev)
+		c.Rev = r.Rev
+		c.revs = append(c.revs, r.Rev)
 	}
 }
 
+// count adds a slot to the totals or, with a sign of -1, takes it out of them.
 func (c *Catalogue) count(slot *Slot, sign int) {
 	if !slot.Removed {
 		t := c.totals[slot.Namespace]

@@ -34,9 +34,11 @@ func TestSharersAgreeWithAMap(t *testing.T) {
 		path, want := filepath.Join(t.TempDir(), "j"), map[string]string{}
 		sharer := rapid.SampledFrom([]*Journal{New(path), New(path)})
 		for range 6 {
-			r := Record{Removed: rapid.Bool().Draw(rt, "removed"), Entry: Entry{ID: rapid.StringMatching(`[abc]`).Draw(rt, "id"), Content: rapid.String().Draw(rt, "content")}}
+			entry := Entry{ID: rapid.StringMatching(`[abc]`).Draw(rt, "id"), Content: rapid.String().Draw(rt, "content")}
+			r := Record{Removed: rapid.Bool().Draw(rt, "removed"), Entry: entry}
 			servetest.Must(t, put(t, sharer.Draw(rt, "writer"), r))
-			if want[r.ID] = r.Content; r.Removed {
+			want[r.ID] = r.Content
+			if r.Removed {
 				delete(want, r.ID)
 			}
 			if rapid.IntRange(0, 3).Draw(rt, "compact") == 0 {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 const (
@@ -43,7 +44,8 @@ func (j *Journal) open(flag int) (*Catalogue, error) {
 		j.catalogue = newCatalogue()
 	}
 	c := j.catalogue
-	c.file, c.path = file, j.path
+	c.file = file
+	c.path = j.path
 	if err := c.readUpTo(info.Size()); err != nil {
 		file.Close()
 		j.catalogue = newCatalogue()
@@ -61,13 +63,15 @@ func (c *Catalogue) reopen(info os.FileInfo) bool {
 	if err != nil {
 		return false
 	}
-	if c.file = file; !c.continuesIn(file, c.end) {
+	if !c.continuesIn(file, c.end) {
 		file.Close()
 		return false
 	}
+	c.file = file
 	return true
 }
 
+// continuesIn reports whether file is the one that has been read so far. A rewritten one has another header.
 func (c *Catalogue) continuesIn(file *os.File, size int64) bool {
 	first := make([]byte, len(c.first))
 	_, err := file.ReadAt(first, 0)
@@ -92,22 +96,25 @@ func (c *Catalogue) readUpTo(size int64) error {
 		if !c.unended {
 			c.lines++
 		}
-		if err := c.take(line); err != nil {
-			return fmt.Errorf("%s is damaged and was left as it is: line %d: %w; mend or delete that line, or restore a backup", c.path, c.lines, err)
+		if err := c.parseLine(line); err != nil {
+			const advice = "mend or delete that line, or restore a backup"
+			return fmt.Errorf("%s is damaged and was left as it is: line %d: %w; %s", c.path, c.lines, err, advice)
 		}
-		c.end, c.unended = c.end+int64(len(line)), unended
+		c.end += int64(len(line))
+		c.unended = unended
 	}
 }
 
-func (c *Catalogue) take(line []byte) error {
+func (c *Catalogue) parseLine(line []byte) error {
 	if c.first == "" {
-		if json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &c.header) != nil || c.header.Format != format {
+		if !utf8.Valid(line) || json.Unmarshal(bom.Decode(line), &c.header) != nil || c.header.Format != format {
 			return errors.New("it does not begin as a memory journal in UTF-8 does")
 		}
 		if c.header.Version != version {
 			return fmt.Errorf("its format is version %d, and this release reads version %d", c.header.Version, version)
 		}
-		c.first, c.Rev = string(line), c.header.Rev
+		c.first = string(line)
+		c.Rev = c.header.Rev
 		return nil
 	}
 	if len(bytes.TrimSpace(line)) == 0 {

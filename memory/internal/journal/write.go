@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -53,7 +52,10 @@ func (c *Catalogue) append(records []Record) error {
 	}
 	writeRecords(&out, records, c.nextRev())
 	_, err := c.file.WriteAt(out.Bytes(), c.end)
-	if err = cmp.Or(err, c.file.Sync()); err != nil {
+	if err == nil {
+		err = c.file.Sync()
+	}
+	if err != nil {
 		_ = c.file.Truncate(c.end) // nobody has read it, because the lock is still held
 		return err
 	}
@@ -83,7 +85,7 @@ func (c *Catalogue) compact() error {
 		return err
 	}
 	out := bytes.NewBuffer(make([]byte, 0, c.live+256))
-	writeLine(out, header{format, version, c.header.ID, c.Rev, rand.Text()})
+	writeLine(out, header{Format: format, Version: version, ID: c.header.ID, Rev: c.Rev, Edition: rand.Text()})
 	for _, slot := range c.Slots {
 		if slot.Removed {
 			continue

@@ -33,7 +33,8 @@ func (x *Index) texts(ctx context.Context, items []item) (revs []int64, texts []
 				if err != nil {
 					return err
 				}
-				revs, texts = append(revs, slot.Rev), append(texts, entry.Name+"\n"+entry.Content)
+				revs = append(revs, slot.Rev)
+				texts = append(texts, entry.Name+"\n"+entry.Content)
 			}
 		}
 		return nil

@@ -43,7 +43,8 @@ type mark struct {
 // catchUp indexes what has changed since the mark.
 func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
 	if s.catalogue != c {
-		s.catalogue, s.slots = c, nil
+		s.catalogue = c
+		s.slots = nil // they point into the old catalogue
 	}
 	at := mark{Layout: layout, Journal: c.Identity()}
 	err := s.Read(func(snapshot *scorch.IndexSnapshot) error {
@@ -72,9 +73,11 @@ func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
 	return s.follow(ctx, c, changed, at)
 }
 
+// follow indexes the changed entries in batches, each of which moves the mark on.
 func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*journal.Slot, at mark) error {
 	var stemmer words.Stemmer
-	batch, size := index.NewBatch(), 0
+	batch := index.NewBatch()
+	size := 0
 	for i, slot := range changed {
 		if slot.Removed {
 			batch.Delete(documentID(slot.Key))
@@ -85,7 +88,8 @@ func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*j
 			}
 			batch.Update(newDocument(slot.Key, entry, &stemmer))
 		}
-		if size += slot.Length + len(slot.Name); size < batchBytes && i < len(changed)-1 {
+		size += slot.Length + len(slot.Name)
+		if size < batchBytes && i < len(changed)-1 {
 			continue
 		}
 		at.Rev = slot.Rev
@@ -94,7 +98,8 @@ func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*j
 		if err := s.Apply(batch); err != nil {
 			return err
 		}
-		batch, size = index.NewBatch(), 0
+		batch = index.NewBatch()
+		size = 0
 		if len(changed) > 1000 {
 			tool.Progress(ctx, float64(i+1), float64(len(changed)), "indexing")
 		}
@@ -129,7 +134,8 @@ func newDocument(key journal.Key, entry journal.Entry, stemmer *words.Stemmer) i
 		}
 		return all
 	}
-	name, text := stems(entry.Name), stems(entry.Content+" "+strings.Join(entry.Tags, " "))
+	name := stems(entry.Name)
+	text := stems(entry.Content + " " + strings.Join(entry.Tags, " "))
 	doc := document.NewDocument(documentID(key))
 	doc.AddField(document.NewTextFieldCustom(nameField, nil, nil, index.IndexField, name))
 	doc.AddField(document.NewTextFieldCustom(textField, nil, nil, index.IndexField, text))
@@ -141,21 +147,24 @@ func newDocument(key journal.Key, entry journal.Entry, stemmer *words.Stemmer) i
 // Each document is looked up in the catalogue only once.
 func (s *session) postings(snapshot *scorch.IndexSnapshot, field, term string, visit func(*journal.Slot, int) bool) error {
 	for _, part := range snapshot.Segments() {
-		var unread error
-		slots, more := s.slots[part.Id()], true
+		var idErr error
+		slots := s.slots[part.Id()]
+		more := true
 		err := bleveindex.Postings(part, field, term, func(number uint64, times int) bool {
-			slot := &slots[number]
-			if *slot == nil {
-				var id []byte
-				if id, unread = part.DocID(number); unread != nil {
+			if slots[number] == nil {
+				id, err := part.DocID(number)
+				if err != nil {
+					idErr = err
 					return false
 				}
-				*slot = s.catalogue.Find(keyOf(id))
+				slots[number] = s.catalogue.Find(keyOf(id))
 			}
-			more = *slot == nil || visit(*slot, times)
+			if slot := slots[number]; slot != nil {
+				more = visit(slot, times)
+			}
 			return more
 		})
-		if err = cmp.Or(err, unread); err != nil || !more {
+		if err := cmp.Or(err, idErr); err != nil || !more {
 			return err
 		}
 	}
@@ -166,9 +175,11 @@ func (s *session) postings(snapshot *scorch.IndexSnapshot, field, term string, v
 func (s *session) track(snapshot *scorch.IndexSnapshot) {
 	current := map[uint64][]*journal.Slot{}
 	for _, part := range snapshot.Segments() {
-		if current[part.Id()] = s.slots[part.Id()]; current[part.Id()] == nil {
-			current[part.Id()] = make([]*journal.Slot, part.FullSize())
+		slots := s.slots[part.Id()]
+		if slots == nil {
+			slots = make([]*journal.Slot, part.FullSize())
 		}
+		current[part.Id()] = slots
 	}
 	s.slots = current
 }

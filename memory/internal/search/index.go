@@ -49,10 +49,10 @@ func (x *Index) Rebuild(ctx context.Context) error {
 
 // use calls work with an index that matches the catalogue.
 func (x *Index) use(ctx context.Context, afresh bool, work func(*session, *journal.Catalogue) error) error {
-	worn := false
+	fragmented := false
 	err := x.Use(ctx, func(open *bleveindex.Session) error {
 		// bleve merges nothing in memory, so such an index slows down, and the stored one may be free by now.
-		defer func() { worn = open.Unstored != nil && len(x.held.slots) > maxSegments }()
+		defer func() { fragmented = open.Unstored != nil && len(x.held.slots) > maxSegments }()
 		if x.held == nil || x.held.Session != open {
 			x.adopt(open)
 		}
@@ -64,12 +64,13 @@ func (x *Index) use(ctx context.Context, afresh bool, work func(*session, *journ
 			return work(x.held, c)
 		})
 	})
-	if worn {
+	if fragmented {
 		x.Close()
 	}
 	return err
 }
 
+// match brings the index level with the catalogue, by rebuilding it if it cannot catch up.
 func (x *Index) match(ctx context.Context, c *journal.Catalogue, afresh bool) error {
 	if !afresh {
 		err := x.held.catchUp(ctx, c)
@@ -84,7 +85,8 @@ func (x *Index) match(ctx context.Context, c *journal.Catalogue, afresh bool) er
 }
 
 func (x *Index) adopt(open *bleveindex.Session) {
-	if x.held = (&session{Session: open}); open.Unstored != nil {
+	x.held = &session{Session: open}
+	if open.Unstored != nil {
 		x.log.Warn("the search index cannot be had, so this process keeps one in memory", "folder", x.folder, "reason", open.Unstored)
 	}
 }

@@ -40,7 +40,9 @@ type Ranking struct {
 
 // Search finds the best entries in scope for a query, up to limit, and calls use with
 // them. The slots are valid until it returns.
-func (x *Index) Search(ctx context.Context, query string, scope journal.Scope, limit int, use func(*journal.Catalogue, Ranking) error) error {
+func (x *Index) Search(
+	ctx context.Context, query string, scope journal.Scope, limit int, use func(*journal.Catalogue, Ranking) error,
+) error {
 	return x.use(ctx, false, func(s *session, c *journal.Catalogue) error {
 		x.scratch.reset(len(c.Slots))
 		r := ranker{session: s, scratch: &x.scratch, namespace: scope.Namespace, totals: c.Totals(scope.Namespace)}
@@ -75,7 +77,8 @@ type scratch struct {
 }
 
 func (s *scratch) reset(slots int) {
-	s.tallies, s.matched = slices.Grow(s.tallies[:0], slots)[:slots], s.matched[:0]
+	s.matched = s.matched[:0]
+	s.tallies = slices.Grow(s.tallies[:0], slots)[:slots]
 	clear(s.tallies)
 }
 
@@ -93,7 +96,8 @@ type variant struct {
 
 func (r *ranker) scoreAll(query []words.Word) error {
 	var characters []words.Word
-	pairs, done := 0, map[string]bool{}
+	pairs := 0 // matches of pairs of Chinese or Japanese characters
+	done := map[string]bool{}
 	for _, w := range query {
 		stem := r.stemmer.Stem(w)
 		if w.Kind == words.Character {
@@ -173,10 +177,13 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 		return cmp.Or(cmp.Compare(r.tallies[b.Number].score, r.tallies[a.Number].score), b.Number-a.Number)
 	}
 	out := Ranking{Guesses: r.guesses}
+	// Candidates are sorted only now and then. The best one dropped so far is the bar for the rest.
 	var worst *journal.Slot
 	trim := func() {
-		if slices.SortFunc(out.Best, better); len(out.Best) > limit {
-			out.Best, worst = out.Best[:limit], out.Best[limit]
+		slices.SortFunc(out.Best, better)
+		if len(out.Best) > limit {
+			worst = out.Best[limit]
+			out.Best = out.Best[:limit]
 		}
 	}
 	for _, slot := range slices.Backward(r.matched) {
@@ -187,10 +194,12 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 		if t := &r.tallies[slot.Number]; t.named > 0 {
 			t.score *= 1 + namedBonus*min(1, t.named/float32(1+strings.Count(slot.Name, " ")))
 		}
-		if out.Total++; worst == nil || better(slot, worst) < 0 {
-			if out.Best = append(out.Best, slot); len(out.Best)/4 > limit {
-				trim()
-			}
+		out.Total++
+		if worst == nil || better(slot, worst) < 0 {
+			out.Best = append(out.Best, slot)
+		}
+		if len(out.Best)/4 > limit {
+			trim()
 		}
 	}
 	trim()

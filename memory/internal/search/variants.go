@@ -16,6 +16,8 @@ const (
 	// Shorter words than these have too many relatives, or neighbours by typo.
 	shortestRoot = 4
 	shortestTypo = 4
+	// longestTypo keeps the automaton that finds near spellings small.
+	longestTypo = 40
 	// longestEnding is how much shorter than a stem a relative may be.
 	longestEnding = 2
 	// twoTypos is the length from which a word may be two edits off, or wrong in its first letter.
@@ -54,6 +56,7 @@ func (r *ranker) variants(w words.Word, stem string) ([]variant, error) {
 	for n := len(letters) - 1; n >= max(shortestRoot, len(letters)-longestEnding); n-- {
 		add(string(letters[:n]), relativeWeight)
 	}
+	// A short stem starts too many other words. One that no entry has may be a letter shorter.
 	if len(letters) < shortestRoot && (known || len(letters) < shortestRoot-1) {
 		return all, nil
 	}
@@ -68,7 +71,7 @@ func (r *ranker) variants(w words.Word, stem string) ([]variant, error) {
 func (r *ranker) meant(form string) ([]string, error) {
 	letters := []rune(form)
 	switch {
-	case len(letters) < shortestTypo || len(letters) > 40:
+	case len(letters) < shortestTypo || len(letters) > longestTypo:
 		return nil, nil
 	case len(letters) < twoTypos:
 		return r.present(r.snapshot.FieldDictFuzzy(formField, form, 1, string(letters[:1])))

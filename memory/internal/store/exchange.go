@@ -59,20 +59,23 @@ func (s *Store) Import(ctx context.Context, from io.Reader) (result Imported, er
 		return result, err
 	}
 	err = s.update(ctx, func(c *journal.Catalogue) (fresh []journal.Record, _ error) {
-		added, now := map[journal.Key]Entry{}, time.Now()
+		added := map[journal.Key]Entry{}
+		now := time.Now()
 		for _, line := range lines {
 			r := s.recordOf(line, now)
 			earlier, taken := added[r.Key()]
 			if slot := c.Find(r.Key()); slot != nil {
-				var err error
-				if earlier, err = c.Read(slot); err != nil {
+				stored, err := c.Read(slot)
+				if err != nil {
 					return nil, err
 				}
+				earlier = stored
 				taken = true
 			}
 			switch {
 			case !taken:
-				fresh, added[r.Key()] = append(fresh, r), r.Entry
+				fresh = append(fresh, r)
+				added[r.Key()] = r.Entry
 			case earlier.Name == r.Name && earlier.Content == r.Content:
 				result.Present++
 			default:

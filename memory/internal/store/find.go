@@ -12,7 +12,11 @@ import (
 	"github.com/mcps/mcps/memory/internal/search"
 )
 
-const maxQuery = 4000
+const (
+	maxQuery = 4000
+	// shownGuesses is how many near spellings a note names.
+	shownGuesses = 8
+)
 
 // A Selection is a page of the entries that have all of Tags.
 type Selection struct {
@@ -36,7 +40,8 @@ func (s *Store) List(ctx context.Context, sel Selection) (f Found, err error) {
 			if !scope.Holds(slot) {
 				continue
 			}
-			if f.Total++; f.Total > sel.Offset && len(f.Entries) < sel.Limit {
+			f.Total++
+			if f.Total > sel.Offset && len(f.Entries) < sel.Limit {
 				f.Entries = append(f.Entries, Entry{ID: slot.ID, Name: slot.Name})
 			}
 		}
@@ -53,13 +58,15 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 	}
 	// An empty store is not worth a folder, an index or a request.
 	empty := true
-	if err := s.view(ctx, func(c *journal.Catalogue) error {
+	err = s.view(ctx, func(c *journal.Catalogue) error {
 		empty = c.Totals(s.namespace).Entries == 0
 		return nil
-	}); err != nil || empty {
+	})
+	if err != nil || empty {
 		return f, err
 	}
-	scope, depth := s.scope(sel.Tags), min(sel.Offset, math.MaxInt32)+sel.Limit
+	scope := s.scope(sel.Tags)
+	depth := min(sel.Offset, math.MaxInt32) + sel.Limit
 	nearest := s.nearest(ctx, query, scope, &f)
 	if len(nearest) > 0 {
 		depth = math.MaxInt // fusion needs the rank by words of each of them
@@ -69,8 +76,10 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 			r.Best = embed.Fuse(r.Best, slotsOf(c, nearest))
 			r.Total = len(r.Best)
 		}
-		if f.Total, f.FilteredOut = r.Total, r.FilteredOut; len(r.Guesses) > 0 {
-			f.Notes = append(f.Notes, "Also searched for these near spellings: "+strings.Join(r.Guesses[:min(len(r.Guesses), 8)], ", ")+".")
+		f.Total = r.Total
+		f.FilteredOut = r.FilteredOut
+		if len(r.Guesses) > 0 {
+			f.Notes = append(f.Notes, guessesNote(r.Guesses))
 		}
 		page := r.Best[min(sel.Offset, len(r.Best)):]
 		for _, slot := range page[:min(sel.Limit, len(page))] {
@@ -83,6 +92,14 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 		return nil
 	})
 	return f, err
+}
+
+func guessesNote(guesses []string) string {
+	shown := strings.Join(guesses[:min(len(guesses), shownGuesses)], ", ")
+	if more := len(guesses) - shownGuesses; more > 0 {
+		shown += fmt.Sprintf(", and %d more", more)
+	}
+	return "Also searched for these near spellings: " + shown + "."
 }
 
 // nearest ranks by meaning, and notes in f whatever kept it from that.

@@ -11,10 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mcps/mcps/internal/store/field"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 const maxImport = 1 << 30
@@ -33,14 +31,15 @@ type importLine struct {
 }
 
 func parseImport(from io.Reader) (all []exported, _ error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxImport+1))
+	data, err := io.ReadAll(io.LimitReader(bom.NewReader(from), maxImport+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > maxImport {
 		return nil, errors.New("nothing was imported: the limit is 1 GiB; split the file")
 	}
-	for values := json.NewDecoder(bytes.NewReader(data)); ; {
+	values := json.NewDecoder(bytes.NewReader(data))
+	for {
 		start := len(data) - len(bytes.TrimLeft(data[values.InputOffset():], " \t\r\n"))
 		if start == len(data) {
 			return all, nil
@@ -48,25 +47,31 @@ func parseImport(from io.Reader) (all []exported, _ error) {
 		var line importLine
 		err := values.Decode(&line)
 		if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(kind.Field[strings.LastIndex(kind.Field, ".")+1:], "an entry"), kind.Value)
+			name := kind.Field[strings.LastIndex(kind.Field, ".")+1:] // without the embedded structs that lead to it
+			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(name, "an entry"), kind.Value)
 		} else if err == nil && !utf8.Valid(data[start:values.InputOffset()]) {
 			err = errors.New("the text is not UTF-8")
 		}
-		if err = cmp.Or(err, line.settle()); err != nil {
+		if err == nil {
+			err = line.normalize()
+		}
+		if err != nil {
 			return nil, fmt.Errorf("nothing was imported: line %d: %w", 1+bytes.Count(data[:start], []byte("\n")), err)
 		}
 		all = append(all, line.exported)
 	}
 }
 
-// settle makes an entry of the line, and checks it.
-func (l *importLine) settle() error {
+// normalize makes an entry of the line, and checks it.
+func (l *importLine) normalize() error {
 	switch {
 	case l.Type == "entity":
-		l.Content, l.Tags = cmp.Or(strings.Join(l.Observations, "\n"), l.EntityType), []string{l.EntityType}
+		l.Content = cmp.Or(strings.Join(l.Observations, "\n"), l.EntityType)
+		l.Tags = []string{l.EntityType}
 	case l.Type == "relation" && l.From != "" && l.To != "":
 		l.Name = l.From + " " + l.RelationType + " " + l.To
-		l.Content, l.Tags = l.Name, []string{"relation"}
+		l.Content = l.Name
+		l.Tags = []string{"relation"}
 	case l.Removed:
 		return errors.New("this is a store's journal; use the export command on that store")
 	}
@@ -74,14 +79,17 @@ func (l *importLine) settle() error {
 	if l.Content == "" && (l.ID == "" || l.CreatedAt == "") {
 		return errors.New(`each line must be an object with "name" and "content"`)
 	}
-	if err := cmp.Or(settleTime(&l.CreatedAt), settleTime(&l.UpdatedAt)); err != nil {
+	if err := cmp.Or(normalizeTime(&l.CreatedAt), normalizeTime(&l.UpdatedAt)); err != nil {
 		return err
 	}
 	l.Tags = tidy(l.Tags)
-	return cmp.Or(field.Optional("id", l.ID, field.MaxName), field.Optional("namespace", *cmp.Or(l.Namespace, new("")), field.MaxName))
+	if err := field.Optional("id", l.ID, field.MaxName); err != nil || l.Namespace == nil {
+		return err
+	}
+	return field.Optional("namespace", *l.Namespace, field.MaxName)
 }
 
-func settleTime(text *string) error {
+func normalizeTime(text *string) error {
 	if *text == "" {
 		return nil
 	}

@@ -109,6 +109,7 @@ func (s *Store) Add(ctx context.Context, name, content string, tags []string) (e
 	}
 	err = s.update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
 		now := time.Now()
+		// The id is the time, or the first free number after it.
 		for id := now.UnixNano(); e.ID == "" || c.Find(s.key(e.ID)) != nil; id++ {
 			e.ID = strconv.FormatInt(id, 10)
 		}
@@ -126,15 +127,21 @@ func (s *Store) Update(ctx context.Context, change Entry, clearTags bool) (e Ent
 	}
 	err = s.update(ctx, func(c *journal.Catalogue) (_ []journal.Record, err error) {
 		e, err = s.one(c, change.ID)
-		e.Name, e.Content, e.UpdatedAt = cmp.Or(change.Name, e.Name), cmp.Or(change.Content, e.Content), stamp(time.Now())
+		if err != nil {
+			return nil, err
+		}
+		e.Name = cmp.Or(change.Name, e.Name)
+		e.Content = cmp.Or(change.Content, e.Content)
+		e.UpdatedAt = stamp(time.Now())
 		if len(change.Tags) > 0 || clearTags {
 			e.Tags = change.Tags
 		}
-		return []journal.Record{{Namespace: s.namespace, Entry: e}}, err
+		return []journal.Record{{Namespace: s.namespace, Entry: e}}, nil
 	})
 	return s.saved(ctx, e, err)
 }
 
+// saved finishes a change by embedding the entry. If only that fails, the change stands and a note says so.
 func (s *Store) saved(ctx context.Context, e Entry, err error) (Entry, string, error) {
 	if err != nil {
 		return Entry{}, "", err

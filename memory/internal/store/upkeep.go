@@ -36,7 +36,8 @@ func (s *Store) readOlder() ([]journal.Record, error) {
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("this user cannot read the index %s: %w", s.folder, err)
 	case err != nil:
-		return nil, fmt.Errorf("the index %s is damaged and was left as it is: %w; restore a backup, or move it away to start afresh", s.folder, err)
+		const advice = "restore a backup, or move it away to start afresh"
+		return nil, fmt.Errorf("the index %s is damaged and was left as it is: %w; %s", s.folder, err, advice)
 	}
 	return records, nil
 }

@@ -11,12 +11,17 @@ import (
 	"github.com/mcps/mcps/internal/store/jsonfile"
 )
 
+// shownDependents is how many of the items that keep another from being removed are named.
+const shownDependents = 20
+
 // Add makes all the items pending, or none. They may depend on each other, in any order.
 func (p *Plan) Add(ctx context.Context, items []Item) error {
 	fresh := make(map[string]Item, len(items))
 	for i := range items {
 		item := &items[i]
-		item.Status, item.Assignee, item.DependsOn = Pending, strings.TrimSpace(item.Assignee), field.Distinct(item.DependsOn)
+		item.Status = Pending
+		item.Assignee = strings.TrimSpace(item.Assignee)
+		item.DependsOn = field.Distinct(item.DependsOn)
 		if err := item.checkNew(); err != nil {
 			return fmt.Errorf("item %.200q: %w", item.ID, err)
 		}
@@ -73,12 +78,16 @@ func (p *Plan) Remove(ctx context.Context, id string) error {
 		if _, err := one(ctx, t, id); err != nil {
 			return err
 		}
-		waiting, err := t.dependents(ctx, id, 20)
+		waiting, err := t.dependents(ctx, id, shownDependents+1)
 		if err != nil {
 			return err
 		}
+		if len(waiting) > shownDependents {
+			waiting[shownDependents] = "and more"
+		}
 		if len(waiting) > 0 {
-			return fmt.Errorf("%q cannot be removed while other items depend on it: %s; remove those items or dependencies first", id, strings.Join(waiting, ", "))
+			return fmt.Errorf("%q cannot be removed while other items depend on it: %s; remove those items or dependencies first",
+				id, strings.Join(waiting, ", "))
 		}
 		return t.remove(ctx, id)
 	})
@@ -90,7 +99,7 @@ func (p *Plan) edit(ctx context.Context, id string, change func(context.Context,
 		if err != nil {
 			return err
 		}
-		item.DependsOn = slices.Clone(item.DependsOn)
+		item.DependsOn = slices.Clone(item.DependsOn) // the file store keeps the original for its next reading
 		if err := change(ctx, t, &item); err != nil {
 			return err
 		}
@@ -101,8 +110,11 @@ func (p *Plan) edit(ctx context.Context, id string, change func(context.Context,
 // Revise changes those of an item's title, description and priority that are given.
 func (p *Plan) Revise(ctx context.Context, id, title, description string, priority *int) error {
 	return p.edit(ctx, id, func(_ context.Context, _ tx, item *Item) error {
-		item.Title, item.Description = cmp.Or(title, item.Title), cmp.Or(description, item.Description)
-		item.Priority = *cmp.Or(priority, &item.Priority)
+		item.Title = cmp.Or(title, item.Title)
+		item.Description = cmp.Or(description, item.Description)
+		if priority != nil {
+			item.Priority = *priority
+		}
 		return cmp.Or(field.Optional("title", title, maxTitle), field.Optional("description", description, maxText))
 	})
 }
@@ -113,7 +125,8 @@ func (p *Plan) Assign(ctx context.Context, id, assignee string) error {
 		if assignee != item.Assignee {
 			item.lease(t.now(), 0)
 		}
-		item.Assignee, item.Claimed = assignee, false
+		item.Assignee = assignee
+		item.Claimed = false
 		return field.Optional("assignee", assignee, field.MaxName)
 	})
 }
@@ -129,7 +142,7 @@ func (p *Plan) Depend(ctx context.Context, id, needed string) error {
 			return err
 		}
 		item.DependsOn = append(item.DependsOn, needed)
-		known[id] = Item{DependsOn: []string{needed}}
+		known[id] = Item{DependsOn: []string{needed}} // only the new dependency can close a cycle
 		return cmp.Or(item.checkDependencies(), refuseCycle([]string{id}, known))
 	})
 }

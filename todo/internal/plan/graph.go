@@ -56,12 +56,14 @@ func blockers(item Item, known map[string]Item) []Ref {
 
 // reach returns the given ids and all that they depend on, nearest first, and those items.
 func reach(ctx context.Context, t tx, start []string) (ids []string, known map[string]Item, _ error) {
-	seen, known := map[string]bool{}, map[string]Item{}
+	seen := map[string]bool{}
+	known = map[string]Item{}
 	for level := start; len(level) > 0; {
 		first := len(ids)
 		for _, id := range level {
 			if !seen[id] {
-				ids, seen[id] = append(ids, id), true
+				seen[id] = true
+				ids = append(ids, id)
 			}
 		}
 		found, err := t.get(ctx, ids[first:]...)
@@ -71,7 +73,8 @@ func reach(ctx context.Context, t tx, start []string) (ids []string, known map[s
 		level = nil
 		for _, id := range ids[first:] {
 			if item, ok := found[id]; ok {
-				known[id], level = item, append(level, item.DependsOn...)
+				known[id] = item
+				level = append(level, item.DependsOn...)
 			}
 		}
 	}
@@ -81,10 +84,11 @@ func reach(ctx context.Context, t tx, start []string) (ids []string, known map[s
 // refuseCycle fails if following dependencies among the known items leads from one of starts back to it.
 func refuseCycle(starts []string, known map[string]Item) error {
 	var (
-		path         []string
-		seen, onPath = map[string]bool{}, map[string]bool{}
-		isStart      = map[string]bool{}
-		search       func(id string) bool
+		path    []string // of a depth-first search; when that succeeds, the cycle
+		seen    = map[string]bool{}
+		onPath  = map[string]bool{}
+		isStart = map[string]bool{}
+		search  func(id string) bool
 	)
 	for _, id := range starts {
 		isStart[id] = true
@@ -97,11 +101,14 @@ func refuseCycle(starts []string, known map[string]Item) error {
 		if seen[id] {
 			return false
 		}
-		path, seen[id], onPath[id] = append(path, id), true, true
+		seen[id] = true
+		onPath[id] = true
+		path = append(path, id)
 		if slices.ContainsFunc(known[id].DependsOn, search) {
 			return true
 		}
-		path, onPath[id] = path[:len(path)-1], false
+		onPath[id] = false
+		path = path[:len(path)-1]
 		return false
 	}
 	if !slices.ContainsFunc(starts, search) {

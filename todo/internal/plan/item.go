@@ -80,7 +80,8 @@ func (i Item) checkDependencies() error {
 
 // lease starts a lease of so many seconds, or ends it, given 0.
 func (i *Item) lease(now time.Time, seconds float64) {
-	i.LeaseSeconds, i.LeaseEnds = seconds, nil
+	i.LeaseSeconds = seconds
+	i.LeaseEnds = nil
 	if seconds > 0 {
 		i.LeaseEnds = new(now.Add(time.Duration(seconds * float64(time.Second))).UTC().Truncate(time.Millisecond))
 	}

@@ -18,7 +18,9 @@ var schema1 string
 const columns = `id, title, status, assignee, depends_on, description, priority, result, claimed, lease_seconds, lease_expires_at`
 
 func row(i Item) []any {
-	return []any{i.ID, i.Title, i.Status, i.Assignee, i.DependsOn, i.Description, i.Priority, i.Result, i.Claimed, i.LeaseSeconds, i.LeaseEnds}
+	return []any{
+		i.ID, i.Title, i.Status, i.Assignee, i.DependsOn, i.Description, i.Priority, i.Result, i.Claimed, i.LeaseSeconds, i.LeaseEnds,
+	}
 }
 
 // InPostgres returns the plan in the database at url, which came from the named setting.
@@ -70,22 +72,29 @@ func (t pgTx) get(ctx context.Context, ids ...string) (map[string]Item, error) {
 }
 
 func (t pgTx) find(ctx context.Context, q Query) ([]Item, error) {
-	status, state, order := q.Status, "", "seq"
+	status := q.Status
+	inState := ""
+	order := "seq"
 	switch q.Status {
 	case Ready:
-		status, state, order = Pending, "AND NOT blocked", "priority DESC, seq"
+		status = Pending
+		inState = " AND NOT blocked"
+		order = "priority DESC, seq"
 	case Blocked:
-		status, state = Pending, "AND blocked"
+		status = Pending
+		inState = " AND blocked"
 	}
 	// With ANY and its column first in the order, the planner cannot choose to walk all the finished items by seq.
+	const hasAssignee = `($2::text IS NULL OR assignee = ANY(ARRAY[$2]))`
 	hasStatus := `($1 = '' OR status = $1)`
 	if q.Assignee != nil {
 		order = "assignee, " + order
-	} else if status != "" && state == "" {
-		hasStatus, order = `status = ANY(ARRAY[$1])`, "status, seq"
+	} else if status != "" && inState == "" {
+		hasStatus = `status = ANY(ARRAY[$1])`
+		order = "status, seq"
 	}
-	return t.items(ctx, `WHERE `+hasStatus+` AND ($2::text IS NULL OR assignee = ANY(ARRAY[$2])) `+state+` ORDER BY `+order+` OFFSET $3 LIMIT $4`,
-		status, q.Assignee, q.Offset, q.Limit)
+	clauses := `WHERE ` + hasStatus + ` AND ` + hasAssignee + inState + ` ORDER BY ` + order + ` OFFSET $3 LIMIT $4`
+	return t.items(ctx, clauses, status, q.Assignee, q.Offset, q.Limit)
 }
 
 func (t pgTx) tally(ctx context.Context) ([]group, error) {
@@ -95,7 +104,8 @@ func (t pgTx) tally(ctx context.Context) ([]group, error) {
 
 func (t pgTx) dependents(ctx context.Context, id string, limit int) ([]string, error) {
 	// OFFSET 0 keeps the planner from walking the whole table in order.
-	rows, _ := t.Query(ctx, `SELECT id FROM (SELECT id, seq FROM todo_items WHERE depends_on @> ARRAY[$1] AND id <> $1 OFFSET 0) d ORDER BY seq LIMIT $2`, id, limit)
+	rows, _ := t.Query(ctx, `SELECT id FROM (SELECT id, seq FROM todo_items WHERE depends_on @> ARRAY[$1] AND id <> $1 OFFSET 0) d
+		ORDER BY seq LIMIT $2`, id, limit)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
@@ -126,7 +136,8 @@ func (t pgTx) add(ctx context.Context, items []Item) error {
 }
 
 func (t pgTx) put(ctx context.Context, item Item) error {
-	if _, err := t.Exec(ctx, `UPDATE todo_items SET (`+columns+`) = ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) WHERE id = $1`, row(item)...); err != nil {
+	const update = `UPDATE todo_items SET (` + columns + `) = ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) WHERE id = $1`
+	if _, err := t.Exec(ctx, update, row(item)...); err != nil {
 		return err
 	}
 	return t.reblock(ctx, item.ID)

@@ -26,7 +26,8 @@ func (p *Plan) List(ctx context.Context, q Query) (l Listing, err error) {
 		}
 		// Asking for no more than there are lets a scan end at the last match.
 		q.Limit = min(q.Limit, l.Total-q.Offset)
-		if l.Items, err = t.find(ctx, q); err != nil || q.Status != Blocked {
+		l.Items, err = t.find(ctx, q)
+		if err != nil || q.Status != Blocked {
 			return err
 		}
 		known, err := t.get(ctx, dependenciesOf(l.Items)...)
@@ -73,7 +74,10 @@ func (p *Plan) Summarise(ctx context.Context) (s Summary, err error) {
 	err = p.transact(ctx, reading, func(ctx context.Context, t tx) error {
 		groups, err := t.tally(ctx)
 		n := func(status string) int { return count(groups, Query{Status: status}) }
-		s = Summary{n(""), n(Pending), n(InProgress), n(Done), n(Blocked), n(Ready), map[string]int{}}
+		s = Summary{
+			Total: n(""), Pending: n(Pending), InProgress: n(InProgress), Done: n(Done), Blocked: n(Blocked), Ready: n(Ready),
+			ByAssignee: map[string]int{},
+		}
 		for _, g := range groups {
 			if g.Assignee != "" {
 				s.ByAssignee[g.Assignee] += g.Count
@@ -97,7 +101,8 @@ func (p *Plan) Dependencies(ctx context.Context, id string, transitive bool) (di
 			return err
 		}
 		ids, known, err := reach(ctx, t, item.DependsOn)
-		direct, all = refs(item.DependsOn, known), refs(ids, known)
+		direct = refs(item.DependsOn, known)
+		all = refs(ids, known)
 		return err
 	})
 	return direct, all, err

@@ -34,13 +34,15 @@ func (p *Plan) SetStatus(ctx context.Context, r Report) error {
 				return err
 			}
 		}
-		item.Status, item.Result = r.Status, cmp.Or(r.Result, item.Result)
+		item.Status = r.Status
+		item.Result = cmp.Or(r.Result, item.Result)
 		if r.Status != InProgress {
 			item.LeaseSeconds = 0
 		}
 		item.lease(t.now(), item.LeaseSeconds)
 		if r.Status == Pending && item.Claimed {
-			item.Assignee, item.Claimed = "", false
+			item.Assignee = ""
+			item.Claimed = false
 		}
 		return field.Optional("result", r.Result, maxText)
 	})
@@ -67,11 +69,13 @@ func (p *Plan) Claim(ctx context.Context, agent string, lease float64, timeout t
 	}
 	err = await.Until(ctx, timeout, p.watch, func() (bool, error) {
 		err := p.transact(ctx, claiming, func(ctx context.Context, t tx) (err error) {
-			if item, err = t.next(ctx, agent); item == nil || err != nil {
+			item, err = t.next(ctx, agent)
+			if item == nil || err != nil {
 				return err
 			}
 			item.Claimed = item.Claimed || item.Assignee != agent
-			item.Status, item.Assignee = InProgress, agent
+			item.Status = InProgress
+			item.Assignee = agent
 			item.lease(t.now(), lease)
 			return t.put(ctx, *item)
 		})

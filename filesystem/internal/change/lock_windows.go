@@ -1,4 +1,4 @@
-package main
+package change
 
 import "os"
 
