@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"embed"
 	"encoding/json"
 	"io/fs"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
@@ -35,7 +35,7 @@ type toolView struct {
 	Schema      *tool.Schema `json:"schema"`
 }
 
-func (g *gateway) dashboard(*serve.Host) http.Handler {
+func (g *gateway) dashboard() http.Handler {
 	pages, _ := fs.Sub(assets, "dashboard") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(pages))
@@ -52,14 +52,6 @@ func (g *gateway) dashboard(*serve.Host) http.Handler {
 	})
 }
 
-// shown returns the tools that the caller could also reach through the protocol.
-func (g *gateway) shown(ctx context.Context) []proxy.Tool {
-	offered := g.host.Tools()
-	return slices.DeleteFunc(g.usable(ctx), func(t proxy.Tool) bool {
-		return !g.discovery && !slices.ContainsFunc(offered, func(o tool.Tool) bool { return o.AnswersTo(t.Name) })
-	})
-}
-
 func (g *gateway) serveState(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	servers, tools := []serverView{}, []toolView{}
@@ -67,7 +59,7 @@ func (g *gateway) serveState(w http.ResponseWriter, r *http.Request) {
 		status := s.Status()
 		servers = append(servers, serverView{s.Name, status.State, append([]proxy.Problem{}, status.Problems...)})
 	}
-	for _, t := range g.shown(ctx) {
+	for _, t := range g.usable(ctx) {
 		tools = append(tools, toolView{t.Name, t.Server.Name, t.Description, t.Effect == tool.Reads, t.Input})
 	}
 	calls := g.history.latest(func(call pastCall) bool { return !g.key(ctx).isLimited() || call.Key == tool.Caller(ctx) })
@@ -84,18 +76,24 @@ func (g *gateway) serveCall(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "send application/json with a name and arguments", http.StatusBadRequest)
 		return
 	}
-	tools := g.shown(r.Context())
-	i := slices.IndexFunc(tools, func(t proxy.Tool) bool { return t.Name == call.Name })
+	tools := g.usable(r.Context())
+	i := slices.IndexFunc(tools, func(t proxy.Tool) bool { return t.AnswersTo(call.Name) })
 	if i < 0 {
 		http.Error(w, "there is no such tool for this key", http.StatusNotFound)
 		return
 	}
-	result := g.host.Call(r.Context(), tools[i].Tool, call.Arguments)
-	images := []map[string]any{}
-	for _, image := range result.Images {
-		images = append(images, map[string]any{"type": image.MIMEType, "data": image.Data})
+	result := g.host.Call(r.Context(), tool.Call{Tool: tools[i].Tool, Arguments: call.Arguments, Caller: tool.Caller(r.Context())})
+	images, other := []map[string]string{}, []*jsontree.Node{}
+	for _, block := range result.Blocks {
+		switch block.Text("type") {
+		case "text":
+		case "image":
+			images = append(images, map[string]string{"type": block.Text("mimeType"), "data": block.Text("data")})
+		default:
+			other = append(other, block)
+		}
 	}
-	reply(w, map[string]any{"text": result.Text, "isError": result.IsError, "images": images, "other": append([]any{}, result.Other...)})
+	reply(w, map[string]any{"text": result.Text(), "isError": result.IsError, "images": images, "other": other})
 }
 
 func reply(w http.ResponseWriter, value any) {

@@ -28,8 +28,13 @@ type page struct {
 
 func open(t *testing.T, url, token string) page {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(servetest.Program(t, "chromium")), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(servetest.Program(t, "chromium")),
+		chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -49,7 +54,11 @@ func (p page) run(steps ...chromedp.Action[chromedp.Void]) {
 // pocket makes the browser a phone in the dark.
 func (p page) pocket() {
 	p.run(chromedp.EmulateViewport(360, 700))
-	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	_, err := chromedp.Call(
+		p.ctx,
+		emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}},
+	)
 	servetest.Must(p.t, err)
 }
 
@@ -80,7 +89,7 @@ func (p page) photograph(name string) {
 func TestTheDashboardInChromium(t *testing.T) {
 	l := servetest.Listen(t, server(), configured(t, "servers: {fixture: , missing: }\nkeys: {me: {token: my-token}}")...)
 	p := open(t, l.URL, "my-token")
-	p.until(`summary.textContent === "1 of 2 servers running · 12 tools · signed in as me"`)
+	p.until(`summary.textContent === "1 of 2 servers running · 16 tools · signed in as me"`)
 	p.until(`servers.innerText.includes("mcp-missing is neither")`)
 
 	p.choose("repeat")
@@ -113,7 +122,12 @@ func TestTheDashboardKeepsToTheKey(t *testing.T) {
 	l := servetest.Listen(t, server(), configured(t, withKeys)...)
 	servetest.Connect(t, l.URL, "owner-token").OK("vault_repeat", nil)
 	ask := func(url, token, body string) string {
-		request, err := http.NewRequestWithContext(t.Context(), map[bool]string{true: "GET", false: "POST"}[body == ""], url, strings.NewReader(body))
+		request, err := http.NewRequestWithContext(
+			t.Context(),
+			map[bool]string{true: "GET", false: "POST"}[body == ""],
+			url,
+			strings.NewReader(body),
+		)
 		servetest.Must(t, err)
 		request.Header = http.Header{"X-Api-Key": {token}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)

@@ -9,9 +9,13 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/gateway/internal/finder"
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 )
+
+const callTool = "call_tool"
 
 type findArgs struct {
 	Query string `json:"query" help:"What you want to do, in English"`
@@ -19,8 +23,9 @@ type findArgs struct {
 }
 
 type findResult struct {
-	Tools []foundTool `json:"tools"`
-	Note  string      `json:"note,omitempty"`
+	Tools        []foundTool `json:"tools"`
+	Instructions string      `json:"instructions,omitempty"`
+	Note         string      `json:"note,omitempty"`
 }
 
 type foundTool struct {
@@ -46,24 +51,31 @@ func (g *gateway) discoveryTools() []tool.Tool {
 		}
 		find.Description += " Covers: " + tool.Abbreviate(strings.Join(names, ", "), 300)
 	}
-	call := tool.Spec{Name: "call_tool", Description: "Call a tool that find_tools returned.", OpenWorld: true, Input: tool.Arguments[callArgs]()}
+	call := tool.Spec{Name: callTool, Description: "Call a tool that find_tools returned.", OpenWorld: true, Input: tool.Arguments[callArgs]()}
 	if g.env.ReadOnly {
 		call.Effect = tool.Reads
 	}
-	return []tool.Tool{tool.New(find, g.find), tool.Relay(call, nil, g.call)}
+	// call_tool needs no handler, since unwrapCall puts the tool that it names in its place.
+	return []tool.Tool{tool.New(find, g.find), {Spec: call}}
 }
 
 func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	g.ready(ctx)
+	g.pool.Refresh(ctx, g.startWait)
 	var result findResult
+	var servers []*proxy.Server
 	for _, t := range g.rank(ctx, args.Query, args.Limit) {
 		found := foundTool{Name: t.Name, Description: t.Description}
-		schema, _ := t.Input.MarshalJSON() // which cannot fail
-		if err := json.Unmarshal(schema, &found.Arguments); err != nil {
+		if err := json.Unmarshal(jsontree.Encode(t.Input), &found.Arguments); err != nil {
 			return result, err
 		}
 		result.Tools = append(result.Tools, found)
+		if !slices.Contains(servers, t.Server) {
+			servers = append(servers, t.Server)
+		}
 	}
+	room := g.env.Limit.Room()
+	result.Instructions = tool.CutMiddle(instructions(servers), tool.Aside.Of(room))
 	var running, missing []string
 	for _, s := range g.reachable(ctx) {
 		if s.Err() == nil {
@@ -78,7 +90,11 @@ func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	if len(missing) > 0 {
 		result.Note += "Not running now: " + strings.Join(missing, ", ") + "."
 	}
-	result.Tools, result.Note = tool.Fit(result.Tools, g.env.Limit.Room()), strings.TrimSpace(result.Note)
+	if fitting := tool.Fit(result.Tools, room-tool.TextSize(result.Instructions)); len(fitting) < len(result.Tools) {
+		result.Note += fmt.Sprintf(" %d more tools did not fit; search for them in other words.", len(result.Tools)-len(fitting))
+		result.Tools = fitting
+	}
+	result.Note = strings.TrimSpace(result.Note)
 	return result, nil
 }
 
@@ -104,34 +120,44 @@ func (g *gateway) rank(ctx context.Context, query string, limit int) (best []pro
 	return best
 }
 
-func (g *gateway) call(ctx context.Context, arguments json.RawMessage) (tool.Result, error) {
-	var args struct {
-		Name      string
-		Arguments json.RawMessage
-	}
-	if err := json.Unmarshal(arguments, &args); err != nil {
-		return tool.Result{}, err
-	}
-	t, ok := g.named(args.Name)
-	if !ok {
-		g.ready(ctx)
-		t, ok = g.named(args.Name)
-	}
-	if !ok {
-		var similar []string
-		for _, t := range g.rank(ctx, args.Name, 3) {
-			similar = append(similar, t.Name)
+// unwrapCall is the step that turns a call of call_tool into a call of the tool that it names.
+// It comes first, so that rights, the audit and MCP_CONFIRM all see the real tool.
+func (g *gateway) unwrapCall(next tool.Handler) tool.Handler {
+	return func(ctx context.Context, call tool.Call) tool.Result {
+		if isRelayed(call.Tool) || !call.Tool.AnswersTo(callTool) || call.Tool.Refusal != nil {
+			return next(ctx, call)
 		}
-		return tool.Result{}, fmt.Errorf("there is no tool %.80q; use find_tools. The closest: %v", args.Name, similar)
+		inner, err := g.unwrap(ctx, call)
+		if err != nil {
+			call.Tool = call.Tool.Disabled(err)
+			call.Arguments = nil // nobody can say which of them are secret
+			return next(ctx, call)
+		}
+		return next(ctx, inner)
 	}
-	return g.host.Call(ctx, t, args.Arguments), nil
 }
 
-func (g *gateway) named(name string) (tool.Tool, bool) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	if i := slices.IndexFunc(g.tools, func(t proxy.Tool) bool { return t.Name == name }); i >= 0 {
-		return g.tools[i].Tool, true
+func (g *gateway) unwrap(ctx context.Context, call tool.Call) (tool.Call, error) {
+	args, err := steps.RepairAll(call.Arguments, call.Tool.Input)
+	if err != nil {
+		return call, err
 	}
-	return tool.Tool{}, false
+	name := args.Text("name")
+	t, ok := g.named(name)
+	if !ok {
+		g.ready(ctx)
+		t, ok = g.named(name)
+	}
+	if !ok {
+		similar := tool.Names(plainTools(g.rank(ctx, name, 3)))
+		return call, fmt.Errorf("there is no tool %.80q; use find_tools. The closest: %v", name, similar)
+	}
+	// So that MCP_CONFIRM=call_tool covers every tool.
+	t.Aliases = slices.Concat(t.Aliases, call.Tool.Aliases, []string{call.Tool.Name})
+	call.Tool = t.Tool
+	call.Arguments = nil
+	if arguments := args.Get("arguments"); arguments != nil {
+		call.Arguments = arguments.JSON()
+	}
+	return call, nil
 }

@@ -1,5 +1,6 @@
 # From the top of the repository, after make all:
 #   bin/gateway --config gateway/example.yaml --http 8080
+verbatim: true # leave this out for LocalAI, which needs portable schemas
 servers:
   filesystem:
     env:

@@ -2,8 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,23 +20,65 @@ type gateway struct {
 	startWait time.Duration
 	pool      *proxy.Pool
 	history   history
+	host      *serve.Host // nil until start
 
 	mu           sync.RWMutex
-	host         *serve.Host // nil until start
-	tools        []proxy.Tool
+	tools        []proxy.Tool // under the names by which they are called
+	byName       map[string]proxy.Tool
 	index        func() *finder.Index // of tools
 	prompts      []proxy.Prompt
 	hadResources bool
 }
 
-func (g *gateway) start(_ context.Context, host *serve.Host) error {
+func (g *gateway) start(ctx context.Context, host *serve.Host) error {
 	g.host = host
-	host.MCP.AddReceivingMiddleware(g.relayResources, g.relayPrompts)
+	host.Use(g.unwrapCall, g.history.record, g.checkRights)
+	host.MCP.AddReceivingMiddleware(g.relayInstructions, g.relayTools, g.relayResources, g.relayPrompts)
+	if g.discovery {
+		if err := host.SetTools(g.discoveryTools()); err != nil {
+			return err
+		}
+	}
 	g.pool.Start()
-	return nil
+	return g.checkNames(ctx)
 }
 
+// ready returns when every server has connected or failed, or has been waited for long enough.
 func (g *gateway) ready(ctx context.Context) { g.pool.Ready(ctx, g.startWait) }
+
+// checkNames reports a name in MCP_TOOLS or MCP_CONFIRM that is wrong. One that may belong to a server which is down is let pass.
+func (g *gateway) checkNames(ctx context.Context) error {
+	common := g.env.Common
+	if len(common.Tools)+len(common.Confirm) == 0 {
+		return nil
+	}
+	g.ready(ctx)
+	mayComeLater := func(name string) bool {
+		return slices.ContainsFunc(g.pool.Servers, func(s *proxy.Server) bool {
+			return !s.Disabled && s.Err() != nil && strings.Contains(strings.ToLower(name), strings.ToLower(s.Prefix))
+		})
+	}
+	offered, _ := g.pool.Offers()
+	tools := plainTools(offered)
+	if !g.discovery {
+		return common.CheckNames(tools, mayComeLater)
+	}
+	// With discovery, MCP_TOOLS chooses between its two tools, while MCP_CONFIRM may name any.
+	listed := serve.Common{Prefix: common.Prefix, Tools: common.Tools}
+	confirmed := serve.Common{Prefix: common.Prefix, Confirm: common.Confirm}
+	return errors.Join(
+		listed.CheckNames(g.discoveryTools(), func(string) bool { return false }),
+		confirmed.CheckNames(append(tools, g.discoveryTools()...), mayComeLater),
+	)
+}
+
+func plainTools(tools []proxy.Tool) []tool.Tool {
+	plain := make([]tool.Tool, len(tools))
+	for i, t := range tools {
+		plain[i] = t.Tool
+	}
+	return plain
+}
 
 // publish offers what the servers offer now.
 func (g *gateway) publish() {
@@ -45,50 +88,32 @@ func (g *gateway) publish() {
 		return // doctor connects without serving
 	}
 	tools, prompts := g.pool.Offers()
-	g.tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
-	var listed []tool.Tool
-	for i, t := range g.tools {
-		g.tools[i].Gate = func(ctx context.Context) error { return g.allows(ctx, t) }
-		g.tools[i].Done = func(ctx context.Context, result tool.Result, took time.Duration) {
-			g.history.add(ctx, t.Name, result, took)
-		}
-		listed = append(listed, g.tools[i].Tool)
-	}
-	g.index = sync.OnceValue(func() *finder.Index { return newIndex(g.tools) })
+	tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
 	if !g.discovery {
-		if err := g.host.SetTools(listed); err != nil {
-			g.env.Log.Error("cannot update the list of tools", "error", err)
+		if err := g.host.SetTools(plainTools(tools)); err != nil {
+			g.env.Log.Error("some tools cannot be offered", "error", err)
+		}
+		tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return !g.env.Common.Prefixed(t.Tool).IsSelected(g.env.Common.Tools) })
+		for i, t := range tools {
+			tools[i].Tool = g.env.Common.Prefixed(t.Tool)
 		}
 	}
+	g.tools = tools
+	g.byName = map[string]proxy.Tool{}
+	for _, t := range tools {
+		g.byName[t.Name] = t
+	}
+	g.index = sync.OnceValue(func() *finder.Index { return newIndex(tools) })
 	g.publishPrompts(prompts)
 	g.publishResources()
 }
 
-func (g *gateway) key(ctx context.Context) key { return g.keys[tool.Caller(ctx)] }
-
-func (g *gateway) allows(ctx context.Context, t proxy.Tool) error {
-	switch k := g.key(ctx); {
-	case !k.reaches(t.Server):
-		return fmt.Errorf("the key %s may not use %s, so nothing was done", tool.Caller(ctx), t.Name)
-	case k.readOnly && t.Effect != tool.Reads:
-		return fmt.Errorf("the key %s is read-only, and %s can change things, so nothing was done", tool.Caller(ctx), t.Name)
-	}
-	return nil
-}
-
-func (*gateway) hides(ctx context.Context, t tool.Tool) bool {
-	return t.Gate != nil && t.Gate(ctx) != nil
-}
-
-// usable returns the tools that the caller may call.
-func (g *gateway) usable(ctx context.Context) []proxy.Tool {
+func (g *gateway) named(name string) (proxy.Tool, bool) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	return slices.DeleteFunc(slices.Clone(g.tools), func(t proxy.Tool) bool { return g.allows(ctx, t) != nil })
+	t, ok := g.byName[name]
+	return t, ok
 }
 
-// reachable returns the servers that the caller may know of.
-func (g *gateway) reachable(ctx context.Context) []*proxy.Server {
-	k := g.key(ctx)
-	return slices.DeleteFunc(slices.Clone(g.pool.Servers), func(s *proxy.Server) bool { return !k.reaches(s) })
-}
+// isRelayed tells the servers' tools from the gateway's own.
+func isRelayed(t tool.Tool) bool { return t.Definition != nil }

@@ -26,14 +26,23 @@ type pastCall struct {
 	Error        string    `json:"error,omitempty"`
 }
 
-func (h *history) add(ctx context.Context, name string, result tool.Result, took time.Duration) {
-	call := pastCall{Time: time.Now(), Tool: name, Key: tool.Caller(ctx), Milliseconds: took.Seconds() * 1000}
-	if result.IsError {
-		call.Error = tool.Abbreviate(cmp.Or(result.Text, "failed"), 300)
+// record is the step that notes each call of a server's tool.
+func (h *history) record(next tool.Handler) tool.Handler {
+	return func(ctx context.Context, call tool.Call) tool.Result {
+		start := time.Now()
+		result := next(ctx, call)
+		if !isRelayed(call.Tool) || result.Question != nil {
+			return result
+		}
+		past := pastCall{Time: time.Now(), Tool: call.Tool.Name, Key: call.Caller, Milliseconds: time.Since(start).Seconds() * 1000}
+		if result.IsError {
+			past.Error = tool.Abbreviate(cmp.Or(result.Text(), "failed"), 300)
+		}
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.calls = append(h.calls[max(0, len(h.calls)+1-keptCalls):], past)
+		return result
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.calls = append(h.calls[max(0, len(h.calls)+1-keptCalls):], call)
 }
 
 // latest returns the calls that keep accepts, newest first.

@@ -63,7 +63,8 @@ func TestLimitsHoldInDiscovery(t *testing.T) {
 
 func TestAMistypedKeyEndsTheStart(t *testing.T) {
 	for entry, want := range map[string]string{
-		"{token: t, server: a}": "did you mean servers", "{token: t, only: a}": "only is not known", "{token: t, servers: b}": "not in the file", "{}": "needs a token",
+		"{token: t, server: a}": "did you mean servers", "{token: t, only: a}": "only is not known",
+		"{token: t, servers: b}": "not in the file", "{}": "needs a token",
 	} {
 		out, status := servetest.Run(t, server(), configured(t, "servers: {a: }\nkeys:\n  k: "+entry))
 		servetest.Equal(t, status, 1)

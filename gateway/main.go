@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -25,34 +26,41 @@ func main() {
 }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "gateway", Summary: "Puts any MCP servers behind one endpoint, with keys, tool search and a dashboard.", Setup: setup}
+	return serve.Server[config]{
+		Name: "gateway", Summary: "Puts any MCP servers behind one endpoint, with keys, tool search and a dashboard.", Setup: setup,
+	}
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
 	p := plan{discovery: true} // without a file, its two tools are what can say so
 	if c.File != "" {
 		var err error
-		if p, err = readPlan(string(c.File), env.Environ); err != nil {
+		p, err = readPlan(string(c.File), env.Environ)
+		if err != nil {
 			return serve.App{}, fmt.Errorf("GATEWAY_CONFIG: %w", err)
 		}
 	}
 	g := &gateway{plan: p, env: env, startWait: c.StartWait}
 	g.pool = proxy.NewPool(p.servers, proxy.Options{
-		Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Changed: g.publish, Updated: g.announce,
+		Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets, Prefix: env.Common.Prefix,
+		Questions: true, Changed: g.publish, Updated: g.announce,
 	})
-	app := serve.App{
-		Start: g.start, Ready: g.ready, Close: g.pool.Close, Checks: g.pool.Checks(),
-		Keys: p.tokens(), Hides: g.hides, Subscribe: g.subscribe, Unsubscribe: g.unsubscribe,
-		Capabilities: &mcp.ServerCapabilities{
-			Tools: &mcp.ToolCapabilities{ListChanged: !p.discovery}, Prompts: &mcp.PromptCapabilities{ListChanged: true},
-			Resources: &mcp.ResourceCapabilities{ListChanged: true, Subscribe: true}, Completions: &mcp.CompletionCapabilities{},
-		},
-	}
-	if p.discovery {
-		app.Tools = g.discoveryTools()
+	env.Site.Keys = p.tokens()
+	for _, key := range env.Site.Keys {
+		env.Secrets.Add(key.Token)
 	}
 	if p.dashboard {
-		app.Pages = g.dashboard
+		env.Site.Pages = g.dashboard()
 	}
-	return app, nil
+	names := serve.Check{Name: "names", Run: func(ctx context.Context) (string, error) { return "all known", g.checkNames(ctx) }}
+	return serve.App{
+		Start: g.start, Close: g.pool.Close, Checks: append(g.pool.Checks(), names),
+		Protocol: mcp.ServerOptions{
+			SubscribeHandler: g.subscribe, UnsubscribeHandler: g.unsubscribe,
+			Capabilities: &mcp.ServerCapabilities{
+				Tools: &mcp.ToolCapabilities{ListChanged: !p.discovery}, Prompts: &mcp.PromptCapabilities{ListChanged: true},
+				Resources: &mcp.ResourceCapabilities{ListChanged: true, Subscribe: true}, Completions: &mcp.CompletionCapabilities{},
+			},
+		},
+	}, nil
 }

@@ -19,12 +19,16 @@ import (
 
 type args = servetest.Args
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mcp-fixture": runFixture}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"mcp-fixture": runFixture, "mcp-scripted": runScripted})
+}
 
 // configured returns the settings for a file with the given content.
 func configured(t testing.TB, content string, env ...string) []string {
 	t.Helper()
-	return append([]string{"GATEWAY_CONFIG=" + servetest.Folder(t, servetest.Files{"g.yaml": content}) + "/g.yaml", "GATEWAY_START_WAIT=60"}, env...)
+	return append(
+		[]string{"GATEWAY_CONFIG=" + servetest.Folder(t, servetest.Files{"g.yaml": content}) + "/g.yaml", "GATEWAY_START_WAIT=60"},
+		env...)
 }
 
 func start(t *testing.T, content string, env ...string) *servetest.Client {
@@ -45,7 +49,11 @@ func TestAnothersServerGetsOurSchemasRepairsAndLimit(t *testing.T) {
 	c.Fail("fixture_repeat", args{"text": "x", "times": 33 << 20}, "over the limit of 32 MiB")
 	list, err := c.Session.ListTools(t.Context(), nil)
 	servetest.Must(t, err)
-	servetest.Equal(t, list.Tools[0].InputSchema.(args)["properties"].(args)["times"], any(args{"type": "integer", "description": "How often"}))
+	servetest.Equal(
+		t,
+		list.Tools[0].InputSchema.(args)["properties"].(args)["times"],
+		any(args{"type": "integer", "description": "How often (may be null)"}),
+	)
 	c.OK("fixture_test_tool_with_progress", nil)
 	servetest.Equal(t, c.Progress("fixture_test_tool_with_progress")[0].Total, 100)
 }
@@ -58,7 +66,10 @@ servers:
   off: {server: fixture, disabled: true}`)
 	servetest.Equal(t, c.Tools(), []string{"crash", "repeat", "two_repeat"})
 	c.Fail("two_crash", nil, "unknown tool")
-	prompt, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "two_test_prompt_with_arguments", Arguments: map[string]string{"a": "b"}})
+	prompt, err := c.Session.GetPrompt(
+		t.Context(),
+		&mcp.GetPromptParams{Name: "two_test_prompt_with_arguments", Arguments: map[string]string{"a": "b"}},
+	)
 	servetest.Must(t, err)
 	servetest.Equal(t, prompt.Messages[0].Content, text("map[a:b]"))
 }
@@ -68,7 +79,9 @@ func TestResourcesOfTwoServersStayApart(t *testing.T) {
 	list, err := c.Session.ListResources(t.Context(), nil)
 	servetest.Must(t, err)
 	servetest.Equal(t, []any{len(list.Resources), list.Resources[4].URI}, []any{6, "gateway:b:test://static-text"})
-	for uri, want := range map[string]string{"test://static-text": "test://static-text of a", "gateway:b:test://template/7/data": "test://template/7/data of b"} {
+	for uri, want := range map[string]string{
+		"test://static-text": "test://static-text of a", "gateway:b:test://template/7/data": "test://template/7/data of b",
+	} {
 		result, err := c.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
 		servetest.Must(t, err)
 		servetest.Equal(t, []string{result.Contents[0].URI, result.Contents[0].Text}, []string{uri, want})
@@ -78,27 +91,48 @@ func TestResourcesOfTwoServersStayApart(t *testing.T) {
 func TestAChildGetsOnlyItsOwnSecrets(t *testing.T) {
 	c := start(t, "servers: {fixture: {env: {API_KEY: '${MINE}'}}}", "MINE=hunter22", "THEIRS=swordfish", "MCP_HTTP_TOKEN=the-token")
 	environment := c.OK("fixture_environment", nil)
-	servetest.Contains(t, environment, "API_KEY=[redacted]", "PATH=")
+	servetest.Contains(t, environment, "API_KEY=[redacted secret]", "PATH=")
 	servetest.Lacks(t, environment, "MINE", "THEIRS", "TOKEN")
 }
 
 func TestACrashCostsOneCallWhichIsNotRepeated(t *testing.T) {
-	c, marks := start(t, "servers: {fixture: {env: {API_KEY: hunter22}}, once: {server: fixture, maxRetries: 0}}"), filepath.Join(t.TempDir(), "marks")
+	c, marks := start(
+		t,
+		"servers: {fixture: {env: {API_KEY: hunter22}}, once: {server: fixture, maxRetries: 0}}",
+	), filepath.Join(
+		t.TempDir(),
+		"marks",
+	)
 	c.Fail("fixture_crash", args{"text": marks}, "may have taken effect")
 	servetest.Eventually(t, "it is back", func() bool { return !c.Call(t.Context(), "fixture_repeat", nil).IsError })
 	servetest.Equal(t, servetest.Read(t, marks), "crashed")
-	servetest.Contains(t, c.Stderr(), "exit status 3", "out of luck with [redacted]")
+	servetest.Contains(t, c.Stderr(), "exit status 3", "out of luck with [redacted secret]")
 	c.Fail("once_crash", args{"text": marks})
-	servetest.Eventually(t, "it is given up", func() bool { return strings.Contains(c.Call(t.Context(), "once_repeat", nil).Text, "given up") })
+	servetest.Eventually(
+		t,
+		"it is given up",
+		func() bool { return strings.Contains(c.Call(t.Context(), "once_repeat", nil).Text, "given up") },
+	)
 }
 
 func TestASlowOrMissingServerHoldsUpNoOther(t *testing.T) {
 	const file = "servers: {slow: {server: fixture, env: {HANG: 1}}, missing: , fixture: {include: repeat}}"
 	c := start(t, file, "GATEWAY_START_WAIT=0")
 	servetest.Eventually(t, "the sound one is listed", func() bool { return slices.Equal(c.Tools(), []string{"fixture_repeat"}) })
-	out, status := servetest.Run(t, server(), configured(t, "servers: {missing: , fixture: {exclude: crush}, ok: {server: fixture}}"), "doctor")
+	out, status := servetest.Run(
+		t,
+		server(),
+		configured(t, "servers: {missing: , fixture: {exclude: crush}, ok: {server: fixture}}"),
+		"doctor",
+	)
 	servetest.Equal(t, status, 1)
-	servetest.Contains(t, out, "FAIL  missing: the server missing is down: mcp-missing is neither", "names no tool: crush", "ok    ok: 12 tools")
+	servetest.Contains(
+		t,
+		out,
+		"FAIL  missing: the server missing is down: mcp-missing is neither",
+		"names no tool: crush",
+		"ok    ok: 16 tools",
+	)
 }
 
 func TestCancellationAndTimeoutsReachTheServer(t *testing.T) {
@@ -126,7 +160,11 @@ func TestChangesAreAnnounced(t *testing.T) {
 			ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { heard <- "tools" },
 			ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) { heard <- r.Params.URI },
 		})
-		session, err := client.Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: l.URL + "/mcp"}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+		session, err := client.Connect(
+			t.Context(),
+			&mcp.StreamableClientTransport{Endpoint: l.URL + "/mcp"},
+			&mcp.ClientSessionOptions{ProtocolVersion: version},
+		)
 		servetest.Must(t, err)
 		servetest.Must(t, session.Subscribe(t.Context(), &mcp.SubscribeParams{URI: "test://watched-resource"}))
 		seen := map[string]bool{}
@@ -147,7 +185,9 @@ func TestRemoteServers(t *testing.T) {
 	mux, get := http.NewServeMux(), func(*http.Request) *mcp.Server { return fixture() }
 	mux.Handle("/mcp", mcp.NewStreamableHTTPHandler(get, nil))
 	mux.Handle("/sse", mcp.NewSSEHandler(get, nil))
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request followed a redirect to another site") }))
+	elsewhere := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request followed a redirect to another site") }),
+	)
 	t.Cleanup(elsewhere.Close)
 	mux.Handle("/moved", http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -36,7 +36,8 @@ func readPlan(path string, environ settings.Environ) (plan, error) {
 		keys, err = v.Members()
 		return err
 	}
-	if p.servers, err = file.Servers(proxy.Fields{"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys}); err != nil {
+	p.servers, err = file.Servers(proxy.Fields{"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys})
+	if err != nil {
 		return p, err
 	}
 	for _, entry := range keys {

@@ -42,7 +42,7 @@ func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) 
 	if err != nil {
 		return nil, err
 	}
-	return proxy.Ask(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession, _ string) (*mcp.GetPromptResult, error) {
+	return proxy.Request(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession) (*mcp.GetPromptResult, error) {
 		return session.GetPrompt(ctx, &mcp.GetPromptParams{Name: p.Name, Arguments: request.Params.Arguments})
 	})
 }
@@ -72,7 +72,8 @@ func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.
 	ref := *params.Ref
 	if ref.URI != "" {
 		var err error
-		if owner, ref.URI, err = g.locate(ctx, ref.URI); err != nil {
+		owner, ref.URI, err = g.locate(ctx, ref.URI)
+		if err != nil {
 			return nil, err
 		}
 	} else {
@@ -80,10 +81,12 @@ func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.
 		if err != nil {
 			return nil, err
 		}
-		owner, ref.Name = p.Server, p.Name
+		owner = p.Server
+		ref.Name = p.Name
 	}
-	params.Ref, params.Meta = &ref, nil
-	return proxy.Ask(ctx, owner, func(ctx context.Context, session *mcp.ClientSession, _ string) (mcp.Result, error) {
+	params.Ref = &ref
+	params.Meta = nil
+	return proxy.Request(ctx, owner, func(ctx context.Context, session *mcp.ClientSession) (*mcp.CompleteResult, error) {
 		if offers := session.InitializeResult().Capabilities; offers == nil || offers.Completions == nil {
 			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
 		}

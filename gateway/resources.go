@@ -42,10 +42,12 @@ func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
 		switch list := result.(type) {
 		case *mcp.ListResourcesResult:
 			list.Resources = gather(g.reachable(ctx),
-				func(c proxy.Catalogue) []*mcp.Resource { return c.Resources }, func(r *mcp.Resource) *string { return &r.URI })
+				func(c proxy.Catalogue) []*mcp.Resource { return c.Resources },
+				func(r *mcp.Resource) *string { return &r.URI })
 		case *mcp.ListResourceTemplatesResult:
 			list.ResourceTemplates = gather(g.reachable(ctx),
-				func(c proxy.Catalogue) []*mcp.ResourceTemplate { return c.Templates }, func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
+				func(c proxy.Catalogue) []*mcp.ResourceTemplate { return c.Templates },
+				func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
 		}
 		return result, nil
 	}
@@ -60,7 +62,8 @@ func gather[T any](servers []*proxy.Server, list func(proxy.Catalogue) []*T, add
 			if seen[*address(item)] {
 				*address(copied) = qualifier(s) + *address(item)
 			}
-			all, seen[*address(item)] = append(all, copied), true
+			seen[*address(item)] = true
+			all = append(all, copied)
 		}
 	}
 	return all
@@ -134,6 +137,7 @@ func (g *gateway) announce(s *proxy.Server, uri string) {
 		return
 	}
 	for _, known := range []string{uri, qualifier(s) + uri} {
-		_ = g.host.MCP.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: known}) // a client that has gone misses nothing
+		// A client that has gone misses nothing.
+		_ = g.host.MCP.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: known})
 	}
 }

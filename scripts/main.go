@@ -58,7 +58,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		first := s.newOffer(found, err)
 		app.Tools = first.tools
 		app.Checks = append(app.Checks, first.checks...)
-		app.Capabilities = &mcp.ServerCapabilities{
+		app.Protocol.Capabilities = &mcp.ServerCapabilities{
 			Tools:     &mcp.ToolCapabilities{ListChanged: true},
 			Resources: &mcp.ResourceCapabilities{ListChanged: true},
 		}

@@ -28,7 +28,11 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "sub-agent", Summary: "Hands a task to another language model, which can have tools of its own.", Setup: setup}
+	return serve.Server[config]{
+		Name:    "sub-agent",
+		Summary: "Hands a task to another language model, which can have tools of its own.",
+		Setup:   setup,
+	}
 }
 
 type agent struct {
@@ -45,10 +49,13 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return serve.App{}, fmt.Errorf("SUB_AGENT_MCP_CONFIG: %w", err)
 	}
 	a := &agent{config: c, client: chat.New(c.Chat), room: env.Limit.Room()}
-	a.pool = proxy.NewPool(specs, proxy.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version})
+	a.pool = proxy.NewPool(
+		specs,
+		proxy.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets},
+	)
 	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds}
 	if len(specs) > 0 {
-		work.Toolbox = &loop.Toolbox{Pool: a.pool, Runner: env.Runner}
+		work.Toolbox = &loop.Toolbox{Pool: a.pool, Handle: env.Handler(), Limit: env.Limit}
 	}
 	a.tasks = task.NewTable(work, c.MaxTasks, c.TTL, env.Log)
 	return serve.App{

@@ -2,6 +2,3 @@
 server:
   - tools-call-with-logging
   - tools-call-sampling
-  - tools-call-elicitation
-  - elicitation-sep1034-defaults
-  - elicitation-sep1330-enums

@@ -88,7 +88,8 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 		Retention: time.Duration(c.Retention * float64(time.Hour)),
 		Log:       env.Log,
 	})
-	s := &sessions{Settings: c, runs: manager, limit: env.Limit, redactor: redactor(env.Environ)}
+	env.Secrets.Add(credentials(env.Environ)...)
+	s := &sessions{Settings: c, runs: manager, limit: env.Limit, redactor: env.Secrets}
 	var sweeping sync.WaitGroup
 	return serve.App{
 		Tools: []tool.Tool{
@@ -116,8 +117,8 @@ func defaultFolder(name string, environ settings.Environ) string {
 	return folder
 }
 
-// redactor hides the credentials that a CLI inherits, whichever provider they are for.
-func redactor(environ settings.Environ) redact.Redactor {
+// credentials returns those that a CLI inherits, whichever provider they are for.
+func credentials(environ settings.Environ) []string {
 	const shortest = 12 // so that a count of tokens is not taken for a token
 	var secrets []string
 	for _, entry := range environ {
@@ -125,7 +126,7 @@ func redactor(environ settings.Environ) redact.Redactor {
 			secrets = append(secrets, value)
 		}
 	}
-	return redact.New(secrets...)
+	return secrets
 }
 
 func (s *sessions) checks(p Program) []serve.Check {

@@ -48,7 +48,7 @@ func TestHowARunEnds(t *testing.T) {
 	c, _ := start(t, "SH_MAX_SESSIONS=1", "SOME_API_KEY=0123456789abcdef")
 	for script, want := range map[string][]string{
 		"printf =yes":                      {"completed", "0", "yes", ""},
-		"echo =$SOME_API_KEY":              {"completed", "0", "[redacted]", ""},
+		"echo =$SOME_API_KEY":              {"completed", "0", "[redacted secret]", ""},
 		"true":                             {"failed", "0", "", "sh: ended without a final answer"},
 		"echo =no; echo broke >&2; exit 7": {"failed", "7", "no", "sh: exit status 7: broke"},
 	} {

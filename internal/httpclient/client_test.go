@@ -61,7 +61,7 @@ func TestFailuresAreToldApart(t *testing.T) {
 	}{
 		"refused key": {
 			webtest.Reply(401, `{"message":"bad key `+key+`"}`), Unauthorized, 1,
-			"Acme refused the credentials (HTTP 401): bad key [redacted]. Check ACME_KEY",
+			"Acme refused the credentials (HTTP 401): bad key [redacted secret]. Check ACME_KEY",
 		},
 		"key at a cut": {webtest.Reply(400, strings.Repeat("x", 392)+key), Rejected, 1, "xx"},
 		"forbidden":    {webtest.Reply(403, `{"error":{"message":["a","b"]}}`), Forbidden, 1, "a; b. Check the permissions of ACME_KEY"},

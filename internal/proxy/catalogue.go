@@ -3,142 +3,220 @@ package proxy
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"iter"
+	"hash"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 const (
-	maxListed      = 5000
-	maxDescription = 4000
+	maxListed       = 5000
+	maxInstructions = 8000
+	maxSummary      = 300
 )
 
 // A Catalogue is what a server offers, under its own names.
 type Catalogue struct {
-	Summary   string // what the server says that it is for
-	Own       string // which of this project's servers it is, if any
-	Tools     []tool.Tool
-	Prompts   []*mcp.Prompt
-	Resources []*mcp.Resource
-	Templates []*mcp.ResourceTemplate
+	Summary      string // what the server says that it is for
+	Instructions string // what it says that a model should know
+	Own          string // which of this project's servers it is, if any
+	Tools        []tool.Tool
+	Prompts      []*mcp.Prompt
+	Resources    []*mcp.Resource
+	Templates    []*mcp.ResourceTemplate
 	// Unmatched are the patterns of Include and Exclude that name no tool, and so are probably mistyped.
 	Unmatched []string
+	// LeftOut names each tool that cannot be offered, with the reason.
+	LeftOut []string
+
+	digest  string    // of the lists as they came
+	expires time.Time // when the server wants them read again; zero for never
 }
 
+// refresh reads the server's lists. On a new session it also restores the subscriptions, and puts the session to use.
 func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
 	defer cancel()
-	greeting := session.InitializeResult()
-	offers := cmp.Or(greeting.Capabilities, &mcp.ServerCapabilities{})
-	info := cmp.Or(greeting.ServerInfo, &mcp.Implementation{})
-	own := strings.HasPrefix(info.Title, serve.Family+" ")
-
-	c := Catalogue{Summary: tool.Abbreviate(info.Description, 300)}
-	if own {
-		c.Own = info.Name
-	}
-	definitions, err := collect(session.Tools(ctx, nil))
-	if err != nil && (offers.Tools != nil || offers.Prompts == nil && offers.Resources == nil) {
-		return fmt.Errorf("listing its tools: %w", err)
-	}
-	c.Unmatched = slices.Concat(s.Include, s.Exclude)
-	for _, d := range definitions {
-		names := func(pattern string) bool { return s.matches(pattern, d.Name) }
-		c.Unmatched = slices.DeleteFunc(c.Unmatched, names)
-		wanted := (s.Include == nil || slices.ContainsFunc(s.Include, names)) && !slices.ContainsFunc(s.Exclude, names)
-		repeated := slices.ContainsFunc(c.Tools, func(t tool.Tool) bool { return t.Name == d.Name })
-		if t := s.relay(d, own); wanted && !repeated && (!s.ReadOnly || t.Effect == tool.Reads) {
-			c.Tools = append(c.Tools, t)
-		}
+	c, err := s.readCatalogue(ctx, session)
+	if err != nil {
+		return err
 	}
 	if len(c.Unmatched) > 0 {
 		s.note(fmt.Errorf("include or exclude names no tool: %s", strings.Join(c.Unmatched, ", ")))
 	}
-	// Many servers declare more than they implement, which should not cost them their tools.
-	if offers.Prompts != nil {
-		c.Prompts, _ = collect(session.Prompts(ctx, nil))
-	}
-	if offers.Resources != nil {
-		c.Resources, _ = collect(session.Resources(ctx, nil))
-		c.Templates, _ = collect(session.ResourceTemplates(ctx, nil))
-	}
-
 	s.mu.Lock()
+	changed := s.status.Catalogue.digest != c.digest
 	s.status.Catalogue = c
-	again := slices.Collect(maps.Keys(s.subscribed))
+	subscriptions := slices.Collect(maps.Keys(s.subscribed))
 	isNew := s.session != session
 	s.mu.Unlock()
 	if isNew {
-		for _, uri := range again {
+		for _, uri := range subscriptions {
 			_ = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}) // it may not have survived the restart
 		}
-		s.enter(Running, session)
 	}
-	if changed := s.pool.options.Changed; changed != nil {
-		changed()
+	if changed && s.pool.options.Changed != nil {
+		s.pool.options.Changed()
 	}
+	s.enter(Running, session)
 	return nil
 }
 
-// matches takes a tool's name with or without the prefix.
-func (s *Server) matches(pattern, name string) bool {
-	return slices.ContainsFunc([]string{name, s.Prefix + name}, func(name string) bool {
-		ok, _ := path.Match(strings.ToLower(portableSlashes.Replace(pattern)), strings.ToLower(portableSlashes.Replace(name)))
-		return ok
+func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) (Catalogue, error) {
+	greeting := session.InitializeResult()
+	offers := cmp.Or(greeting.Capabilities, &mcp.ServerCapabilities{})
+	info := cmp.Or(greeting.ServerInfo, &mcp.Implementation{})
+	c := Catalogue{
+		Summary:      tool.Abbreviate(s.secrets.Text(info.Description), maxSummary),
+		Instructions: tool.CutMiddle(s.secrets.Text(strings.TrimSpace(greeting.Instructions)), maxInstructions),
+	}
+	if strings.HasPrefix(info.Title, serve.Family+" ") {
+		c.Own = info.Name
+	}
+	l := lister{server: s, digest: sha256.New()}
+	// In the newer era a list without a ttlMs is stale at once, unless the server tells of changes.
+	l.staleAtOnce = greeting.ProtocolVersion > serve.LastWithHandshake && (offers.Tools == nil || !offers.Tools.ListChanged)
+	definitions, err := l.list(ctx, "tools", func(ctx context.Context, cursor string) (any, error) {
+		return session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 	})
+	if err != nil && (offers.Tools != nil || offers.Prompts == nil && offers.Resources == nil) {
+		return c, fmt.Errorf("listing its tools: %w", err)
+	}
+	s.chooseTools(&c, definitions)
+	// Many servers declare more than they implement, which should not cost them their tools.
+	if offers.Prompts != nil {
+		c.Prompts = decodeEach[mcp.Prompt](l.list(ctx, "prompts", func(ctx context.Context, cursor string) (any, error) {
+			return session.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor})
+		}))
+	}
+	if offers.Resources != nil {
+		c.Resources = decodeEach[mcp.Resource](l.list(ctx, "resources", func(ctx context.Context, cursor string) (any, error) {
+			return session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
+		}))
+		c.Templates = decodeEach[mcp.ResourceTemplate](l.list(ctx, "resourceTemplates", func(ctx context.Context, cursor string) (any, error) {
+			return session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
+		}))
+	}
+	c.digest = string(l.digest.Sum(nil))
+	c.expires = l.expires
+	return c, nil
 }
 
-// portableSlashes lets a star match a slash in a name.
-var portableSlashes = strings.NewReplacer("/", "_")
+func (s *Server) chooseTools(c *Catalogue, definitions []*jsontree.Node) {
+	c.Unmatched = slices.Concat(s.Include, s.Exclude)
+	seen := map[string]bool{}
+	for _, definition := range definitions {
+		name := definition.Text("name")
+		matches := func(pattern string) bool { return Matches(pattern, name) || Matches(pattern, s.Prefix+name) }
+		c.Unmatched = slices.DeleteFunc(c.Unmatched, matches)
+		wanted := (s.Include == nil || slices.ContainsFunc(s.Include, matches)) && !slices.ContainsFunc(s.Exclude, matches)
+		if !wanted || seen[name] {
+			continue
+		}
+		seen[name] = true
+		if err := unusable(definition); err != nil {
+			c.LeftOut = append(c.LeftOut, fmt.Sprintf("%.64q, as %v", name, err))
+		} else if t := s.newTool(definition, c.Own != ""); !s.ReadOnly || t.Effect == tool.Reads {
+			c.Tools = append(c.Tools, t)
+		}
+	}
+}
 
-func collect[T any](pages iter.Seq2[*T, error]) ([]*T, error) {
+// Matches reports whether a tool's name fits a pattern such as get_*, in any letter case.
+func Matches(pattern, name string) bool {
+	// To path.Match a slash is special, and a star would not cross it.
+	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "/", "_")) }
+	ok, _ := path.Match(plain(pattern), plain(name))
+	return ok
+}
+
+// A lister reads lists from the wire, so that one item which the SDK cannot decode costs no other.
+type lister struct {
+	server      *Server
+	staleAtOnce bool
+	digest      hash.Hash
+	expires     time.Time
+}
+
+// list returns the items under key on every page, without secrets.
+func (l *lister) list(
+	ctx context.Context,
+	key string,
+	ask func(ctx context.Context, cursor string) (any, error),
+) ([]*jsontree.Node, error) {
+	var items []*jsontree.Node
+	for cursor, pages := "", 0; ; pages++ {
+		var r recording
+		_, err := ask(r.attach(ctx), cursor)
+		data, _ := r.answer()
+		page, parseErr := jsontree.Parse(data)
+		if parseErr != nil {
+			return items, cmp.Or(err, parseErr)
+		}
+		l.noteExpiry(page)
+		for _, item := range page.List(key) {
+			l.server.secrets.Tree(item)
+			l.digest.Write(item.JSON())
+			items = append(items, item)
+		}
+		if len(items) > maxListed || pages > maxListed {
+			return items, fmt.Errorf("the list has over %d items", maxListed)
+		}
+		if !page.Get("nextCursor").Is(jsontree.String) || page.Text("nextCursor") == "" {
+			return items, nil
+		}
+		cursor = page.Text("nextCursor")
+	}
+}
+
+func (l *lister) noteExpiry(page *jsontree.Node) {
+	ttl, _ := strconv.ParseInt(page.Text("ttlMs"), 10, 32) // without one it is 0
+	expires := time.Now().Add(time.Duration(ttl) * time.Millisecond)
+	if (ttl > 0 || l.staleAtOnce) && (l.expires.IsZero() || expires.Before(l.expires)) {
+		l.expires = expires
+	}
+}
+
+// decodeEach keeps the items that are sound, also of a list that ended in an error.
+func decodeEach[T any](items []*jsontree.Node, _ error) []*T {
 	var all []*T
-	for item, err := range pages {
-		switch {
-		case err != nil:
-			return all, err
-		case len(all) == maxListed:
-			return all, errors.New("the list has over 5,000 items")
-		case item != nil:
-			all = append(all, item)
+	for _, item := range items {
+		if decoded := new(T); item.Kind == jsontree.Object && json.Unmarshal(item.JSON(), decoded) == nil {
+			all = append(all, decoded)
 		}
 	}
-	return all, nil
+	return all
 }
 
-// relay makes a tool that calls the server. One of this project's repairs its own arguments, and knows their aliases.
-func (s *Server) relay(d *mcp.Tool, own bool) tool.Tool {
-	hints := cmp.Or(d.Annotations, &mcp.ToolAnnotations{})
-	input, _ := json.Marshal(d.InputSchema) // it came as JSON
-	spec := tool.Spec{
-		Name: d.Name, Description: tool.Abbreviate(cmp.Or(d.Description, d.Title, d.Name), maxDescription), Input: tool.ParseSchema(input),
-		Idempotent: hints.IdempotentHint, OpenWorld: hints.OpenWorldHint == nil || *hints.OpenWorldHint,
-	}
-	if hints.ReadOnlyHint {
-		spec.Effect = tool.Reads
-	} else if hints.DestructiveHint != nil && !*hints.DestructiveHint {
-		spec.Effect = tool.Adds
-	}
-	// Another's output schema is not passed on: a result that has been cut might not fit it.
-	var output *tool.Schema
-	if own {
-		spec.Input.Verbatim = input
-		if d.OutputSchema != nil {
-			output = &tool.Schema{}
-			output.Verbatim, _ = json.Marshal(d.OutputSchema)
+// uncachedLists keeps the SDK from answering a request for a list out of its cache, which would leave nothing to record.
+func uncachedLists(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if err != nil {
+			return result, err
 		}
+		switch list := result.(type) {
+		case *mcp.ListToolsResult:
+			list.TTLMs = 0
+		case *mcp.ListPromptsResult:
+			list.TTLMs = 0
+		case *mcp.ListResourcesResult:
+			list.TTLMs = 0
+		case *mcp.ListResourceTemplatesResult:
+			list.TTLMs = 0
+		}
+		return result, nil
 	}
-	return tool.Relay(spec, output, func(ctx context.Context, arguments json.RawMessage) (tool.Result, error) {
-		return s.callTool(ctx, d.Name, arguments, own)
-	})
 }

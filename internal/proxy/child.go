@@ -28,9 +28,10 @@ const (
 )
 
 // inherited are the variables that say where a program runs. Everything else could be a secret meant for another.
-const inherited = " PATH HOME USER LOGNAME SHELL LANG LANGUAGE TZ TMPDIR DISPLAY XAUTHORITY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS" +
-	" HTTP_PROXY HTTPS_PROXY NO_PROXY DOCKER_HOST DOCKER_CONTEXT XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_RUNTIME_DIR" +
-	" LC_ALL LC_CTYPE SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA PROGRAMFILES "
+const inherited = " PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_ALL LC_CTYPE TZ TMPDIR DISPLAY XAUTHORITY" +
+	" SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS HTTP_PROXY HTTPS_PROXY NO_PROXY DOCKER_HOST DOCKER_CONTEXT" +
+	" XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_RUNTIME_DIR" +
+	" SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA PROGRAMFILES "
 
 func (s *Server) environment() []string {
 	env := slices.DeleteFunc(s.pool.options.Environ.ForChild(), func(entry string) bool {
@@ -50,7 +51,8 @@ func (s *Server) environment() []string {
 func (s *Server) spawn(ctx context.Context) (transport mcp.Transport, release func(error) error, err error) {
 	program := s.Command
 	if s.Own != "" {
-		if program, err = findOwn(s.Own, s.pool.options.Environ); err != nil {
+		program, err = findOwn(s.Own, s.pool.options.Environ)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -72,12 +74,12 @@ func (s *Server) spawn(ctx context.Context) (transport mcp.Transport, release fu
 	if err != nil {
 		return nil, nil, errors.Join(err, toChild.Close(), fromChild.Close())
 	}
-	conn := stdio.NewClient(fromChild, impatientPipe{toChild})
+	conn := stdio.NewClient(fromChild, deadlinePipe{toChild})
 	go func() {
 		<-conn.Ended()
 		conn.Close()
 	}()
-	return conn, func(reason error) error {
+	return recordedTransport{conn}, func(reason error) error {
 		toChild.Close()
 		select {
 		case <-child.Done():
@@ -106,14 +108,16 @@ func findOwn(name string, environ settings.Environ) (string, error) {
 	}
 	path, err := proc.LookPath("mcp-"+name, folder, []string{"PATH=" + folder + string(filepath.ListSeparator) + environ.Get("PATH")})
 	if err != nil {
-		return "", fmt.Errorf("mcp-%s is neither beside this program nor on PATH; install it (make install), or give the entry a command or a url", name)
+		return "", fmt.Errorf("mcp-%s is neither beside this program nor on PATH; "+
+			"install it (make install), or give the entry a command or a url", name)
 	}
 	return path, nil
 }
 
-type impatientPipe struct{ *os.File }
+// A deadlinePipe fails a write to a child that has stopped reading.
+type deadlinePipe struct{ *os.File }
 
-func (p impatientPipe) Write(data []byte) (int, error) {
+func (p deadlinePipe) Write(data []byte) (int, error) {
 	_ = p.SetWriteDeadline(time.Now().Add(stallTime)) // Windows has none
 	return p.File.Write(data)
 }

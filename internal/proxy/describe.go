@@ -3,28 +3,29 @@ package proxy
 import (
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// Describe words what a result holds besides its text, for a model that takes only text.
+// Describe words a whole result for a model that takes only text.
 func Describe(result tool.Result) string {
-	var words strings.Builder
-	for _, image := range result.Images {
-		words.WriteString("\n[a picture (" + image.MIMEType + "), which cannot be shown here]")
-	}
-	for _, other := range result.Other {
-		switch other := other.(type) {
-		case *mcp.ResourceLink:
-			words.WriteString("\n[resource " + other.URI + "]")
-		case *mcp.EmbeddedResource:
-			if other.Resource != nil {
-				words.WriteString("\n[resource " + other.Resource.URI + "]\n" + other.Resource.Text)
-			}
+	var parts []string
+	for _, block := range result.Blocks {
+		switch block.Text("type") {
+		case "text":
+			parts = append(parts, block.Text("text"))
+		case "image":
+			parts = append(parts, "[a picture ("+block.Text("mimeType")+"), which cannot be shown here]")
+		case "resource_link":
+			parts = append(parts, "[resource "+block.Text("uri")+"]")
+		case "resource":
+			resource := block.Get("resource")
+			parts = append(parts, "[resource "+resource.Text("uri")+"]", resource.Text("text"))
 		default:
-			words.WriteString("\n[content that cannot be shown here]")
+			parts = append(parts, "[content that cannot be shown here]")
 		}
 	}
-	return words.String()
+	if len(parts) == 0 {
+		return string(result.Structured)
+	}
+	return strings.Join(parts, "\n")
 }

@@ -15,12 +15,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/stdio"
 )
 
-const (
-	// connectTime leaves room for npx or docker to fetch the server first.
-	connectTime = 2 * time.Minute
-	// lastWithHandshake is tried first, because some older servers crash on the newer era's opening request.
-	lastWithHandshake = "2025-11-25"
-)
+// connectTime leaves room for npx or docker to fetch the server first.
+const connectTime = 2 * time.Minute
 
 var errNoHandshake = errors.New("it refused the handshake")
 
@@ -70,25 +66,27 @@ func (s *Server) dial(ctx context.Context, version string) (*link, error) {
 	return l, nil
 }
 
+// isTransportError tells the SDK's own codes, for a closed or refused connection, from a server's answer.
+func isTransportError(err *jsonrpc.Error) bool { return -32005 <= err.Code && err.Code <= -32003 }
+
 func (s *Server) client() *mcp.Client {
-	stale := func() {
-		select {
-		case s.stale <- struct{}{}:
-		default:
+	options := &mcp.ClientOptions{
+		Capabilities:                &mcp.ClientCapabilities{},
+		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { s.markStale() },
+		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { s.markStale() },
+		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { s.markStale() },
+		ProgressNotificationHandler: s.hearProgress,
+		ResourceUpdatedHandler:      s.hearUpdate,
+	}
+	if s.pool.options.Questions {
+		options.ElicitationHandler = s.hearQuestion
+		options.Capabilities.Elicitation = &mcp.ElicitationCapabilities{
+			Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{},
 		}
 	}
-	return mcp.NewClient(&mcp.Implementation{Name: "mcps", Version: s.pool.options.Version}, &mcp.ClientOptions{
-		Capabilities:                &mcp.ClientCapabilities{},
-		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { stale() },
-		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { stale() },
-		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { stale() },
-		ProgressNotificationHandler: s.hearProgress,
-		ResourceUpdatedHandler: func(_ context.Context, request *mcp.ResourceUpdatedNotificationRequest) {
-			if updated := s.pool.options.Updated; updated != nil && request.Params != nil {
-				updated(s, request.Params.URI)
-			}
-		},
-	})
+	client := mcp.NewClient(&mcp.Implementation{Name: "mcps", Version: s.pool.options.Version}, options)
+	client.AddSendingMiddleware(uncachedLists)
+	return client
 }
 
 func (s *Server) transport(ctx context.Context) (transport mcp.Transport, release func(error) error, err error) {
@@ -96,15 +94,18 @@ func (s *Server) transport(ctx context.Context) (transport mcp.Transport, releas
 		return s.spawn(ctx)
 	}
 	address, _ := url.Parse(s.URL) // checked with the file
-	connections := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
+	connections := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute,
+	}
 	client := &http.Client{Transport: withHeaders{connections, address, s.Headers}}
 	release = func(reason error) error {
 		connections.CloseIdleConnections()
 		return reason
 	}
 	if s.SSE {
-		return &mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: stdio.MaxMessage}, release, nil
+		return recordedTransport{&mcp.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: stdio.MaxMessage}}, release, nil
 	}
+	client.Transport = recordedHTTP{client.Transport}
 	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: stdio.MaxMessage}, release, nil
 }
 

@@ -25,6 +25,9 @@ func (p *Pool) Checks() []serve.Check {
 				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
 			}
 			finding := fmt.Sprintf("%d tools, %d prompts, %d resources", len(catalogue.Tools), len(catalogue.Prompts), len(catalogue.Resources))
+			if len(catalogue.LeftOut) > 0 {
+				finding += "; left out: " + strings.Join(catalogue.LeftOut, "; ")
+			}
 			if len(s.Ignored) > 0 {
 				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
 			}

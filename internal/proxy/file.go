@@ -1,33 +1,23 @@
 package proxy
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/text/configfile"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
-const maxFile = 4 << 20
-
 var variable = regexp.MustCompile(`\$?\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
-
-// jsonToYAML removes what JSON allows and the YAML parser does not: tabs between values, and escaped slashes.
-var jsonToYAML = strings.NewReplacer("\t", " ", `\\`, `\\`, `\/`, "/")
 
 // A Value is a part of a configuration file. Its errors name the file and the line.
 type Value struct {
@@ -44,42 +34,17 @@ type file struct {
 
 // ReadFile reads YAML or JSON, with or without comments.
 func ReadFile(path string, environ settings.Environ) (Value, error) {
-	opened, err := os.Open(path)
-	if err != nil {
-		return Value{}, err
-	}
-	defer opened.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), maxFile+1))
-	if err != nil {
-		return Value{}, err
-	}
-	if len(content) > maxFile {
-		return Value{}, fmt.Errorf("%s is larger than %d MiB", path, maxFile>>20)
-	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return Value{}, err
 	}
-	return parse(content, &file{path: absolute, environ: environ})
+	node, err := configfile.Read(absolute)
+	return Value{node: node, name: "the file", file: &file{path: absolute, environ: environ}}, err
 }
 
 func parse(content []byte, f *file) (Value, error) {
-	// What is no JSON may still be YAML, whose error names the line as well.
-	if standard, err := hujson.Standardize(append(bytes.Clone(content), '\n')); err == nil {
-		content = []byte(jsonToYAML.Replace(string(standard)))
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(content, &document); err != nil {
-		problem := strings.Replace(strings.TrimPrefix(err.Error(), "yaml: "), "any token", "any token, such as a tab or a backtick", 1)
-		if strings.HasPrefix(problem, "found") { // the parser leaves the first line unnamed
-			problem = "line 1: " + problem
-		}
-		return Value{}, fmt.Errorf("%s, %s", f.path, problem)
-	}
-	if len(document.Content) == 0 {
-		return Value{}, fmt.Errorf("%s is empty", f.path)
-	}
-	return Value{node: document.Content[0], name: "the file", file: f}, nil
+	node, err := configfile.Parse(f.path, content)
+	return Value{node: node, name: "the file", file: f}, err
 }
 
 // Name returns the key that the value stands under.
@@ -149,12 +114,7 @@ func (v Value) store(into any) (err error) {
 	case *string:
 		*into, err = v.Text()
 	case *bool:
-		text, err := v.Text()
-		var ok bool
-		if *into, ok = settings.ParseBool(text); !ok && err == nil {
-			return v.Errorf("must be true or false")
-		}
-		return err
+		*into, err = v.boolean()
 	case *[]string:
 		*into, err = v.list()
 	case *map[string]string:
@@ -168,6 +128,18 @@ func (v Value) store(into any) (err error) {
 		}
 	}
 	return err
+}
+
+func (v Value) boolean() (bool, error) {
+	text, err := v.Text()
+	if err != nil {
+		return false, err
+	}
+	value, ok := settings.ParseBool(text)
+	if !ok {
+		return false, v.Errorf("must be true or false")
+	}
+	return value, nil
 }
 
 // list takes one value as a list of one. The result is not nil.

@@ -46,7 +46,8 @@ func (p *Pool) Offers() (tools []Tool, prompts []Prompt) {
 	nameOf := func(c claim) string {
 		for attempt := 0; p.names[c] == ""; attempt++ {
 			if name := c.candidate(attempt); !taken[[2]string{c.kind, name}] {
-				p.names[c], taken[[2]string{c.kind, name}] = name, true
+				p.names[c] = name
+				taken[[2]string{c.kind, name}] = true
 			}
 		}
 		return p.names[c]
@@ -74,8 +75,11 @@ func (c claim) candidate(attempt int) string {
 	if attempt > 1 {
 		name += fmt.Sprint("_", attempt)
 	}
-	if name = portable(name); len(name) > maxName || name == "" {
-		name = fmt.Sprintf("%.55s_%08x", name, crc32.ChecksumIEEE([]byte(name)))
+	name = portable(name)
+	if room := maxName - len(c.server.pool.options.Prefix); len(name) > room || name == "" {
+		// The checksum keeps apart names that differ only in the part that is cut.
+		checksum := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(name)))
+		name = name[:min(len(name), max(0, room-len(checksum)))] + checksum
 	}
 	return name
 }

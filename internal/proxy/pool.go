@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
@@ -19,6 +20,12 @@ type Options struct {
 	Log     *slog.Logger
 	Limit   tool.Limit
 	Version string
+	// Secrets gets those of every server, and hides them.
+	Secrets redact.Redactor
+	// Prefix will be put before the names of the tools, which leave room for it.
+	Prefix string
+	// Questions says that the owner can pass a server's question on to a person.
+	Questions bool
 	// Changed, if set, is called when what a server offers may have changed.
 	Changed func()
 	// Updated, if set, is called when a resource that was subscribed to has changed.
@@ -58,18 +65,22 @@ func (p *Pool) Start() {
 		return
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	p.stop, p.started = stop, time.Now()
+	p.stop = stop
+	p.started = time.Now()
 	for _, s := range p.Servers {
 		if !s.Disabled {
 			p.running.Go(func() { s.supervise(ctx) })
 		}
+		if p.options.Updated != nil {
+			go s.announceUpdates(ctx) // not waited for, as a client that does not read can hold it up
+		}
 	}
 }
 
-// Ready starts the pool, and returns once every server has connected or failed, or patience has passed since the start.
-func (p *Pool) Ready(ctx context.Context, patience time.Duration) {
+// Ready starts the pool, and returns once every server has connected or failed, or timeout has passed since the start.
+func (p *Pool) Ready(ctx context.Context, timeout time.Duration) {
 	p.Start()
-	waiting, cancel := context.WithDeadline(ctx, p.started.Add(patience))
+	waiting, cancel := context.WithDeadline(ctx, p.started.Add(timeout))
 	defer cancel()
 	for _, s := range p.Servers {
 		select {
@@ -80,6 +91,24 @@ func (p *Pool) Ready(ctx context.Context, patience time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.settled = p.settled || ctx.Err() == nil
+}
+
+// Refresh reads again the lists whose ttlMs has passed. It waits at most timeout for that.
+func (p *Pool) Refresh(ctx context.Context, timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var refreshing []<-chan struct{}
+	for _, s := range p.Servers {
+		if done := s.refreshIfExpired(); done != nil {
+			refreshing = append(refreshing, done)
+		}
+	}
+	for _, done := range refreshing {
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // Close ends every connection and child.

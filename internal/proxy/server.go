@@ -1,11 +1,10 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,8 +15,12 @@ import (
 )
 
 const (
-	firstBackOff = 250 * time.Millisecond
-	lastBackOff  = 30 * time.Second
+	firstPause   = 250 * time.Millisecond
+	longestPause = 30 * time.Second
+	// refreshGap is the least time between two readings of the lists, however often a server says that they have changed.
+	refreshGap = 100 * time.Millisecond
+	// expiryGap is the least time between two readings that nobody asked for, of lists that expire.
+	expiryGap = 5 * time.Second
 	// steadyTime is how long a server has to run for its next crash to count as a first one.
 	steadyTime = time.Minute
 	// restartWait is how long a call waits for a server that is down.
@@ -56,24 +59,30 @@ type Problem struct {
 type Server struct {
 	Spec
 
-	pool     *Pool
-	redactor redact.Redactor
-	tried    chan struct{} // closed after the first attempt to connect
-	stale    chan struct{} // a list has changed
-	calls    sync.Map      // from a progress token to what hears of it
+	pool    *Pool
+	secrets redact.Redactor
+	tried   chan struct{}           // closed after the first attempt to connect
+	stale   chan struct{}           // a list has changed
+	expired chan *mcp.ClientSession // the server has forgotten this session
+	updates chan string             // resources that have changed
+	asked   tool.OpenQuestions[*question]
 
 	mu         sync.Mutex
 	status     Status
 	session    *mcp.ClientSession
-	changed    chan struct{} // closed and replaced when the state changes
-	subscribed map[string]bool
+	changed    chan struct{}        // closed and replaced when the state or the catalogue has been set
+	exchanges  map[string]*exchange // by progress token
+	subscribed map[string]bool      // true while the resource is in updates
 }
 
 func newServer(spec Spec, pool *Pool) *Server {
 	s := &Server{
-		Spec: spec, pool: pool, redactor: redact.New(spec.secrets...), status: Status{State: Starting}, subscribed: map[string]bool{},
+		Spec: spec, pool: pool, secrets: pool.options.Secrets, status: Status{State: Starting},
+		exchanges: map[string]*exchange{}, subscribed: map[string]bool{},
 		tried: make(chan struct{}), stale: make(chan struct{}, 1), changed: make(chan struct{}),
+		expired: make(chan *mcp.ClientSession, 1), updates: make(chan string, maxSubscriptions),
 	}
+	s.secrets.Add(spec.secrets...)
 	if s.Disabled {
 		s.status.State = Disabled
 		close(s.tried)
@@ -101,7 +110,7 @@ func (s *Server) Err() error {
 }
 
 func (s *Server) note(problem error) {
-	text := tool.Abbreviate(s.redactor.Text(problem.Error()), 1000)
+	text := tool.Abbreviate(s.secrets.Text(problem.Error()), 1000)
 	s.pool.options.Log.Warn(text, "server", s.Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -113,92 +122,59 @@ func (s *Server) note(problem error) {
 func (s *Server) enter(state State, session *mcp.ClientSession) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.status.State, s.session = state, session
+	s.status.State = state
+	s.session = session
 	close(s.changed)
 	s.changed = make(chan struct{})
 }
 
-// connected returns the session, waiting briefly for one that is being made again.
-func (s *Server) connected(ctx context.Context) (*mcp.ClientSession, error) {
-	ctx, cancel := context.WithTimeout(ctx, restartWait)
-	defer cancel()
+// connected returns a session other than ended, waiting briefly for one that is being made again.
+func (s *Server) connected(ctx context.Context, ended *mcp.ClientSession) (*mcp.ClientSession, error) {
+	deadline := time.Now().Add(restartWait)
 	for {
 		s.mu.Lock()
 		session, state, changed := s.session, s.status.State, s.changed
 		s.mu.Unlock()
-		if session != nil {
+		if session != nil && session != ended {
 			return session, nil
 		}
-		if err := s.Err(); err != nil && (state == GivenUp || state == Disabled || ctx.Err() != nil) {
-			return nil, fmt.Errorf("nothing was done, because %w", err)
+		if state == GivenUp || state == Disabled || ctx.Err() != nil || time.Now().After(deadline) {
+			return nil, fmt.Errorf("nothing was done, because %w", cmp.Or(s.Err(), errConnectionLost))
 		}
 		select {
 		case <-changed:
+		case <-time.After(time.Until(deadline)):
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (s *Server) supervise(ctx context.Context) {
-	tried := sync.OnceFunc(func() { close(s.tried) })
-	defer tried()
-	defer s.enter(GivenUp, nil)
-	if len(s.Ignored) > 0 {
-		s.note(fmt.Errorf("these keys of its entry have no effect: %s", strings.Join(s.Ignored, ", ")))
+// renew asks for a new session in place of one that the server has forgotten.
+func (s *Server) renew(session *mcp.ClientSession) {
+	if s.URL == "" {
+		return // a child that has ended is restarted anyway, after a pause
 	}
-	for failures, version := 0, lastWithHandshake; ; failures++ {
-		began := time.Now()
-		err := s.run(ctx, version, tried)
-		if errors.Is(err, errNoHandshake) && version != "" {
-			version = ""
-			err = s.run(ctx, version, tried)
-		}
-		if ctx.Err() != nil {
-			return
-		}
-		s.note(err)
-		if time.Since(began) > steadyTime {
-			failures = 0
-		}
-		if failures == s.MaxRetries {
-			return
-		}
-		s.enter(Down, nil)
-		tried()
-		select {
-		case <-time.After(min(firstBackOff<<min(failures, 10), lastBackOff)):
-		case <-ctx.Done():
-			return
-		}
+	select {
+	case s.expired <- session:
+	default:
 	}
 }
 
-// run makes one connection and keeps its catalogue fresh. It returns why that ended.
-func (s *Server) run(ctx context.Context, version string, ready func()) (err error) {
-	defer tool.Recover(s.pool.options.Log, &err)
-	link, err := s.dial(ctx, version)
-	if err != nil {
-		return err
+func (s *Server) markStale() {
+	select {
+	case s.stale <- struct{}{}:
+	default:
 	}
-	var probes <-chan time.Time
-	if s.URL != "" {
-		probes = time.Tick(probeGap)
+}
+
+// refreshIfExpired has the lists read again if their ttlMs has passed. The channel is closed once that is done.
+func (s *Server) refreshIfExpired() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	expires := s.status.Catalogue.expires
+	if s.session == nil || expires.IsZero() || time.Now().Before(expires) {
+		return nil
 	}
-	for err = s.refresh(ctx, link.session); err == nil; {
-		ready()
-		select {
-		case <-s.stale:
-			if err := s.refresh(ctx, link.session); err != nil && ctx.Err() == nil {
-				s.note(err) // the calls in flight matter more than a fresh list
-			}
-		case <-probes:
-			err = probe(ctx, link.session)
-		case <-link.ended:
-			err = errors.New("the connection was lost")
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
-	s.enter(Down, nil)
-	return link.close(err)
+	s.markStale()
+	return s.changed
 }

@@ -15,9 +15,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mcps/mcps/internal/mcp/redact"
+	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
-const maxServers = 200
+const (
+	maxServers = 200
+	// maxSections ends the search for the servers where an alias leads back to its own mapping.
+	maxSections = 10
+)
 
 // A Spec says how to reach one server, and what to take from it.
 type Spec struct {
@@ -33,20 +38,23 @@ type Spec struct {
 
 	Disabled         bool
 	ReadOnly         bool
+	Verbatim         bool     // schemas, arguments and results pass unchanged
 	Include, Exclude []string // patterns of tool names; a nil Include takes all
 	Prefix           string
 	Timeout          time.Duration // of a call; 0 for none while it makes progress
 	MaxRetries       int           // restarts in a row; negative for no limit
 
 	// Ignored lists the entry's keys that mean nothing here.
-	Ignored []string
-	secrets []string
+	Ignored       []string
+	secrets       []string
+	choseVerbatim bool // the entry says so itself, which overrides the file
 }
 
 // Servers reads the servers of a file in any client's layout. more takes the caller's own top-level keys.
 func (v Value) Servers(more Fields) ([]Spec, error) {
 	var specs []Spec
-	fields := Fields{}
+	var verbatim bool
+	fields := Fields{"verbatim": &verbatim}
 	readAll := func(v Value) error {
 		entries, err := v.Members()
 		for _, entry := range entries {
@@ -54,31 +62,43 @@ func (v Value) Servers(more Fields) ([]Spec, error) {
 			if slices.ContainsFunc(specs, func(s Spec) bool { return s.Name == spec.Name }) {
 				entryErr = entry.Errorf("is given twice")
 			}
-			if specs, err = append(specs, spec), errors.Join(err, entryErr); len(specs) > maxServers {
+			specs = append(specs, spec)
+			err = errors.Join(err, entryErr)
+			if len(specs) > maxServers {
 				return entry.Errorf("is beyond the limit of %d servers", maxServers)
 			}
 		}
 		return err
 	}
-	depth := 0
+	sections := 0
 	descend := func(v Value) (err error) {
-		if v.node.Kind == yaml.ScalarNode && strings.TrimSpace(v.node.Value) != "" { // LocalAI keeps the JSON in a string
+		// LocalAI keeps the JSON in a string. The empty lines make its errors count from the top of the file.
+		if v.node.Kind == yaml.ScalarNode && strings.TrimSpace(v.node.Value) != "" {
 			v, err = parse([]byte(strings.Repeat("\n", v.node.Line)+v.node.Value), v.file)
 		}
-		if depth++; err == nil && depth < 10 && // an alias can lead back to its own mapping
-			v.node.Kind == yaml.MappingNode {
+		sections++
+		if err == nil && sections < maxSections && v.node.Kind == yaml.MappingNode {
 			_, err = v.Decode(fields)
 		}
 		return err
 	}
-	fields["mcpServers"], fields["servers"] = readAll, readAll
-	fields["settings"], fields["mcp"], fields["stdio"], fields["remote"] = descend, descend, descend, descend
+	for _, key := range []string{"mcpServers", "servers"} {
+		fields[key] = readAll
+	}
+	for _, key := range []string{"settings", "mcp", "stdio", "remote"} {
+		fields[key] = descend
+	}
 	maps.Copy(fields, more)
 	if _, err := v.Decode(fields); err != nil {
 		return nil, err
 	}
 	if len(specs) == 0 {
 		return nil, v.Errorf("lists no server under mcpServers or servers")
+	}
+	for i, spec := range specs {
+		if !spec.choseVerbatim {
+			specs[i].Verbatim = verbatim
+		}
 	}
 	return specs, nil
 }
@@ -93,13 +113,17 @@ func readSpec(v Value) (Spec, error) {
 	}
 	var kind, token string
 	var disabledTools []string
+	readVerbatim := func(v Value) error {
+		s.choseVerbatim = true
+		return v.store(&s.Verbatim)
+	}
 	unknown, err := v.Decode(Fields{
 		"server": &s.Own, "command": &s.Command, "args": &s.Args, "env": &s.Env, "cwd": &s.Dir,
 		"url": &s.URL, "type": &kind, "transport": &kind, "headers": &s.Headers, "token": &token,
 		"read_only": &s.ReadOnly, "include": &s.Include, "exclude": &s.Exclude, "prefix": &s.Prefix,
 		"includeTools": &s.Include, "excludeTools": &s.Exclude, "disabledTools": &disabledTools,
 		"timeout": duration(&s.Timeout, "s"), "timeoutInMillis": duration(&s.Timeout, "ms"), "maxRetries": count(&s.MaxRetries),
-		"disabled": &s.Disabled, "enabled": &enabled,
+		"disabled": &s.Disabled, "enabled": &enabled, "verbatim": readVerbatim,
 	})
 	if err != nil {
 		return s, err
@@ -112,19 +136,20 @@ func readSpec(v Value) (Spec, error) {
 		s.Headers = maps.Collect(maps.All(s.Headers))
 		s.Headers["Authorization"] = "Bearer " + token
 	}
-	if s.Dir = v.file.environ.ExpandHome(s.Dir); s.Dir != "" && !filepath.IsAbs(s.Dir) {
+	s.Dir = v.file.environ.ExpandHome(s.Dir)
+	if s.Dir != "" && !filepath.IsAbs(s.Dir) {
 		s.Dir = filepath.Join(filepath.Dir(v.file.path), s.Dir)
 	}
 	s.Command = v.file.environ.ExpandHome(s.Command)
-	if problem := s.settle(strings.ToLower(plain(kind))); problem != "" {
+	if problem := s.chooseTransport(strings.ToLower(plain(kind))); problem != "" {
 		return s, v.Errorf("%s", problem)
 	}
 	s.secrets = slices.Concat(v.file.secrets, s.ownSecrets())
 	return s, nil
 }
 
-// settle decides on the transport, and returns what is wrong with the entry, if anything.
-func (s *Spec) settle(kind string) string {
+// chooseTransport decides on the transport, and returns what is wrong with the entry, if anything.
+func (s *Spec) chooseTransport(kind string) string {
 	address, err := url.Parse(s.URL)
 	given := slices.DeleteFunc([]string{s.Own, s.Command, s.URL}, func(way string) bool { return way == "" })
 	remote := kind == "http" || kind == "streamablehttp" || kind == "sse"
@@ -133,8 +158,10 @@ func (s *Spec) settle(kind string) string {
 		return "must have only one of server, command and url"
 	case kind != "" && kind != "stdio" && !remote:
 		return "has a type that is none of stdio, http, streamable-http and sse"
-	case kind != "" && remote != (s.URL != ""):
-		return "has the type " + kind + ", which takes " + map[bool]string{true: "a url", false: "no url"}[remote]
+	case remote && s.URL == "":
+		return "has the type " + kind + ", which takes a url"
+	case kind == "stdio" && s.URL != "":
+		return "has the type stdio, which takes no url"
 	case s.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
 		return "has a url that does not start with http:// or https://"
 	case portable(s.Prefix) != s.Prefix || len(s.Prefix) > 40:
@@ -173,29 +200,34 @@ func (s Spec) ownSecrets() []string {
 	return secrets
 }
 
+// duration reads a length of time, in which a bare number counts the given unit.
 func duration(into *time.Duration, unit string) func(Value) error {
 	return func(v Value) error {
 		text, err := v.Text()
-		if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
+		if err != nil || text == "" {
+			return err
+		}
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			text += unit
 		}
-		if err == nil && text != "" {
-			if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
-				return v.Errorf("must be a number or a duration such as 90s or 5m")
-			}
+		*into, err = settings.ParseDuration(text)
+		if err != nil {
+			return v.Errorf("%v", err)
 		}
-		return err
+		return nil
 	}
 }
 
 func count(into *int) func(Value) error {
 	return func(v Value) error {
 		text, err := v.Text()
-		if err == nil && text != "" {
-			if *into, err = strconv.Atoi(text); err != nil {
-				return v.Errorf("must be a whole number")
-			}
+		if err != nil || text == "" {
+			return err
 		}
-		return err
+		*into, err = strconv.Atoi(text)
+		if err != nil {
+			return v.Errorf("must be a whole number")
+		}
+		return nil
 	}
 }

@@ -28,13 +28,28 @@ func TestEveryClientsLayoutGivesTheSameServer(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(desktop)
 	servetest.Must(t, err)
 	for _, content := range []string{
-		desktop, "\ufeff" + desktop, utf16, `{"servers": ` + entry + `}`, `{"name": "a character", "settings": {"mcp": {"servers": ` + entry + `}}}`,
+		desktop, "\ufeff" + desktop, utf16, `{"servers": ` + entry + `}`,
+		`{"name": "a character", "settings": {"mcp": {"servers": ` + entry + `}}}`,
 		"name: model\nmcp:\n  stdio: |\n    {\"mcpServers\": " + entry + "}\n",
-		"servers:\n  my-tool:\n    command: a/b\n    args:\n      - ${env:WORD}\n      - 5\n      - $${X}\n      - z\n    timeoutInMillis: 90000\n",
+		"servers:\n  my-tool:\n    command: a/b\n    args:\n      - ${env:WORD}\n      - 5\n      - $${X}\n      - z\n" +
+			"    timeoutInMillis: 90000\n",
 	} {
 		specs, err := read(t, content)
 		servetest.Must(t, err)
-		servetest.Equal(t, specs, []Spec{{Name: "my-tool", Command: "a/b", Args: []string{"a: b", "5", "${X}", "z"}, Prefix: "my_tool_", Timeout: 90 * time.Second, MaxRetries: -1}})
+		servetest.Equal(
+			t,
+			specs,
+			[]Spec{
+				{
+					Name:       "my-tool",
+					Command:    "a/b",
+					Args:       []string{"a: b", "5", "${X}", "z"},
+					Prefix:     "my_tool_",
+					Timeout:    90 * time.Second,
+					MaxRetries: -1,
+				},
+			},
+		)
 	}
 }
 
@@ -67,7 +82,11 @@ func TestAnErrorNamesItsLine(t *testing.T) {
 func TestAnyArgumentSurvivesJSON(t *testing.T) {
 	servetest.Property(t, func(r *rapid.T) {
 		args := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a \t\n\\/\"'#:{}[],*&é😀<"))), 1, 4).Draw(r, "args")
-		content, err := json.MarshalIndent(map[string]any{"mcpServers": map[string]any{"a": map[string]any{"command": "x", "args": args}}}, "", "\t")
+		content, err := json.MarshalIndent(
+			map[string]any{"mcpServers": map[string]any{"a": map[string]any{"command": "x", "args": args}}},
+			"",
+			"\t",
+		)
 		servetest.Must(t, err)
 		specs, err := read(t, string(content))
 		servetest.Must(t, err)

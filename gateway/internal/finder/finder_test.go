@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -25,7 +27,8 @@ func catalogue(t testing.TB) (entries []Entry) {
 			Name, Description string
 			InputSchema       json.RawMessage
 		}](t, servetest.Read(t, snapshot)) {
-			spec := tool.Spec{Name: strings.ReplaceAll(server, "-", "_") + "_" + d.Name, Description: d.Description, Input: tool.ParseSchema(d.InputSchema)}
+			name := strings.ReplaceAll(server, "-", "_") + "_" + d.Name
+			spec := tool.Spec{Name: name, Description: d.Description, Input: proxy.ParseSchema(jsontree.From(d.InputSchema))}
 			if server != "gateway" {
 				entries = append(entries, Entry{tool.Tool{Spec: spec}, server, about, server + " " + d.Name})
 			}

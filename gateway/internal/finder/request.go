@@ -10,7 +10,7 @@ import (
 
 const (
 	// How far a synonym is trusted, and the guess that a word which no tool knows calls for one that can do anything.
-	synonym, unheardOf = 0.7, 0.8
+	synonym, unknown = 0.7, 0.8
 )
 
 // filler are words that say nothing of a task, besides the commonest.
@@ -37,8 +37,9 @@ func (x *Index) interpret(query string) (request []readings) {
 			// A synonym counts as nearly as common as its commonest fellow: "fetch" says no more than "get" does.
 			r[other] = synonym * rarity((x.holders[other]+commonest)/2)
 		}
-		if r[term] = rarity(x.holders[term]); commonest == 0 {
-			r[stem("anything")] = unheardOf * rarity(x.holders[stem("anything")])
+		r[term] = rarity(x.holders[term])
+		if commonest == 0 {
+			r[stem("anything")] = unknown * rarity(x.holders[stem("anything")])
 		}
 		request = append(request, r)
 	}

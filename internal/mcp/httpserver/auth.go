@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 // The challenges of a 401. A browser shows a sign-in box for the second.
@@ -52,12 +53,13 @@ func newAuth(c Config, keys []Key) (*auth, error) {
 		if err != nil {
 			return nil, fmt.Errorf("MCP_HTTP_TOKEN_FILE: %w", err)
 		}
-		keys = append(keys, Key{"MCP_HTTP_TOKEN_FILE", strings.TrimPrefix(string(content), "\ufeff")})
+		keys = append(keys, Key{"MCP_HTTP_TOKEN_FILE", string(bom.Decode(content))})
 	}
 	for _, user := range c.Users {
 		name, hash, _ := strings.Cut(string(user), ":")
 		if _, err := bcrypt.Cost([]byte(hash)); err != nil || name == "" {
-			return nil, errors.New("MCP_HTTP_USERS must list name:bcrypt-hash pairs, as htpasswd -nB prints them; keep a shell from expanding the $ signs")
+			return nil, errors.New("MCP_HTTP_USERS must list name:bcrypt-hash pairs, as htpasswd -nB prints them; " +
+				"keep a shell from expanding the $ signs")
 		}
 		a.hashes[name] = []byte(hash)
 	}

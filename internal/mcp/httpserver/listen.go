@@ -73,7 +73,7 @@ func listen(ctx context.Context, network, address string) (net.Listener, error) 
 			return nil, errors.Join(err, listener.Close())
 		}
 	}
-	return netutil.LimitListener(impatientListener{listener}, maxConnections), nil
+	return netutil.LimitListener(deadlineListener{listener}, maxConnections), nil
 }
 
 // removeIfStale clears away the socket of a server that was killed.
@@ -89,21 +89,21 @@ func removeIfStale(ctx context.Context, path string) {
 	}
 }
 
-// An impatientListener keeps a client that has stopped reading from holding up
+// A deadlineListener keeps a client that has stopped reading from holding up
 // notifications to the others. The server's WriteTimeout would end streams too.
-type impatientListener struct{ net.Listener }
+type deadlineListener struct{ net.Listener }
 
-func (l impatientListener) Accept() (net.Conn, error) {
+func (l deadlineListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return impatientConn{conn}, nil
+	return deadlineConn{conn}, nil
 }
 
-type impatientConn struct{ net.Conn }
+type deadlineConn struct{ net.Conn }
 
-func (c impatientConn) Write(data []byte) (int, error) {
+func (c deadlineConn) Write(data []byte) (int, error) {
 	if err := c.SetWriteDeadline(time.Now().Add(stallTime)); err != nil {
 		return 0, err
 	}

@@ -75,7 +75,8 @@ func (t *throttle) find(address string, secret digest) (s *source, trusted bool)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.sources[network] == nil && len(t.sources) >= maxSources {
-		if maps.DeleteFunc(t.sources, func(_ netip.Prefix, s *source) bool { return time.Since(s.seen) > forgetTime }); len(t.sources) >= maxSources {
+		maps.DeleteFunc(t.sources, func(_ netip.Prefix, s *source) bool { return time.Since(s.seen) > forgetTime })
+		if len(t.sources) >= maxSources {
 			network = netip.Prefix{}
 		}
 	}

@@ -25,6 +25,7 @@ type transports struct {
 	server    *mcp.Server
 	calls     *calls
 	stateless http.Handler
+	limit     int // of sessions
 
 	mu      sync.Mutex
 	callers map[string]withSessions // apart, so that nobody can use another's session
@@ -34,7 +35,7 @@ type transports struct {
 type withSessions struct{ streamable, sse http.Handler }
 
 func newTransports(server *mcp.Server, calls *calls) *transports {
-	t := &transports{server: server, calls: calls, callers: map[string]withSessions{}, used: map[string]time.Time{}}
+	t := &transports{server: server, calls: calls, limit: maxSessions, callers: map[string]withSessions{}, used: map[string]time.Time{}}
 	t.stateless = t.streamable(true)
 	return t
 }
@@ -53,7 +54,8 @@ func (t *transports) of(r *http.Request) withSessions {
 	defer t.mu.Unlock()
 	caller := tool.Caller(r.Context())
 	if _, ok := t.callers[caller]; !ok {
-		t.callers[caller] = withSessions{t.streamable(false), mcp.NewSSEHandler(t.get, &mcp.SSEOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: -1})}
+		sse := mcp.NewSSEHandler(t.get, &mcp.SSEOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: -1})
+		t.callers[caller] = withSessions{t.streamable(false), sse}
 	}
 	if id := r.Header.Get(sessionHeader); !t.used[id].IsZero() {
 		t.used[id] = time.Now()
@@ -82,7 +84,8 @@ func (t *transports) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func isInitialize(r *http.Request) bool {
 	var message struct{ Method string }
 	content, _ := r.Body.(body)
-	return bytes.Contains(content.data, []byte("initialize")) && json.Unmarshal(content.data, &message) == nil && message.Method == "initialize"
+	return bytes.Contains(content.data, []byte("initialize")) && json.Unmarshal(content.data, &message) == nil &&
+		message.Method == "initialize"
 }
 
 // admit notes a new session, and makes room for it.
@@ -92,19 +95,23 @@ func (t *transports) admit(id string) {
 	if id != "" {
 		t.used[id] = time.Now()
 	}
-	if len(t.used) <= maxSessions {
+	if len(t.used) <= t.limit {
 		return
 	}
 	live := map[string]time.Time{}
 	var oldest *mcp.ServerSession
 	for session := range t.server.Sessions() {
-		if used, ok := t.used[session.ID()]; ok {
-			if live[session.ID()] = used; oldest == nil || used.Before(live[oldest.ID()]) {
-				oldest = session
-			}
+		used, ok := t.used[session.ID()]
+		if !ok {
+			continue
+		}
+		live[session.ID()] = used
+		if oldest == nil || used.Before(live[oldest.ID()]) {
+			oldest = session
 		}
 	}
-	if t.used = live; len(live) > maxSessions {
+	t.used = live
+	if len(live) > t.limit {
 		delete(live, oldest.ID())
 		go oldest.Close() // which waits for its calls
 	}

@@ -75,7 +75,8 @@ func parseArguments(words []string, stdin io.Reader) (any, error) {
 		data := []byte(words[0])
 		if words[0] == "-" {
 			var err error
-			if data, err = io.ReadAll(io.LimitReader(stdin, stdio.MaxMessage)); err != nil {
+			data, err = io.ReadAll(io.LimitReader(stdin, stdio.MaxMessage))
+			if err != nil {
 				return nil, err
 			}
 		}

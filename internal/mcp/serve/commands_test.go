@@ -25,7 +25,7 @@ func TestCommands(t *testing.T) {
 		{"", "doctor", 0, "ok    key: none needed"},
 		{"MCP_MAX_OUTPUT=lots", "doctor", 1, "FAIL  settings: MCP_MAX_OUTPUT"},
 		{"MCP_MAX_OUTPUT=lots", "call echo text=a", 0, "using 40000"},
-		{"SAMPLE_KEY=hunter22", "doctor", 1, "FAIL  key: [redacted] was refused"},
+		{"SAMPLE_KEY=hunter22", "doctor", 1, "FAIL  key: [redacted secret] was refused"},
 		{"SAMPLE_URL=nonsense", "call echo text=a", 1, "Error: SAMPLE_URL must be a URL"},
 		{"MCP_READ_ONLY=perhaps", "", 1, "sample: MCP_READ_ONLY must be true or false"},
 		{"MCP_TOOLS=ecko", "", 1, "the tools are: echo, crash, sleep"},

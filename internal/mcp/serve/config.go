@@ -26,14 +26,17 @@ func (in *instance[Config]) printConfig(p Process) error {
 	if len(names) != 1 || clients()[names[0]] == nil {
 		return usagef("config needs one of %s", strings.Join(clientNames(), ", "))
 	}
-	if in.http.Addr != "" {
+	if in.env.Site.Addr != "" {
 		return in.printRemoteConfig(p.Stdout, names[0])
 	}
 	l := launch{Command: in.executable(), Args: []string{}, Env: map[string]string{}}
 	var mounts []string
 	own := settings.Describe(&in.config)
-	untouched := !slices.ContainsFunc(own, func(s settings.Setting) bool { _, value := s.Lookup(p.Environ); return value != "" })
-	for _, s := range append(own, settings.Describe(&in.common)...) {
+	untouched := !slices.ContainsFunc(own, func(s settings.Setting) bool {
+		_, value := s.Lookup(p.Environ)
+		return value != ""
+	})
+	for _, s := range append(own, settings.Describe(&in.env.Common)...) {
 		_, value := s.Lookup(p.Environ)
 		switch {
 		case value == "" && s.Store:
@@ -47,11 +50,12 @@ func (in *instance[Config]) printConfig(p Process) error {
 			l.Env[s.Name] = strings.Join(paths, ",")
 			mounts = append(mounts, volumes(paths, s.Store)...)
 		default:
-			l.Env[s.Name] = in.redactor.Text(value)
+			l.Env[s.Name] = in.env.Secrets.Text(value)
 		}
 	}
 	if len(names) < len(p.Args) {
-		l.Command, l.Args = "docker", slices.Concat([]string{"run", "-i", "--rm"}, in.DockerArgs, mounts)
+		l.Command = "docker"
+		l.Args = slices.Concat([]string{"run", "-i", "--rm"}, in.DockerArgs, mounts)
 		for _, name := range slices.Sorted(maps.Keys(l.Env)) {
 			l.Args = append(l.Args, "-e", name)
 		}

@@ -25,9 +25,10 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 	report := func(name, finding string, err error) {
 		line := fmt.Sprintf("ok    %s: %s", name, finding)
 		if err != nil {
-			line, verdict = fmt.Sprintf("FAIL  %s: %v", name, err), errReported
+			line = fmt.Sprintf("FAIL  %s: %v", name, err)
+			verdict = errReported
 		}
-		fmt.Fprintln(p.Stdout, in.redactor.Text(line))
+		fmt.Fprintln(p.Stdout, in.env.Secrets.Text(line))
 	}
 
 	for _, problem := range slices.Concat(in.report.Unusable, in.report.Warnings) {
@@ -41,11 +42,11 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 		report("start", "", err)
 		return verdict
 	}
-	if h.app.Ready == nil {
+	if !h.app.learnsTools() {
 		report("tools", fmt.Sprintf("%d offered", len(h.Tools())), nil)
 	}
-	if in.http.Addr != "" {
-		report("http", "would listen on "+in.http.Addr, in.http.Check(h.app.Keys))
+	if in.env.Site.Addr != "" {
+		report("http", "would listen on "+in.env.Site.Addr, in.env.Site.Check())
 	}
 	// A check that ran without its URL or key would only repeat the news.
 	if h.unusable == nil {
@@ -61,7 +62,7 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 }
 
 func (h *Host) runCheck(ctx context.Context, check Check) (finding string, err error) {
-	defer tool.Recover(h.runner.Log, &err)
+	defer tool.Recover(h.env.Log, &err)
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	return check.Run(ctx)

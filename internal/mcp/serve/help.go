@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
@@ -70,11 +72,10 @@ func (in *instance[Config]) listTools(ctx context.Context, p Process) error {
 	if err != nil {
 		return err
 	}
-	if h.app.Ready != nil {
-		if err := h.start(ctx); err != nil {
+	if h.app.learnsTools() {
+		if err := awaitTools(ctx, h); err != nil {
 			return errors.Join(err, h.close())
 		}
-		h.app.Ready(ctx)
 	}
 	w := tabwriter.NewWriter(p.Stdout, 0, 0, 2, ' ', 0)
 	for _, t := range h.Tools() {
@@ -84,6 +85,24 @@ func (in *instance[Config]) listTools(ctx context.Context, p Process) error {
 	}
 	w.Flush()
 	return h.close()
+}
+
+// awaitTools starts a server and asks for its list as a client would, which gives it the time to learn its tools.
+func awaitTools(ctx context.Context, h *Host) error {
+	if err := h.start(ctx); err != nil {
+		return err
+	}
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	if _, err := h.MCP.Connect(ctx, serverEnd, nil); err != nil {
+		return err
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "tools"}, nil).Connect(ctx, clientEnd, nil)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	_, err = session.ListTools(ctx, nil)
+	return err
 }
 
 func printArguments(w io.Writer, s *tool.Schema, indent string) {

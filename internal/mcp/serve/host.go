@@ -2,13 +2,14 @@ package serve
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
@@ -19,14 +20,14 @@ var errShuttingDown = errors.New("the server is shutting down")
 
 // A Host joins an App to the protocol.
 type Host struct {
-	// MCP is there to add resources to. Tools go through SetTools.
+	// MCP is there to add resources, prompts and middleware to. Tools go through SetTools.
 	MCP *mcp.Server
 
 	app      App
+	env      Env
 	identity *mcp.Implementation
-	common   Common
 	unusable error // why no tool can work, or nil
-	runner   *tool.Runner
+	handle   tool.Handler
 
 	life context.Context //nolint:containedctx // The SDK gives handlers no context that outlives a request.
 	stop context.CancelCauseFunc
@@ -35,48 +36,58 @@ type Host struct {
 	tools []tool.Tool
 }
 
-func newHost(name, summary string, app App, common Common, unusable error, runner *tool.Runner) *Host {
-	if app.Capabilities == nil {
-		app.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+// chain is the way of every call. A call goes down this list, and its result comes back up.
+func (env Env) chain(needsYes func(tool.Tool) bool) tool.Handler {
+	return tool.Chain(steps.Run(env.Log),
+		steps.Audit(steps.AuditLog(env.Common.AuditLog), env.Secrets, env.Log),
+		steps.Bound(env.Limit),
+		steps.Hide(env.Secrets), // before a result is cut, which could leave half of a secret
+		steps.Refuse,
+		steps.Confirm(needsYes, env.Secrets),
+		steps.Repair,
+	)
+}
+
+func newHost(name, summary string, app App, env Env, unusable error) *Host {
+	options := &app.Protocol
+	if options.Capabilities == nil {
+		options.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	}
+	options.PageSize = 100_000 // LocalAI reads only the first page of a list
+	options.SetCacheable = func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = privateScope }
 	h := &Host{
-		app: app, identity: &mcp.Implementation{Name: name, Title: Family + " " + name, Description: summary, Version: currentVersion()},
-		common: common, unusable: unusable, runner: runner,
+		app: app, env: env, unusable: unusable, handle: env.chain(env.Common.needsYes),
+		identity: &mcp.Implementation{Name: name, Title: Family + " " + name, Description: summary, Version: env.Version},
 	}
 	h.life, h.stop = context.WithCancelCause(context.Background())
-	// LocalAI reads only the first page of a list.
-	h.MCP = mcp.NewServer(h.identity, &mcp.ServerOptions{
-		Capabilities: app.Capabilities, PageSize: 100_000, SubscribeHandler: app.Subscribe, UnsubscribeHandler: app.Unsubscribe,
-		// A reply depends on who signed in, so no shared cache may keep it.
-		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
-	})
+	h.MCP = mcp.NewServer(h.identity, options)
 	h.MCP.AddReceivingMiddleware(h.intercept)
 	return h
 }
 
-// SetTools replaces the tool list, under the common settings.
+// Use puts a server's own steps before the common ones. It is for App.Start.
+func (h *Host) Use(own ...tool.Step) { h.handle = tool.Chain(h.handle, own...) }
+
+// SetTools replaces the tool list, under the common settings, and tells the
+// clients. A tool that cannot be offered is reported, and costs no other its place.
 func (h *Host) SetTools(tools []tool.Tool) error {
-	offered, err := h.common.offer(tools)
-	if err != nil {
-		return err
+	err := h.offer(tools)
+	// The SDK announces a change when it is given a tool. It never lists or calls this one, since intercept does both.
+	h.MCP.AddTool(&mcp.Tool{Name: "changed", InputSchema: &tool.Schema{Type: "object"}}, nil)
+	return err
+}
+
+func (h *Host) offer(tools []tool.Tool) error {
+	offered, err := h.env.Common.offer(tools)
+	if h.unusable != nil {
+		for i, t := range offered {
+			offered[i] = t.Disabled(h.unusable)
+		}
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	names := tool.Names(offered)
-	h.MCP.RemoveTools(slices.DeleteFunc(tool.Names(h.tools), func(name string) bool { return slices.Contains(names, name) })...)
-	for _, t := range offered {
-		if h.unusable != nil {
-			t = t.Disabled(h.unusable)
-		}
-		h.MCP.AddTool(Definition(t), h.handler(t))
-	}
 	h.tools = offered
-	return nil
-}
-
-// Offered returns the tools that the caller may see.
-func (h *Host) Offered(ctx context.Context) []tool.Tool {
-	return slices.DeleteFunc(slices.Clone(h.Tools()), func(t tool.Tool) bool { return h.app.Hides != nil && h.app.Hides(ctx, t) })
+	return err
 }
 
 // Tools returns the tools on offer.
@@ -86,47 +97,43 @@ func (h *Host) Tools() []tool.Tool {
 	return h.tools
 }
 
-// Call runs a tool as a request would: audited, bounded, and cancelled at shutdown.
-func (h *Host) Call(ctx context.Context, t tool.Tool, arguments json.RawMessage) tool.Result {
-	ctx, cancel := h.mortal(ctx)
-	defer cancel()
-	return h.runner.Call(ctx, t, arguments)
+// Find returns the tool on offer that has the given name or alias.
+func (h *Host) Find(name string) (tool.Tool, bool) {
+	tools := h.Tools()
+	i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(tools, func(t tool.Tool) bool { return t.AnswersTo(name) })
+	}
+	if i < 0 {
+		return tool.Tool{}, false
+	}
+	return tools[i], true
 }
 
-// mortal returns a context that also ends when the server does.
-func (h *Host) mortal(ctx context.Context) (context.Context, func()) {
+// definitions returns the list that a client gets, by name, so that its order never varies.
+func (h *Host) definitions() []*mcp.Tool {
+	definitions := []*mcp.Tool{}
+	for _, t := range h.Tools() {
+		definitions = append(definitions, Definition(t))
+	}
+	slices.SortFunc(definitions, func(a, b *mcp.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return definitions
+}
+
+// Call takes a call through the steps, as a request does. It is cancelled at shutdown.
+func (h *Host) Call(ctx context.Context, call tool.Call) tool.Result {
+	ctx, cancel := h.untilShutdown(ctx)
+	defer cancel()
+	return h.handle(ctx, call)
+}
+
+// untilShutdown returns a context that also ends when the server does.
+func (h *Host) untilShutdown(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(h.life, func() { cancel(errShuttingDown) })
 	return ctx, func() {
 		stop()
 		cancel(nil)
-	}
-}
-
-func (h *Host) handler(t tool.Tool) mcp.ToolHandler {
-	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		if token := request.Params.GetProgressToken(); token != nil {
-			progress := startProgress(ctx, request.Session, token, h.runner.Redactor)
-			defer progress.stop()
-			ctx = tool.WithProgress(ctx, progress.report)
-		}
-		result := h.runner.Call(ctx, t, request.Params.Arguments)
-		reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}
-		for _, image := range result.Images {
-			reply.Content = append(reply.Content, &mcp.ImageContent{MIMEType: image.MIMEType, Data: image.Data})
-		}
-		for _, other := range result.Other {
-			if content, ok := other.(mcp.Content); ok {
-				reply.Content = append(reply.Content, content)
-			}
-		}
-		if result.Text == "" && len(reply.Content) > 1 {
-			reply.Content = reply.Content[1:]
-		}
-		if result.Structured != nil {
-			reply.StructuredContent = result.Structured
-		}
-		return reply, nil
 	}
 }
 
@@ -141,12 +148,8 @@ func (h *Host) start(ctx context.Context) error {
 
 func (h *Host) close() error {
 	h.stop(errShuttingDown)
-	var err error
-	if h.app.Close != nil {
-		err = h.app.Close()
+	if h.app.Close == nil {
+		return nil
 	}
-	if h.runner.Audit != nil {
-		err = errors.Join(err, h.runner.Audit.Close())
-	}
-	return err
+	return h.app.Close()
 }

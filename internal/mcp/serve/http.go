@@ -2,23 +2,18 @@ package serve
 
 import (
 	"context"
+	"fmt"
 	"io"
-
-	"github.com/mcps/mcps/internal/mcp/httpserver"
 )
 
 func (in *instance[Config]) serveHTTP(ctx context.Context, notices io.Writer) error {
 	return in.running(ctx, func(h *Host) error {
-		site := httpserver.Site{MCP: h.MCP, Keys: h.app.Keys, Cancel: func() { h.stop(errShuttingDown) }, Log: in.env.Log}
-		if h.app.Pages != nil {
-			site.Pages = h.app.Pages(h)
-		}
-		return in.http.Serve(ctx, site, notices)
+		return in.env.Site.Serve(ctx, h.MCP, func() { h.stop(errShuttingDown) }, notices)
 	})
 }
 
 func (in *instance[Config]) printRemoteConfig(w io.Writer, client string) error {
-	url, err := in.http.URL()
+	url, err := in.env.Site.URL()
 	if err != nil {
 		return err
 	}
@@ -35,7 +30,7 @@ func RemoteEntries(name, url string) map[string]string {
 	const token = "<TOKEN>"
 	headers := object{"Authorization": "Bearer " + token}
 	return map[string]string{
-		"claude-code": "claude mcp add --transport http " + name + " " + shellQuote(url) + " --header 'Authorization: Bearer " + token + "'\n",
+		"claude-code": fmt.Sprintf("claude mcp add --transport http %s %s --header 'Authorization: Bearer %s'\n", name, shellQuote(url), token),
 		"cursor":      indented(object{"mcpServers": object{name: object{"url": url, "headers": headers}}}),
 		"localai":     localAIBlock("remote", indented(object{"mcpServers": object{name: object{"url": url, "token": token}}})),
 		"opencode":    indented(object{"mcp": object{name: object{"type": "remote", "url": url, "headers": headers}}}),

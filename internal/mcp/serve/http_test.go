@@ -82,7 +82,16 @@ func TestWhoIsLetIn(t *testing.T) {
 		}
 	}
 	servetest.Contains(t, servetest.Read(t, dir, "audit"), `"key":"user:me"`, `"key":"MCP_HTTP_TOKEN_FILE"`)
-	reply, _ := post(t.Context(), http.DefaultClient, l.URL+"/mcp", strings.Repeat(" ", stdio.MaxMessage+1), "Authorization", signed, "Expect", "100-continue")
+	reply, _ := post(
+		t.Context(),
+		http.DefaultClient,
+		l.URL+"/mcp",
+		strings.Repeat(" ", stdio.MaxMessage+1),
+		"Authorization",
+		signed,
+		"Expect",
+		"100-continue",
+	)
 	servetest.Contains(t, reply, "413", "32 MiB")
 }
 
@@ -180,7 +189,16 @@ func TestADroppedConnectionCancelsItsCall(t *testing.T) {
 func TestASessionBelongsToItsKey(t *testing.T) {
 	l := servetest.Listen(t, sample(nil), token, "MCP_HTTP_TOKEN_FILE="+servetest.Folder(t, servetest.Files{"t": "another"})+"/t")
 	_, opened := post(t.Context(), http.DefaultClient, l.URL+"/mcp", initialize, "Authorization", signed)
-	reply, _ := post(t.Context(), http.DefaultClient, l.URL+"/mcp", call(1, "echo", `{"text":"a"}`), "X-API-Key", "another", "Mcp-Session-Id", opened.Get("Mcp-Session-Id"))
+	reply, _ := post(
+		t.Context(),
+		http.DefaultClient,
+		l.URL+"/mcp",
+		call(1, "echo", `{"text":"a"}`),
+		"X-API-Key",
+		"another",
+		"Mcp-Session-Id",
+		opened.Get("Mcp-Session-Id"),
+	)
 	servetest.Contains(t, reply, "404")
 }
 

@@ -12,15 +12,19 @@ import (
 	"github.com/mcps/mcps/internal/mcp/httpserver"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // Common holds the settings that every server has.
 type Common struct {
-	Tools     []string      `env:"MCP_TOOLS" is:"strict" help:"Offer only these tools, comma-separated."`
-	ReadOnly  bool          `env:"MCP_READ_ONLY" is:"strict" help:"Offer only tools that change nothing."`
-	Prefix    string        `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
-	MaxOutput int           `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
+	Tools    []string `env:"MCP_TOOLS" is:"strict" help:"Offer only these tools, comma-separated."`
+	ReadOnly bool     `env:"MCP_READ_ONLY" is:"strict" help:"Offer only tools that change nothing."`
+	Confirm  []string `env:"MCP_CONFIRM" is:"strict" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
+	Prefix   string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
+
+	MaxOutput int `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
+
 	AuditLog  settings.Path `env:"MCP_AUDIT_LOG" help:"Append a line of JSON per call to this file."`
 	LogLevel  slog.Level    `env:"MCP_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. Logs go to stderr."`
 	LogFormat string        `env:"MCP_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
@@ -29,12 +33,9 @@ type Common struct {
 // An instance is a server with its settings loaded.
 type instance[Config any] struct {
 	Server[Config]
-	config   Config
-	http     httpserver.Config
-	common   Common
-	report   settings.Report
-	redactor redact.Redactor
-	env      Env
+	config Config
+	report settings.Report
+	env    Env
 }
 
 // Settings lists the server's own settings, then the common ones.
@@ -56,23 +57,25 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &instance[Config]{Server: s, config: all.Config, http: all.HTTP, common: all.Common, report: report, redactor: redact.New(report.Secrets...)}
-	in.env = Env{Limit: tool.Limit(in.common.MaxOutput), Log: in.logger(p.Stderr), Environ: p.Environ, Version: currentVersion(), ReadOnly: in.common.ReadOnly}
-	in.env.Runner = &tool.Runner{Limit: in.env.Limit, Redactor: in.redactor, Log: in.env.Log}
-	return in, nil
+	env := Env{
+		Common: all.Common, Limit: tool.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
+		Environ: p.Environ, Version: currentVersion(), Secrets: redact.New(report.Secrets...),
+	}
+	env.Log = newLogger(p.Stderr, env.Common, env.Secrets)
+	env.Site = &httpserver.Site{Config: all.HTTP, Log: env.Log}
+	return &instance[Config]{Server: s, config: all.Config, report: report, env: env}, nil
 }
 
-func (in *instance[Config]) logger(w io.Writer) *slog.Logger {
-	options := &slog.HandlerOptions{Level: in.common.LogLevel}
-	if in.redactor.Active() {
-		options.ReplaceAttr = func(_ []string, a slog.Attr) slog.Attr {
-			if text := a.Value.String(); in.redactor.Text(text) != text {
-				return slog.String(a.Key, in.redactor.Text(text))
-			}
-			return a
+func newLogger(w io.Writer, c Common, secrets redact.Redactor) *slog.Logger {
+	hide := func(_ []string, a slog.Attr) slog.Attr {
+		text := a.Value.String()
+		if hidden := secrets.Text(text); hidden != text {
+			return slog.String(a.Key, hidden)
 		}
+		return a
 	}
-	if in.common.LogFormat == "json" {
+	options := &slog.HandlerOptions{Level: c.LogLevel, ReplaceAttr: hide}
+	if c.LogFormat == "json" {
 		return slog.New(slog.NewJSONHandler(w, options))
 	}
 	return slog.New(slog.NewTextHandler(w, options))
@@ -80,8 +83,8 @@ func (in *instance[Config]) logger(w io.Writer) *slog.Logger {
 
 // redacted returns err without any secret in its text.
 func (in *instance[Config]) redacted(err error) error {
-	if err != nil && in.redactor.Text(err.Error()) != err.Error() {
-		return errors.New(in.redactor.Text(err.Error()))
+	if err != nil && in.env.Secrets.Text(err.Error()) != err.Error() {
+		return errors.New(in.env.Secrets.Text(err.Error()))
 	}
 	return err
 }
@@ -92,20 +95,23 @@ func (in *instance[Config]) open() (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := newHost(in.Name, in.Summary, app, in.common, errors.Join(in.report.Unusable...), in.env.Runner)
-	if _, err := tool.Select(app.Tools, "MCP_TOOLS", in.common.unprefixedTools(app.Tools)); err != nil && app.Ready == nil {
-		return nil, errors.Join(err, h.close())
+	h := newHost(in.Name, in.Summary, app, in.env, errors.Join(in.report.Unusable...))
+	err = h.offer(app.Tools)
+	if err == nil {
+		// What a server does not know yet, it has to check later.
+		err = in.env.Common.CheckNames(app.Tools, func(string) bool { return app.learnsTools() })
 	}
-	if err := h.SetTools(app.Tools); err != nil {
-		return nil, errors.Join(err, h.close())
+	if auditErr := steps.AuditLog(in.env.Common.AuditLog).Check(); auditErr != nil {
+		err = fmt.Errorf("MCP_AUDIT_LOG: %w", auditErr)
 	}
-	if path := in.common.AuditLog; path != "" {
-		if h.runner.Audit, err = tool.OpenAudit(string(path)); err != nil {
-			return nil, errors.Join(fmt.Errorf("MCP_AUDIT_LOG: %w", err), h.close())
-		}
+	if err != nil {
+		return nil, errors.Join(err, h.close())
 	}
 	return h, nil
 }
+
+// learnsTools reports whether the server starts with no tools, and calls SetTools once it has some.
+func (a App) learnsTools() bool { return len(a.Tools) == 0 && a.Start != nil }
 
 // running opens and starts the server, does the work, and closes it.
 func (in *instance[Config]) running(ctx context.Context, work func(*Host) error) (err error) {
@@ -133,5 +139,8 @@ func (s Server[Config]) Tools(environ settings.Environ) ([]tool.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.Tools(), h.close()
+	if h.app.learnsTools() {
+		err = h.start(context.Background())
+	}
+	return h.Tools(), errors.Join(err, h.close())
 }

@@ -1,59 +1,71 @@
 package serve
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// offer applies the common settings to a server's tools.
+// allChanges, in MCP_CONFIRM, stands for every tool that is not read-only.
+const allChanges = "changes"
+
+// offer applies the common settings to a server's tools. It leaves out, and reports, those whose names cannot be used.
 func (c Common) offer(tools []tool.Tool) ([]tool.Tool, error) {
-	wanted := c.unprefixedTools(tools)
 	var offered []tool.Tool
+	var problems []error
+	taken := map[string]bool{}
 	for _, t := range tools {
-		if !t.IsSelected(wanted) || c.ReadOnly && t.Effect != tool.Reads {
+		t = c.Prefixed(t)
+		if !t.IsSelected(c.Tools) || c.ReadOnly && t.Effect != tool.Reads {
 			continue
 		}
-		t = t.Renamed(c.Prefix + t.Name)
-		if err := tool.CheckName(t.Name); err != nil {
-			return nil, err
+		err := tool.CheckName(t.Name)
+		if taken[t.Name] {
+			err = fmt.Errorf("two tools are named %q; rename one", t.Name)
 		}
-		if slices.Contains(tool.Names(offered), t.Name) {
-			return nil, fmt.Errorf("two tools are named %q; rename one", t.Name)
+		if err != nil {
+			problems = append(problems, err)
+			continue
 		}
+		taken[t.Name] = true
 		offered = append(offered, t)
 	}
-	return offered, nil
+	return offered, errors.Join(problems...)
 }
 
-// unprefixedTools returns MCP_TOOLS, whose names may be written with or without the prefix.
-func (c Common) unprefixedTools(tools []tool.Tool) []string {
-	names := slices.Clone(c.Tools)
-	for i, name := range names {
-		if !slices.ContainsFunc(tools, func(t tool.Tool) bool { return t.AnswersTo(name) }) {
-			names[i] = strings.TrimPrefix(name, c.Prefix)
-		}
+// Prefixed returns the tool under MCP_TOOL_PREFIX. Each of its names works with the prefix and without.
+func (c Common) Prefixed(t tool.Tool) tool.Tool {
+	if c.Prefix == "" {
+		return t
 	}
-	return names
+	renamed := t.Renamed(c.Prefix + t.Name)
+	for _, alias := range t.Aliases {
+		renamed.Aliases = append(renamed.Aliases, c.Prefix+alias)
+	}
+	return renamed
 }
 
-// Definition returns a tool as tools/list shows it.
-func Definition(t tool.Tool) *mcp.Tool {
-	definition := &mcp.Tool{
-		Name: t.Name, Description: t.Description, InputSchema: t.Input,
-		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint:    t.Effect == tool.Reads,
-			DestructiveHint: new(t.Effect == tool.Changes),
-			IdempotentHint:  t.Idempotent || t.Effect == tool.Reads,
-			OpenWorldHint:   new(t.OpenWorld),
-		},
+// CheckNames reports a name in MCP_TOOLS or MCP_CONFIRM that none of the tools
+// has, with or without the prefix. Names for which excused holds are let pass.
+func (c Common) CheckNames(tools []tool.Tool, excused func(name string) bool) error {
+	var prefixed []tool.Tool
+	for _, t := range tools {
+		prefixed = append(prefixed, c.Prefixed(t))
 	}
-	if t.Output != nil {
-		definition.OutputSchema = t.Output
+	_, toolsErr := tool.Select(prefixed, "MCP_TOOLS", slices.DeleteFunc(slices.Clone(c.Tools), excused))
+	confirmed := slices.DeleteFunc(slices.Clone(c.Confirm), func(name string) bool { return isAllChanges(name) || excused(name) })
+	_, confirmErr := tool.Select(prefixed, "MCP_CONFIRM", confirmed)
+	return errors.Join(toolsErr, confirmErr)
+}
+
+func isAllChanges(name string) bool { return strings.EqualFold(name, allChanges) }
+
+func (c Common) needsYes(t tool.Tool) bool {
+	if len(c.Confirm) == 0 {
+		return false
 	}
-	return definition
+	return t.IsSelected(c.Confirm) || t.Effect != tool.Reads && slices.ContainsFunc(c.Confirm, isAllChanges)
 }

@@ -65,7 +65,9 @@ func (p *progress) send(done, total float64, message string) {
 	if p.stopped {
 		return
 	}
-	p.done, p.total, p.sent = max(done, p.done+progressStep), total, time.Now()
+	p.done = max(done, p.done+progressStep)
+	p.total = total
+	p.sent = time.Now()
 	p.notify(p.done, total, message)
 	p.timer.Reset(heartbeat)
 }

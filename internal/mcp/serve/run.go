@@ -67,7 +67,7 @@ func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
 func (in *instance[Config]) run(ctx context.Context, command string, p Process) error {
 	switch command {
 	case "":
-		if in.http.Addr != "" {
+		if in.env.Site.Addr != "" {
 			return in.serveHTTP(ctx, p.Stderr)
 		}
 		return in.serve(ctx, p.Stdin, p.Stdout)
@@ -91,7 +91,8 @@ func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-help" || a
 // applyFlags moves each flag that stands for a setting from the arguments into the environment.
 func applyFlags(p Process, all []settings.Setting) (Process, error) {
 	args := p.Args
-	p.Args, p.Environ = nil, slices.Clone(p.Environ)
+	p.Args = nil
+	p.Environ = slices.Clone(p.Environ)
 	for i := 0; i < len(args); i++ {
 		flag, value, hasValue := strings.Cut(args[i], "=")
 		at := slices.IndexFunc(all, func(s settings.Setting) bool { return s.Flag != "" && flag == "--"+s.Flag })
@@ -100,7 +101,8 @@ func applyFlags(p Process, all []settings.Setting) (Process, error) {
 			continue
 		}
 		if !hasValue {
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return p, usagef("%s needs a value", flag)
 			}
 			value = args[i]

@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/httpserver"
+	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
@@ -35,15 +35,22 @@ type Server[Config any] struct {
 
 // Env is what every server is given beside its own settings.
 type Env struct {
-	Limit   tool.Limit
-	Log     *slog.Logger
-	Environ settings.Environ
-	Version string
-	// Runner is for a server that calls tools itself: those calls are bounded and audited too.
-	Runner *tool.Runner
+	Common Common
+	// Limit is MCP_MAX_OUTPUT.
+	Limit tool.Limit
 	// ReadOnly is MCP_READ_ONLY, for a tool that has a form which changes nothing.
 	ReadOnly bool
+	Log      *slog.Logger
+	Environ  settings.Environ
+	Version  string
+	// Secrets are hidden in every result and log. A server adds those that are not among its settings.
+	Secrets redact.Redactor
+	// Site is how the server appears under --http.
+	Site *httpserver.Site
 }
+
+// Handler is for a server that calls tools itself. Those calls take the same steps, but nobody is asked to confirm them.
+func (env Env) Handler() tool.Handler { return env.chain(func(tool.Tool) bool { return false }) }
 
 // An App is a server that has been set up. Only Tools is needed.
 type App struct {
@@ -54,20 +61,8 @@ type App struct {
 	Start func(context.Context, *Host) error
 	// Close runs last, after every call has ended or been cancelled.
 	Close func() error
-	// Capabilities is for a server with resources or a tool list that changes.
-	Capabilities *mcp.ServerCapabilities
-	// Ready is for a server that learns its tools after Start. It returns when
-	// the list is complete, or has been waited for long enough.
-	Ready func(context.Context)
-	// Keys may sign in over HTTP, beside those of the common settings.
-	Keys []httpserver.Key
-	// Hides keeps a tool out of the list that a caller gets. Its Gate must refuse that caller too.
-	Hides func(context.Context, tool.Tool) bool
-	// Pages makes the handler for the HTTP paths that the protocol does not use.
-	Pages func(*Host) http.Handler
-	// Subscribe and Unsubscribe are for a server whose resources can be watched.
-	Subscribe   func(context.Context, *mcp.SubscribeRequest) error
-	Unsubscribe func(context.Context, *mcp.UnsubscribeRequest) error
+	// Protocol is for a server with more than a fixed list of tools, which has capabilities to declare.
+	Protocol mcp.ServerOptions
 }
 
 // A Check is one line of the doctor command. Run returns what it found, or an

@@ -17,7 +17,8 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
+const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+	`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
 
 func call(id int, name, arguments string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, name, arguments)
@@ -93,7 +94,8 @@ func TestAMessageOverTheSDKsOwnLimitIsServed(t *testing.T) {
 }
 
 func TestBothErasAreServedEvenOnOneConnection(t *testing.T) {
-	const meta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":{"name":"t","version":"1"}}`
+	const meta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},` +
+		`"io.modelcontextprotocol/clientInfo":{"name":"t","version":"1"}}`
 	w := dial(t)
 	w.ask(`{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{`+meta+`}}`, "2026-07-28", "2024-11-05")
 	w.ask(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"echo","arguments":{"text":"new"},`+meta+`}}`, `{\"text\":\"new\"}`)

@@ -183,8 +183,8 @@ func passwordIn(address string) string {
 func split(list string) []string {
 	var items []string
 	for item := range strings.SplitSeq(list, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
+		if trimmed := strings.TrimSpace(item); trimmed != "" {
+			items = append(items, trimmed)
 		}
 	}
 	return items

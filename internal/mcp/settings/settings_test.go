@@ -31,8 +31,22 @@ func load(t *testing.T, env ...string) (config, settings.Report) {
 }
 
 func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
-	c, report := load(t, "HOME=/home/u", "OLD_COUNT= 7\r", "TIMEOUT=1.5", "ON=Yes", "MODE=SAFE", "FOLDERS=~/a, /b c,", "URL=HTTP://u:hunter22@h/p/", "KEY=k \n")
-	servetest.Equal(t, c, config{7, 1500 * time.Millisecond, true, "safe", []settings.Path{"/home/u/a", "/b c"}, "http://u:hunter22@h/p", "k "})
+	c, report := load(
+		t,
+		"HOME=/home/u",
+		"OLD_COUNT= 7\r",
+		"TIMEOUT=1.5",
+		"ON=Yes",
+		"MODE=SAFE",
+		"FOLDERS=~/a, /b c,",
+		"URL=HTTP://u:hunter22@h/p/",
+		"KEY=k \n",
+	)
+	servetest.Equal(
+		t,
+		c,
+		config{7, 1500 * time.Millisecond, true, "safe", []settings.Path{"/home/u/a", "/b c"}, "http://u:hunter22@h/p", "k "},
+	)
 	servetest.Equal(t, len(report.Warnings)+len(report.Unusable), 0)
 	servetest.Contains(t, strings.Join(report.Secrets, "|"), "hunter22", "k ")
 }

@@ -153,7 +153,8 @@ func (b *batch) add(reply []byte) []byte {
 	if reply != nil {
 		b.replies = append(b.replies, reply)
 	}
-	if b.due--; b.due > 0 || len(b.replies) == 0 {
+	b.due--
+	if b.due > 0 || len(b.replies) == 0 {
 		return nil
 	}
 	return append(append([]byte("["), bytes.Join(b.replies, []byte(","))...), ']')

@@ -9,6 +9,8 @@ import (
 	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcps/mcps/internal/text/bom"
 )
 
 // MaxMessage is the size in bytes of the longest line that is read.
@@ -24,11 +26,15 @@ func (c *Conn) readLines(in *bufio.Reader) {
 	defer c.end()
 	for {
 		line, tooLong, err := readLine(in)
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if !bytes.HasPrefix(line, []byte("{")) {
+			line = bom.Decode(line) // PowerShell starts a pipe with a mark
+		}
+		line = bytes.TrimSpace(line)
 		switch {
 		case tooLong && c.client:
 			// In place of the reply that cannot be read, its caller gets an error.
-			c.receive(refusal(findID(line), jsonrpc.CodeInternalError, fmt.Sprintf("the reply is over the limit of %d MiB", MaxMessage>>20)), nil)
+			message := fmt.Sprintf("the reply is over the limit of %d MiB", MaxMessage>>20)
+			c.receive(refusal(findID(line), jsonrpc.CodeInternalError, message), nil)
 		case tooLong:
 			c.answer(refusal(findID(line), jsonrpc.CodeInvalidRequest,
 				fmt.Sprintf("the message is over the limit of %d MiB; send the content in parts", MaxMessage>>20)))

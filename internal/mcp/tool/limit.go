@@ -1,6 +1,11 @@
 package tool
 
-import "unicode/utf8"
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+)
 
 // A Limit is the most characters that the text of a result may have.
 type Limit int
@@ -10,13 +15,14 @@ type Limit int
 func (l Limit) Room() int { return int(l) - min(1000, int(l)*2/5) }
 
 // Size is the number of characters that v takes in a result.
-func Size(v any) int { return utf8.RuneCount(encode(v)) }
+func Size(v any) int { return utf8.RuneCount(jsontree.Encode(v)) }
 
 // Head returns the longest start of s that takes at most room characters inside a JSON string.
 func Head(s string, room int) string {
 	for i := 0; i < len(s); {
 		r, width := utf8.DecodeRuneInString(s[i:])
-		if room -= escapedSize(r, width); room < 0 {
+		room -= escapedSize(r, width)
+		if room < 0 {
 			return s[:i]
 		}
 		i += width
@@ -28,7 +34,8 @@ func Head(s string, room int) string {
 func Tail(s string, room int) string {
 	for i := len(s); i > 0; {
 		r, width := utf8.DecodeLastRuneInString(s[:i])
-		if room -= escapedSize(r, width); room < 0 {
+		room -= escapedSize(r, width)
+		if room < 0 {
 			return s[i:]
 		}
 		i -= width
@@ -64,6 +71,26 @@ func Abbreviate(s string, n int) string {
 		return s[:end] + "…"
 	}
 	return s
+}
+
+// CutMiddle returns s in at most length characters, keeping its start and end
+// and saying how much is missing between them.
+func CutMiddle(s string, length int) string { return CutCounted(s, utf8.RuneCountInString(s), length) }
+
+// CutCounted is CutMiddle for a text that is known to have total characters.
+func CutCounted(s string, total, length int) string {
+	if total <= length {
+		return s
+	}
+	const format = "[… %d characters cut …]"
+	kept := max(0, length-utf8.RuneCountInString(fmt.Sprintf(format, total)))
+	tail := Aside.Of(kept)
+	tailStart := len(s)
+	for range tail {
+		_, width := utf8.DecodeLastRuneInString(s[:tailStart])
+		tailStart -= width
+	}
+	return s[:runeOffset(s, kept-tail)] + fmt.Sprintf(format, total-kept) + s[tailStart:]
 }
 
 // runeOffset returns the index in s of its nth character, or len(s).

@@ -40,7 +40,8 @@ func Paginate[T any](all []T, args PageArgs, room int) ([]T, Page) {
 // the first however large, so that paging always moves on.
 func Fit[T any](items []T, room int) []T {
 	for i, item := range items {
-		if room -= Size(item) + len(","); room < 0 {
+		room -= Size(item) + len(",")
+		if room < 0 {
 			return items[:max(i, 1)]
 		}
 	}

@@ -1,30 +1,83 @@
 package tool
 
 import (
-	"bytes"
+	"encoding/base64"
 	"encoding/json"
-	"fmt"
-	"slices"
-	"unicode/utf8"
+	"strings"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 )
 
-// A Result is a finished call, as a client gets it.
+// A Result is the outcome of a call.
 type Result struct {
-	Text       string
-	Structured json.RawMessage // says the same as Text, or is nil
-	Images     []Image
+	// Blocks are the protocol's content blocks: text, images and so on.
+	Blocks     []*jsontree.Node
+	Structured json.RawMessage // or nil
 	IsError    bool
-	// Other holds the protocol's further kinds of content, which a Relay passes on unread.
-	Other []any
+	Meta       *jsontree.Node // the result's _meta, or nil
+	// Notes say what a step has dropped or changed. The step that bounds the result writes them into it.
+	Notes []string
+	// Question, if set, is sent instead of all the above.
+	Question *Question
+	// ProtocolError, if set, is a JSON-RPC error object to send instead of the result.
+	ProtocolError *jsontree.Node
 }
 
-// Content is the result type of a tool that answers in plain text or with
-// images. Such a tool has no output schema.
-type Content struct {
-	Text   string
-	Images []Image
-	// Fields, if set, is a struct that says all that Text says. It is sent as well, unless there is an image or a failure.
-	Fields any
+// TextResult returns a result that is one text.
+func TextResult(text string) Result { return Result{Blocks: []*jsontree.Node{TextBlock(text)}} }
+
+// JSONResult returns a result whose text and structured content are the same JSON object.
+func JSONResult(data []byte) Result {
+	result := TextResult(string(data))
+	result.Structured = data
+	return result
+}
+
+// ErrorResult returns a failure in plain text. Some clients ignore isError, so the text says it too.
+func ErrorResult(err error) Result {
+	result := TextResult("Error: " + err.Error())
+	result.IsError = true
+	return result
+}
+
+// Text returns the text blocks, joined.
+func (r Result) Text() string {
+	var texts []string
+	for _, block := range r.Blocks {
+		if block.Text("type") == "text" {
+			texts = append(texts, block.Text("text"))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// IsJSON reports whether the result is as JSONResult makes it.
+func (r Result) IsJSON() bool {
+	return r.Structured != nil && len(r.Blocks) == 1 && r.Blocks[0].Text("text") == string(r.Structured)
+}
+
+// TextBlock returns a block of text.
+func TextBlock(text string) *jsontree.Node {
+	return jsontree.NewObject().Set("type", jsontree.NewString("text")).Set("text", jsontree.NewString(text))
+}
+
+// TextOf returns the string that holds the text of a block or of its embedded resource, or nil.
+func TextOf(block *jsontree.Node) *jsontree.Node {
+	if resource := block.Get("resource"); resource != nil {
+		block = resource
+	}
+	if text := block.Get("text"); text.Is(jsontree.String) {
+		return text
+	}
+	return nil
+}
+
+// BytesOf returns the string that holds the base64 of a block or of its embedded resource, or nil.
+func BytesOf(block *jsontree.Node) *jsontree.Node {
+	if resource := block.Get("resource"); resource != nil {
+		return resource.Get("blob")
+	}
+	return block.Get("data")
 }
 
 // An Image is an encoded picture.
@@ -33,92 +86,9 @@ type Image struct {
 	Data     []byte
 }
 
-// Status is embedded in a result and filled from the handler's error. A result
-// that can be unsuccessful without the call failing, as a command's can,
-// declares a "success" field of its own instead.
-type Status struct {
-	Success bool   `json:"success"`
-	Error   string `json:"error,omitempty"`
-}
-
-func (s *Status) succeed() { s.Success = true }
-
-// render turns what a handler returned into a result. out is nil when there is
-// nothing but an error.
-func (r *Runner) render(t Tool, out any, failure error) Result {
-	if relayed, ok := out.(Result); ok {
-		return r.bound(relayed)
-	}
-	if content, ok := out.(Content); ok || out == nil && t.Output.Property("success") == nil {
-		return r.renderContent(content, failure)
-	}
-	if out == nil {
-		out = struct{}{}
-	}
-	data, err := marshal(out)
-	if err != nil {
-		return r.renderContent(Content{}, fmt.Errorf("the call ran, but its result has no JSON form: %w", err))
-	}
-	if failure != nil || r.Redactor.Active() || bytes.Contains(data, []byte("null")) || utf8.RuneCount(data) > int(r.Limit) {
-		root := parseNode(data)
-		dropNulls(root, t.Output)
-		if failure != nil {
-			markFailed(root, t.Output, failure)
-		}
-		root.each(func(n *node) {
-			if n.kind == stringNode {
-				n.value = r.Redactor.Text(n.value)
-			}
-		})
-		if data = shrink(root, int(r.Limit)); data == nil {
-			return r.renderContent(Content{Text: string(root.appendJSON(nil))}, failure)
-		}
-	}
-	return Result{Text: string(data), Structured: data, IsError: failure != nil}
-}
-
-func (r *Runner) renderContent(content Content, failure error) Result {
-	message := content.Text
-	if failure != nil {
-		// Some clients ignore isError, so the text has to say it.
-		message = "Error: " + failure.Error()
-		if content.Text != "" {
-			message += "\n" + content.Text
-		}
-	}
-	result := Result{Text: cutMiddle(r.Redactor.Text(message), int(r.Limit)), Images: content.Images, IsError: failure != nil}
-	if content.Fields != nil && len(content.Images) == 0 && failure == nil {
-		result.Structured = r.bound(Result{Structured: encode(content.Fields)}).Structured
-	}
-	return result
-}
-
-// dropNulls makes a result fit its schema: a nil list becomes [], and a nil
-// pointer or map is left out.
-func dropNulls(n *node, s *Schema) {
-	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
-		inner := s.Items
-		if n.kind == objectNode {
-			inner = s.Property(child.key)
-		}
-		if inner == nil || inner.Type == "" {
-			return false
-		}
-		if child.isNull() && inner.Type == "array" {
-			child.kind = arrayNode
-		}
-		dropNulls(child, inner)
-		return child.isNull()
-	})
-}
-
-func markFailed(root *node, s *Schema, failure error) {
-	key := "error"
-	if s.Property("success") != nil {
-		root.set("success", literal(false))
-		if s.Property("error") == nil && s.Property("message") != nil {
-			key = "message"
-		}
-	}
-	root.set(key, text(failure.Error()))
+func (i Image) block() *jsontree.Node {
+	return jsontree.NewObject().
+		Set("type", jsontree.NewString("image")).
+		Set("mimeType", jsontree.NewString(i.MIMEType)).
+		Set("data", jsontree.NewString(base64.StdEncoding.EncodeToString(i.Data)))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 )
 
 // A Schema describes a value in the part of JSON Schema that every client
@@ -25,12 +27,15 @@ type Schema struct {
 	Properties []*Schema // of an object, in order
 
 	Synonyms map[string]string // other spellings of Enum's values, accepted but not advertised
-	Ignored  []string          // keys that an object accepts and drops
+	Ignored  []string          // keys that an object accepts, drops and names in a note
 
 	// These are for other servers' schemas. There, FreeForm without a Type is any value.
-	TakesText bool            // that value may be a string, so only a list or an object in one is decoded
-	Open      bool            // an object that takes keys besides its Properties
-	Verbatim  json.RawMessage // the whole schema, to be advertised as it is
+	Foreign    bool            // set on the whole schema: no field may be added, and an empty value may be meant
+	Nullable   bool            // null is among the values
+	TakesText  bool            // that value may be a string, so only a list or an object in one is decoded
+	Open       bool            // an object that takes keys besides its Properties
+	SecretKeys []string        // the names of its secret arguments
+	Verbatim   json.RawMessage // the whole schema, to be advertised as it is; arguments are then not repaired
 
 	// These describe the node as a property of its parent.
 	Name     string
@@ -96,46 +101,72 @@ func (s *Schema) MarshalJSON() ([]byte, error) {
 	if s.Verbatim != nil {
 		return s.Verbatim, nil
 	}
-	return s.advertised().appendJSON(nil), nil
+	return s.advertised().JSON(), nil
 }
 
-func (s *Schema) advertised() *node {
-	n := &node{kind: objectNode}
+func (s *Schema) advertised() *jsontree.Node {
+	n := jsontree.NewObject()
 	if s.AdvertisedType() != "" {
-		n.set("type", text(s.AdvertisedType()))
+		n.Set("type", jsontree.NewString(s.AdvertisedType()))
 	}
 	if description := s.Description(); description != "" {
-		n.set("description", text(description))
+		n.Set("description", jsontree.NewString(description))
 	}
 	if len(s.Enum) > 0 {
-		n.set("enum", literal(s.Enum))
+		n.Set("enum", jsontree.From(s.Enum))
 	}
 	switch s.AdvertisedType() {
 	case "array":
-		n.set("items", s.Items.advertised())
+		n.Set("items", s.Items.advertised())
 	case "object":
-		properties := &node{kind: objectNode}
+		properties := jsontree.NewObject()
 		var required []string
 		for _, p := range s.Properties {
-			properties.set(p.Name, p.advertised())
+			properties.Set(p.Name, p.advertised())
 			if p.Required {
 				required = append(required, p.Name)
 			}
 		}
-		n.set("properties", properties)
+		n.Set("properties", properties)
 		if len(required) > 0 {
-			n.set("required", literal(required))
+			n.Set("required", jsontree.From(required))
 		}
 	}
 	return n
 }
 
-func (s *Schema) names() []string {
+// Names lists the names of the properties.
+func (s *Schema) Names() []string {
 	names := make([]string, len(s.Properties))
 	for i, p := range s.Properties {
 		names[i] = p.Name
 	}
 	return names
+}
+
+// Secrets lists the names and aliases of the secret arguments, at any depth.
+func (s *Schema) Secrets() []string {
+	if s == nil {
+		return nil
+	}
+	names := slices.Concat(s.SecretKeys, s.Items.Secrets())
+	if s.Secret {
+		names = slices.Concat(names, []string{s.Name}, s.Aliases)
+	}
+	for _, p := range s.Properties {
+		names = append(names, p.Secrets()...)
+	}
+	return names
+}
+
+// SplitCommas returns the items of a comma-separated argument, trimmed, without empty ones.
+func SplitCommas(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if trimmed := strings.TrimSpace(item); trimmed != "" {
+			items = append(items, trimmed)
+		}
+	}
+	return items
 }
 
 func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }

@@ -1,6 +1,5 @@
-// Package tool makes a typed Go function into a tool: a value that holds its
-// portable schemas, repairs the arguments that models send, and renders a
-// bounded result. It does not depend on the MCP SDK.
+// Package tool defines a tool, a call and a result as plain values, and makes a
+// typed Go function into a tool with portable schemas. It does not depend on the MCP SDK.
 //
 // The arguments are a struct with these tags:
 //
@@ -22,9 +21,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
 	"reflect"
+	"runtime/debug"
 	"slices"
-	"time"
 )
 
 // An Effect says what a tool does to the world. Clients use it to decide when
@@ -55,42 +57,57 @@ type Spec struct {
 type Tool struct {
 	Spec
 	Output *Schema // nil for a tool that returns Content
-	// Gate, if set, is asked before anything else is done for a call.
-	Gate func(context.Context) error
-	// Done, if set, is told of each call.
-	Done func(context.Context, Result, time.Duration)
-
-	handle  func(ctx context.Context, args map[string]any) (any, error)
-	forward func(context.Context, json.RawMessage) (Result, error) // instead, for a Relay
+	// Definition, if set, is the tool's entry in tools/list as another server wrote it.
+	// Its title, icons, annotations and _meta are listed; the rest comes from Spec and Output.
+	Definition json.RawMessage
+	// Handle does the work, at the end of the steps.
+	Handle Handler
+	// Refusal, if set, is why the tool will not run.
+	Refusal error
 }
 
-// New makes a tool of a handler. Out is a struct, or Content.
+// New makes a tool of a typed handler. Out is a struct, or Content.
 //
 // A handler fails by returning an error that says what happened and what to do
 // next. Whatever it returns beside the error reaches the model too.
 func New[In, Out any](spec Spec, handler func(context.Context, In) (Out, error)) Tool {
 	t := Tool{Spec: spec}
 	if t.Input == nil {
-		t.Input = inputSchema(reflect.TypeFor[In]())
+		t.Input = Arguments[In]()
 	}
 	if out := reflect.TypeFor[Out](); out != reflect.TypeFor[Content]() {
 		t.Output = outputSchema(out, nil)
 	}
-	t.handle = func(ctx context.Context, args map[string]any) (any, error) {
+	t.Handle = func(ctx context.Context, call Call) Result {
 		var in In
-		if err := decodeJSON(encode(args), &in); err != nil {
-			return nil, err
+		decoder := json.NewDecoder(bytes.NewReader(call.Arguments))
+		decoder.UseNumber() // so that a 19-digit id loses nothing
+		if err := decoder.Decode(&in); err != nil {
+			return t.Fail(err)
 		}
-		out, err := handler(ctx, in)
+		out, err := handler(WithCaller(ctx, call.Caller), in)
+		err = WithCause(ctx, err)
 		if err != nil && reflect.ValueOf(&out).Elem().IsZero() && t.Output.Property("success") == nil {
-			return nil, err
+			return ErrorResult(err)
 		}
 		if status, ok := any(&out).(interface{ succeed() }); ok && err == nil {
 			status.succeed()
 		}
-		return out, err
+		return t.render(out, err)
 	}
 	return t
+}
+
+// Arguments returns the schema of an argument struct.
+func Arguments[In any]() *Schema { return inputSchema(reflect.TypeFor[In]()) }
+
+// WithCause adds to a bare "context canceled" the reason for it, such as that the server is shutting down.
+func WithCause(ctx context.Context, err error) error {
+	cause := context.Cause(ctx)
+	if cause != nil && errors.Is(err, ctx.Err()) && !errors.Is(err, cause) {
+		return fmt.Errorf("%w: %w", err, cause)
+	}
+	return err
 }
 
 // Renamed returns the tool listed under name, unless that is empty. Its
@@ -105,31 +122,15 @@ func (t Tool) Renamed(name string) Tool {
 
 // Disabled returns the tool with every call failing for the given reason.
 func (t Tool) Disabled(reason error) Tool {
-	t.handle, t.forward = func(context.Context, map[string]any) (any, error) { return nil, reason }, nil
+	t.Refusal = reason
 	return t
 }
 
-// decodeJSON keeps numbers as their text, so that a 19-digit id loses nothing.
-func decodeJSON(data []byte, into any) error {
-	if !json.Valid(data) {
-		return json.Unmarshal(data, into) // for its error
+// Recover is deferred to turn a panic into *err and logs its stack. Handlers
+// are covered already; a goroutine that a handler starts needs its own.
+func Recover(log *slog.Logger, err *error) {
+	if cause := recover(); cause != nil {
+		log.Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		*err = fmt.Errorf("internal error: %v; this is a bug in the server, and the work may be partly done", cause)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decoder.Decode(into)
-}
-
-// encode is for values that always have a JSON form.
-func encode(v any) []byte {
-	data, _ := marshal(v)
-	return data
-}
-
-// marshal writes compact JSON with <, > and & as themselves.
-func marshal(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }

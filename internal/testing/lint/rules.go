@@ -10,7 +10,9 @@ func stateInHeader(m dsl.Matcher) {
 	m.Match(
 		`if $header; $_ { $*_ }`,
 		`if $header; $_ { $*_ } else { $*_ }`,
-		`if $header; $_ { $*_ } else $_`,
+		`if $header; $_ { $*_ } else if $*_ { $*_ }`,
+		`if $header; $_ { $*_ } else if $*_ { $*_ } else { $*_ }`,
+		`if $header; $_ { $*_ } else if $*_ { $*_ } else if $*_ { $*_ }`,
 		`switch $header; { $*_ }`,
 		`switch $header; $_ { $*_ }`,
 	).

@@ -113,9 +113,10 @@ func TestCatalogueOfCommonSettings(t *testing.T) {
 func TestCatalogueOfPackages(t *testing.T) {
 	var table strings.Builder
 	table.WriteString("| Package | What it does |\n|---|---|\n")
-	for line := range strings.Lines(run(t, root, "go", "list", "-find", "-f", "{{.Name}} {{.Doc}}", "./internal/...")) {
-		name, summary, _ := strings.Cut(strings.TrimSpace(line), " ")
-		fmt.Fprintf(&table, "| `%s` | %s |\n", name, strings.TrimPrefix(summary, "Package "+name+" "))
+	for line := range strings.Lines(run(t, root, "go", "list", "-find", "-f", "{{.ImportPath}} {{.Doc}}", "./internal/...")) {
+		_, line, _ = strings.Cut(strings.TrimSpace(line), "/internal/")
+		folder, summary, _ := strings.Cut(line, " ")
+		fmt.Fprintf(&table, "| `%s` | %s |\n", folder, strings.TrimPrefix(summary, "Package "+filepath.Base(folder)+" "))
 	}
 	servetest.Region(t, filepath.Join(root, "docs", "architecture.md"), "packages", table.String())
 }

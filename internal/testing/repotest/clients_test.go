@@ -60,15 +60,22 @@ func checkEntries(t *testing.T, server, binary, program string, flags ...string)
 	var model struct{ MCP struct{ Stdio string } }
 	servetest.Must(t, yaml.Unmarshal([]byte(printed("localai")), &model))
 	for _, e := range []entry{
-		servetest.Decode[entries](t, model.MCP.Stdio).MCPServers[server], servetest.Decode[entries](t, printed("cursor")).MCPServers[server],
-		servetest.Decode[entries](t, printed("claude-desktop")).MCPServers[server], servetest.Decode[entries](t, printed("vscode")).Servers[server],
+		servetest.Decode[entries](t, model.MCP.Stdio).MCPServers[server],
+		servetest.Decode[entries](t, printed("cursor")).MCPServers[server],
+		servetest.Decode[entries](t, printed("claude-desktop")).MCPServers[server],
+		servetest.Decode[entries](t, printed("vscode")).Servers[server],
 	} {
 		servetest.Equal(t, e.Command, any(program))
 		servetest.Equal(t, slices.Contains(e.Args, "mcps/"+server+":latest"), program == "docker")
 	}
 	local := servetest.Decode[entries](t, printed("opencode")).MCP[server]
 	servetest.Equal(t, []any{local.Type, local.Command.([]any)[0]}, []any{"local", program})
-	servetest.Contains(t, run(t, root, "sh", "-c", `claude() { printf '<%s>' "$@"; }; `+printed("claude-code")), "<mcp><add><"+server+">", "<--><"+program+">")
+	servetest.Contains(
+		t,
+		run(t, root, "sh", "-c", `claude() { printf '<%s>' "$@"; }; `+printed("claude-code")),
+		"<mcp><add><"+server+">",
+		"<--><"+program+">",
+	)
 }
 
 // output returns the stdout of a command that has only the given environment.

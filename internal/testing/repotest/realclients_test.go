@@ -76,7 +76,12 @@ func checkClaudeCode(t *testing.T, bin string) {
 	for _, server := range servers(t) {
 		output(t, u.env, "sh", "-c", u.printed(server, "claude-code"))
 	}
-	servetest.Contains(t, output(t, u.env, "sh", "-c", "echo Think. | claude --print --allowedTools=mcp__think__think"), "The tool said", thought)
+	servetest.Contains(
+		t,
+		output(t, u.env, "sh", "-c", "echo Think. | claude --print --allowedTools=mcp__think__think"),
+		"The tool said",
+		thought,
+	)
 	u.checkSaw()
 }
 

@@ -38,7 +38,11 @@ func TestAnArchiveWorksOutsideTheCheckout(t *testing.T) {
 	dist, unpacked := t.TempDir(), t.TempDir()
 	run(t, root, "make", "dist", "SERVERS=filesystem", "VERSION=v9.9.9", "DIST="+dist, "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
 	archive := fmt.Sprintf("mcp-filesystem_v9.9.9_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
-	servetest.Equal(t, servetest.Read(t, dist, "checksums.txt"), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(servetest.Read(t, dist, archive))), archive))
+	servetest.Equal(
+		t,
+		servetest.Read(t, dist, "checksums.txt"),
+		fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(servetest.Read(t, dist, archive))), archive),
+	)
 	run(t, unpacked, "tar", "-xzf", filepath.Join(dist, archive))
 	binary := filepath.Join(unpacked, "mcp-filesystem")
 	servetest.Equal(t, run(t, unpacked, binary, "--version"), "filesystem v9.9.9\n")

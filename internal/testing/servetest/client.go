@@ -28,6 +28,8 @@ type Client struct {
 	Process *os.Process
 
 	tb       testing.TB
+	version  string                                    // of the protocol; "" for the newest
+	answer   func(*mcp.ElicitParams) *mcp.ElicitResult // nil for a client that cannot ask
 	stop     func()
 	stderr   lockedBuffer
 	mu       sync.Mutex
@@ -77,16 +79,23 @@ func Spawn(tb testing.TB, cmd *exec.Cmd) *Client {
 func (c *Client) connect(transport mcp.Transport, stopServer func()) {
 	c.tb.Helper()
 	c.progress = map[any][]*mcp.ProgressNotificationParams{}
-	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, &mcp.ClientOptions{
+	options := &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			token := request.Params.ProgressToken
 			c.progress[token] = append(c.progress[token], request.Params)
 		},
-	})
+	}
+	if c.answer != nil {
+		options.ElicitationHandler = func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return c.answer(request.Params), nil
+		}
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options)
 	var err error
-	if c.Session, err = client.Connect(context.Background(), transport, nil); err != nil {
+	c.Session, err = client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: c.version})
+	if err != nil {
 		stopServer()
 		c.tb.Fatalf("the server did not start: %v\n%s", err, c.Stderr())
 	}

@@ -77,7 +77,16 @@ func BuildAll(tb testing.TB, servers ...string) string {
 	tb.Helper()
 	folder, root, extension := tb.TempDir(), Root(tb), GoEnv(tb, "GOEXE")
 	for _, server := range servers {
-		cmd := exec.CommandContext(tb.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(folder, "mcp-"+server+extension), "./"+server)
+		cmd := exec.CommandContext(
+			tb.Context(),
+			"go",
+			"build",
+			"-trimpath",
+			"-ldflags=-s -w",
+			"-o",
+			filepath.Join(folder, "mcp-"+server+extension),
+			"./"+server,
+		)
 		cmd.Dir = root
 		if _, err := os.Stat(filepath.Join(root, server, "cgo")); err != nil {
 			cmd.Env = append(os.Environ(), "CGO_ENABLED=0")

@@ -52,9 +52,20 @@ func (l *Listener) Stderr() string { return l.stderr.String() }
 // Connect returns a client over Streamable HTTP that signs in with the token.
 func Connect(tb testing.TB, url, token string) *Client {
 	tb.Helper()
-	c, connections := &Client{tb: tb}, &http.Transport{}
+	return ConnectAsking(tb, url, token, "", nil)
+}
+
+// Eras returns a version of the protocol from each of its eras.
+func Eras() []string { return []string{serve.LastWithHandshake, "2026-07-28"} }
+
+// ConnectAsking is Connect in the given version of the protocol, with a person who answers questions.
+func ConnectAsking(tb testing.TB, url, token, version string, answer func(*mcp.ElicitParams) *mcp.ElicitResult) *Client {
+	tb.Helper()
+	connections := &http.Transport{}
 	tb.Cleanup(connections.CloseIdleConnections)
-	c.connect(&mcp.StreamableClientTransport{Endpoint: url + "/mcp", HTTPClient: &http.Client{Transport: signed{connections, token}}}, func() {})
+	c := &Client{tb: tb, version: version, answer: answer}
+	client := &http.Client{Transport: signed{connections, token}}
+	c.connect(&mcp.StreamableClientTransport{Endpoint: url + "/mcp", HTTPClient: client}, func() {})
 	return c
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
@@ -62,14 +63,19 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 		if err != nil {
 			return w, err
 		}
-		w.Usage = chat.Usage{Prompt: w.Usage.Prompt + reply.Usage.Prompt, Completion: w.Usage.Completion + reply.Usage.Completion, Total: w.Usage.Total + reply.Usage.Total}
+		w.Usage = chat.Usage{
+			Prompt:     w.Usage.Prompt + reply.Usage.Prompt,
+			Completion: w.Usage.Completion + reply.Usage.Completion,
+			Total:      w.Usage.Total + reply.Usage.Total,
+		}
 		// The arguments of a call that was cut off cannot be trusted.
 		if len(reply.ToolCalls) == 0 || len(w.Request.Tools) == 0 || w.Request.Last || reply.Finish == "length" {
 			err := w.conclude(reply, l.MaxRounds)
 			return w, err
 		}
 		failure := l.callAll(ctx, &w, reply.Message, doing)
-		if bad++; failure == "" {
+		bad++
+		if failure == "" {
 			bad = 0
 		}
 		if err := ctx.Err(); err != nil {
@@ -87,16 +93,20 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 	succeeded := false
 	for i, call := range asked.ToolCalls {
 		step := tool.Abbreviate(call.Function.Name+" "+call.Function.Arguments, 120)
-		result := tool.Result{Text: fmt.Sprintf("Error: not called; make at most %d calls at once", maxCalls), IsError: true}
+		text := fmt.Sprintf("Error: not called; make at most %d calls at once", maxCalls)
 		if i < maxCalls && ctx.Err() == nil {
 			doing("calling " + step)
-			result = l.Toolbox.call(ctx, w.Request.Tools, call.Function)
-			if succeeded = succeeded || !result.IsError; result.IsError {
-				step, failure = step+" failed: "+tool.Abbreviate(result.Text, 100), result.Text
+			result := l.Toolbox.call(ctx, w.Request.Tools, call.Function)
+			text = proxy.Describe(result)
+			if result.IsError {
+				step += " failed: " + tool.Abbreviate(text, 100)
+				failure = text
+			} else {
+				succeeded = true
 			}
 			w.Steps = append(w.Steps, step)
 		}
-		results = append(results, chat.Message{Role: "tool", ToolCallID: call.ID, Content: result.Text})
+		results = append(results, chat.Message{Role: "tool", ToolCallID: call.ID, Content: text})
 		if !strings.HasPrefix(call.Function.Arguments, "{") || !json.Valid([]byte(call.Function.Arguments)) {
 			asked.ToolCalls[i].Function.Arguments = "{}" // some servers refuse a conversation that holds anything else
 		}
@@ -121,7 +131,8 @@ func (w *Work) conclude(reply chat.Reply, rounds int) error {
 	case reply.Finish == "content_filter":
 		w.Shortfall = "the provider's content filter stopped the answer"
 	case w.Request.Last:
-		w.Shortfall = fmt.Sprintf("the model was stopped after %d rounds of tool calls (SUB_AGENT_MAX_ROUNDS); continue the task to give it more", rounds)
+		w.Shortfall = fmt.Sprintf("the model was stopped after %d rounds of tool calls (SUB_AGENT_MAX_ROUNDS); "+
+			"continue the task to give it more", rounds)
 	case len(reply.ToolCalls) > 0:
 		w.Shortfall = "the model asked for a tool, but has none"
 	}

@@ -50,7 +50,7 @@ func (b *Toolbox) resourceTools() []tool.Tool {
 		return nil
 	}
 	list := func(_ context.Context, args tool.PageArgs) (resourceList, error) {
-		shown, page := tool.Paginate(b.resources(), args, b.Runner.Limit.Room())
+		shown, page := tool.Paginate(b.resources(), args, b.Limit.Room())
 		return resourceList{shown, page}, nil
 	}
 	return []tool.Tool{
@@ -70,10 +70,11 @@ func (b *Toolbox) read(ctx context.Context, args readArgs) (text resourceText, e
 	}
 	var parts []string
 	for _, content := range result.Contents {
-		if parts = append(parts, content.Text); len(content.Blob) > 0 {
+		parts = append(parts, content.Text)
+		if len(content.Blob) > 0 {
 			parts = append(parts, fmt.Sprintf("[%d bytes of %s, which cannot be shown here]", len(content.Blob), content.MIMEType))
 		}
 	}
-	text.Content, text.TextPage = tool.PaginateText(strings.Join(parts, "\n"), args.Offset, b.Runner.Limit.Room())
+	text.Content, text.TextPage = tool.PaginateText(strings.Join(parts, "\n"), args.Offset, b.Limit.Room())
 	return text, nil
 }

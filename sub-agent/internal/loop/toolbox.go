@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,8 @@ const startWait = 15 * time.Second
 // client's own, and lists this server too.
 type Toolbox struct {
 	Pool   *proxy.Pool
-	Runner *tool.Runner
+	Handle tool.Handler
+	Limit  tool.Limit
 }
 
 // offer returns the tools, and what is wrong with the servers that have none to give.
@@ -46,21 +48,30 @@ func (b *Toolbox) offer(ctx context.Context) (tools []tool.Tool, warnings []stri
 	return tools, warnings
 }
 
-// call returns a result that is all text.
-func (b *Toolbox) call(ctx context.Context, tools []tool.Tool, wish chat.Function) tool.Result {
+// call runs the tool that the model asked for.
+func (b *Toolbox) call(ctx context.Context, tools []tool.Tool, asked chat.Function) tool.Result {
 	names := tool.Names(tools)
-	i := slices.Index(names, wish.Name)
+	i := slices.Index(names, asked.Name)
 	if i < 0 {
-		meant := append(near.Names(wish.Name, names, 3), slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, "_"+wish.Name) })...)
-		if len(meant) == 0 {
-			meant = names
+		return tool.ErrorResult(fmt.Errorf("there is no tool %.80q; use one of: %.1000s", asked.Name, suggest(asked.Name, names)))
+	}
+	arguments := []byte(strings.TrimSpace(asked.Arguments))
+	if len(arguments) > 0 && !json.Valid(arguments) {
+		return tool.ErrorResult(errors.New("the arguments are not valid JSON; send one JSON object"))
+	}
+	return b.Handle(ctx, tool.Call{Tool: tools[i], Arguments: arguments, Caller: tool.Caller(ctx)})
+}
+
+// suggest lists the names that are close to a wrong one or only add a server's prefix to it, or else all.
+func suggest(wrong string, names []string) string {
+	meant := near.Names(wrong, names, 3)
+	for _, name := range names {
+		if strings.HasSuffix(name, "_"+wrong) {
+			meant = append(meant, name)
 		}
-		return tool.Result{Text: fmt.Sprintf("Error: there is no tool %.80q; use one of: %.1000s", wish.Name, strings.Join(meant, ", ")), IsError: true}
 	}
-	if strings.TrimSpace(wish.Arguments) != "" && !json.Valid([]byte(wish.Arguments)) {
-		return tool.Result{Text: "Error: the arguments are not valid JSON; send one JSON object", IsError: true}
+	if len(meant) == 0 {
+		meant = names
 	}
-	result := b.Runner.Call(ctx, tools[i], []byte(strings.TrimSpace(wish.Arguments)))
-	result.Text += proxy.Describe(result)
-	return result
+	return strings.Join(meant, ", ")
 }

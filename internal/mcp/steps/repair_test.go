@@ -1,9 +1,8 @@
-package tool_test
+package steps_test
 
 import (
 	"context"
 	"encoding/json"
-	"log/slog"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -27,19 +26,18 @@ func echo(effect tool.Effect) tool.Tool {
 	return tool.New(tool.Spec{Name: "echo", Effect: effect}, func(_ context.Context, in everything) (everything, error) { return in, nil })
 }
 
-func runner() *tool.Runner { return &tool.Runner{Limit: 1000, Log: slog.New(slog.DiscardHandler)} }
-
 func TestArgumentsAreTakenAsModelsSendThem(t *testing.T) {
 	const untouched = `{"limit":5}`
-	for sent, want := range map[string]string{
-		``: untouched, `null`: untouched, `""`: untouched, `{"toolCallId":"1","sessionId":"2"}`: untouched,
-		`{"name":null,"count":"","limit":0,"seek":null,"force":false,"colour":"","tags":[],"data":"{}"}`: untouched,
-		`{"name":7,"count":"5","limit":2.0,"force":"True","colour":"RED"}`:                               `{"name":"7","count":5,"limit":2,"force":true,"colour":"red"}`,
-		`"{\"title\":\"[1]\",\"seek\":0}"`:                                                               `{"name":"[1]","limit":5,"seek":0}`,
-		`{"tags":"a, b","data":"{\"id\":1234567890123456789}"}`:                                          `{"limit":5,"tags":["a, b"],"data":{"id":1234567890123456789}}`,
-		`{"count":1234567890123456789,"tags":"[\"<a>\",2]"}`:                                             `{"count":1234567890123456789,"limit":5,"tags":["<a>","2"]}`,
+	for _, pair := range [][2]string{
+		{``, untouched}, {`null`, untouched}, {`""`, untouched}, {`{"toolCallId":"1","sessionId":"2"}`, untouched},
+		{`{"name":null,"count":"","limit":0,"seek":null,"force":false,"colour":"","tags":[],"data":"{}"}`, untouched},
+		{`{"name":7,"count":"5","limit":2.0,"force":"True","colour":"RED"}`, `{"name":"7","count":5,"limit":2,"force":true,"colour":"red"}`},
+		{`"{\"title\":\"[1]\",\"seek\":0}"`, `{"name":"[1]","limit":5,"seek":0}`},
+		{`{"tags":"a, b","data":"{\"id\":1234567890123456789}"}`, `{"limit":5,"tags":["a, b"],"data":{"id":1234567890123456789}}`},
+		{`{"count":1234567890123456789,"tags":"[\"<a>\",2]"}`, `{"count":1234567890123456789,"limit":5,"tags":["<a>","2"]}`},
 	} {
-		servetest.Equal(t, runner().Call(t.Context(), echo(tool.Changes), []byte(sent)), tool.Result{Text: want, Structured: []byte(want)})
+		sent, want := pair[0], pair[1]
+		servetest.Equal(t, call(t, echo(tool.Changes), sent), tool.JSONResult([]byte(want)))
 	}
 }
 
@@ -51,7 +49,7 @@ func TestAListServesForACommaSeparatedString(t *testing.T) {
 		return tool.Content{Text: strings.Join(tool.SplitCommas(in.IDs), "|")}, nil
 	})
 	for _, sent := range []string{`" a,, 2"`, `["a",2]`, `"[\"a\",2]"`} {
-		servetest.Equal(t, runner().Call(t.Context(), split, []byte(`{"ids":`+sent+`}`)).Text, "a|2")
+		servetest.Equal(t, call(t, split, `{"ids":`+sent+`}`).Text(), "a|2")
 	}
 }
 
@@ -61,11 +59,27 @@ func TestWhatCannotBeRepairedIsNamed(t *testing.T) {
 		`{"colour":"blue"}`: "one of red, green", `{"tags":[{}]}`: `"tags[0]" must be a string`, `[1]`: "must be a JSON object",
 		`{"name":"a","title":"b"}`: "the same argument", `{"color":"red"}`: `did you mean "colour"`, `{"recursive":true}`: "nothing was done",
 	} {
-		result := runner().Call(t.Context(), echo(tool.Changes), []byte(sent))
+		result := call(t, echo(tool.Changes), sent)
 		servetest.Equal(t, result.IsError, true)
-		servetest.Contains(t, result.Text, "Error: ", want)
+		servetest.Contains(t, result.Text(), "Error: ", want)
 	}
-	servetest.Equal(t, runner().Call(t.Context(), echo(tool.Reads), []byte(`{"recursive":true}`)).IsError, false)
+}
+
+func TestAToolThatOnlyReadsNamesWhatItIgnored(t *testing.T) {
+	result := call(t, echo(tool.Reads), `{"recursive":true,"-i":1,"nothing":null}`)
+	servetest.Equal(t, result.IsJSON() && !result.IsError, true)
+	servetest.Contains(t, result.Text(), `"note":"Ignored \"recursive\", \"-i\"; the arguments are: name, count,`)
+	servetest.Equal(t, call(t, saying("Plain."), `{}`).Text(), "Plain.")
+	reading := saying("Plain.")
+	reading.Effect = tool.Reads
+	servetest.Equal(t, call(t, reading, `{"x":1}`).Text(), "Plain.\n[Note: Ignored \"x\"; the arguments are: none.]")
+}
+
+func TestAHintIsNeverAnArgumentThatWasGiven(t *testing.T) {
+	servetest.Contains(t, call(t, echo(tool.Reads), `{"names":"b"}`).Text(), `did you mean "name"`)
+	for _, effect := range []tool.Effect{tool.Reads, tool.Changes} {
+		servetest.Lacks(t, call(t, echo(effect), `{"title":"a","names":"b"}`).Text(), "did you mean")
+	}
 }
 
 func TestSchemasHaveOneTypePerNode(t *testing.T) {
@@ -82,9 +96,9 @@ func TestSchemasHaveOneTypePerNode(t *testing.T) {
 func FuzzArguments(f *testing.F) {
 	f.Add(`{"name":7,"count":"1e3","tags":"[1]","data":{"a":[null]}}`)
 	f.Fuzz(func(t *testing.T, sent string) {
-		result := runner().Call(t.Context(), echo(tool.Changes), []byte(sent))
-		if strings.HasPrefix(result.Text, "Error: internal error") || strings.HasPrefix(result.Text, "Error: json:") || utf8.RuneCountInString(result.Text) > 1000 {
-			t.Errorf("%s gave %s", sent, result.Text)
+		text := call(t, echo(tool.Changes), sent).Text()
+		if strings.HasPrefix(text, "Error: internal error") || strings.HasPrefix(text, "Error: json:") || utf8.RuneCountInString(text) > limit {
+			t.Errorf("%s gave %s", sent, text)
 		}
 	})
 }

@@ -43,17 +43,15 @@ type Config struct {
 
 // A Site is what a server puts on the network.
 type Site struct {
-	MCP   *mcp.Server
+	Config
 	Keys  []Key        // besides those of the settings
-	Pages http.Handler // for every other path, behind the same sign-in; may be nil
-	// Cancel ends the calls that outlast the drain.
-	Cancel func()
-	Log    *slog.Logger
+	Pages http.Handler // for every path that the protocol does not use, behind the same sign-in; may be nil
+	Log   *slog.Logger
 }
 
-// Check reports what in the settings would keep the server from starting.
-func (c Config) Check(keys []Key) error {
-	_, err := c.prepare(keys)
+// Check reports what would keep the site from being served.
+func (site *Site) Check() error {
+	_, err := site.prepare(site.Keys)
 	return err
 }
 
@@ -66,7 +64,8 @@ type prepared struct {
 }
 
 func (c Config) prepare(keys []Key) (p prepared, err error) {
-	if p.network, p.address, err = parseAddr(c.Addr); err != nil {
+	p.network, p.address, err = parseAddr(c.Addr)
+	if err != nil {
 		return p, err
 	}
 	if c.NoAuth && !isLocal(p.network, p.address) {
@@ -87,9 +86,10 @@ func (c Config) prepare(keys []Key) (p prepared, err error) {
 	return p, err
 }
 
-// Serve serves the site until ctx ends, and then drains. It tells notices where it listens.
-func (c Config) Serve(ctx context.Context, site Site, notices io.Writer) error {
-	p, err := c.prepare(site.Keys)
+// Serve serves the site until ctx ends. It then lets calls finish, and ends those that take too long with cancelCalls.
+// It tells notices where it listens.
+func (site *Site) Serve(ctx context.Context, protocol *mcp.Server, cancelCalls func(), notices io.Writer) error {
+	p, err := site.prepare(site.Keys)
 	if err != nil {
 		return err
 	}
@@ -109,9 +109,9 @@ func (c Config) Serve(ctx context.Context, site Site, notices io.Writer) error {
 	}
 	fmt.Fprintln(notices, "Serving", where)
 
-	calls := newCalls(site.MCP, c.MaxCalls)
+	calls := newCalls(protocol, site.MaxCalls)
 	server := &http.Server{
-		Handler: p.guard.check(routes(site, p.auth, calls)), TLSConfig: p.tls,
+		Handler: p.guard.check(site.routes(protocol, p.auth, calls)), TLSConfig: p.tls,
 		ReadHeaderTimeout: headerTime, IdleTimeout: idleTime, MaxHeaderBytes: maxHeader,
 		ErrorLog: slog.NewLogLogger(site.Log.Handler(), slog.LevelInfo),
 	}
@@ -125,7 +125,7 @@ func (c Config) Serve(ctx context.Context, site Site, notices io.Writer) error {
 	// Shutdown stops accepting. It never finishes by itself, because streams stay open.
 	go func() { _ = server.Shutdown(context.WithoutCancel(ctx)) }()
 	calls.await(drainTime)
-	site.Cancel()
+	cancelCalls()
 	calls.await(cancelTime)
 	return err
 }
@@ -137,10 +137,10 @@ func serveOn(server *http.Server, listener net.Listener) error {
 	return server.Serve(listener)
 }
 
-func routes(site Site, auth *auth, calls *calls) http.Handler {
+func (site *Site) routes(server *mcp.Server, auth *auth, calls *calls) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	protocol := auth.require(bearer, site.Log, withBody(newTransports(site.MCP, calls)))
+	protocol := auth.require(bearer, site.Log, withBody(newTransports(server, calls)))
 	for _, path := range []string{"/mcp", "/mcp/{$}", "/api/mcp", "/sse"} {
 		mux.Handle(path, protocol)
 	}

@@ -1,0 +1,161 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+const cutNote = "The result was cut to fit MCP_MAX_OUTPUT; narrow the request, or ask for it in parts."
+
+// Bound writes the notes into a result and fits it to the limit. It is the net
+// under every tool: a handler that pages its own result is never cut here.
+func Bound(limit tool.Limit) tool.Step {
+	return func(next tool.Handler) tool.Handler {
+		return func(ctx context.Context, call tool.Call) tool.Result {
+			result := next(ctx, call)
+			// Another server's output schema may forbid fields of ours.
+			fixedFields := call.Tool.Output != nil && call.Tool.Output.Foreign
+			b := bounder{limit: int(limit), fixedFields: fixedFields}
+			return b.bound(result)
+		}
+	}
+}
+
+type bounder struct {
+	limit       int
+	fixedFields bool
+}
+
+func (b bounder) bound(result tool.Result) tool.Result {
+	note := tool.Abbreviate(strings.Join(result.Notes, " "), tool.Aside.Of(b.limit)+tool.NoteRoom)
+	result.Notes = nil
+	if result.ProtocolError != nil && tool.Size(result.ProtocolError) > b.limit {
+		result.ProtocolError = shrink(result.ProtocolError, b.limit) // if nil, the text of the result says it
+	}
+	isJSON := result.IsJSON() && !b.fixedFields
+	var structureCut bool
+	if result.Structured != nil {
+		var fitted []byte
+		fitted, structureCut = b.fitStructure(result.Structured, note)
+		result.Structured = fitted
+		if isJSON && fitted != nil {
+			result.Blocks[0].Set("text", jsontree.NewString(string(fitted)))
+			return result
+		}
+	}
+	const frame = len("\n[Note: ]")
+	size := utf8.RuneCountInString(note)
+	if note != "" {
+		size += frame
+	}
+	for _, block := range result.Blocks {
+		size += blockSize(block)
+	}
+	if size > b.limit || structureCut && b.fixedFields {
+		note = join(note, cutNote)
+		result.Blocks = fitBlocks(result.Blocks, b.limit-frame-utf8.RuneCountInString(note))
+	}
+	if note != "" {
+		result.Blocks = appendNote(result.Blocks, "[Note: "+note+"]")
+	}
+	return result
+}
+
+func join(notes ...string) string { return strings.TrimSpace(strings.Join(notes, " ")) }
+
+// fitStructure returns structured content with the note in it, within the limit, or nil if that is impossible.
+func (b bounder) fitStructure(data []byte, note string) (fitted []byte, cut bool) {
+	if note == "" && utf8.RuneCount(data) <= b.limit {
+		return data, false
+	}
+	root, err := jsontree.Parse(data)
+	if err != nil {
+		return nil, true
+	}
+	takesFields := root.Kind == jsontree.Object && !b.fixedFields
+	room := b.limit
+	if takesFields && note != "" {
+		room -= len(`,"note":""`) + tool.TextSize(note)
+	}
+	cut = tool.Size(root) > room
+	if cut {
+		room -= len(`,"truncated":true,"note":" "`) + len(cutNote)
+		root = shrink(root, room)
+		note = join(note, cutNote)
+	}
+	if root == nil {
+		return nil, true
+	}
+	if takesFields && cut {
+		root.Set("truncated", jsontree.From(true))
+	}
+	if earlier := root.Get("note"); takesFields && note != "" && (earlier == nil || earlier.Kind == jsontree.String) {
+		root.Set("note", jsontree.NewString(join(root.Text("note"), note)))
+	}
+	return root.JSON(), cut
+}
+
+// blockSize is what a block costs a model in characters. Pictures and sound do not reach it as text.
+func blockSize(block *jsontree.Node) int {
+	if text := tool.TextOf(block); text != nil {
+		return utf8.RuneCountInString(text.Value)
+	}
+	if tool.BytesOf(block) != nil {
+		return 0
+	}
+	return tool.Size(block)
+}
+
+// fitBlocks keeps blocks while there is room, cuts the one that passes it, and counts those after it.
+func fitBlocks(blocks []*jsontree.Node, room int) []*jsontree.Node {
+	const leftOutFormat = "[… %d more blocks cut …]"
+	if len(blocks) > 1 {
+		room -= len(fmt.Sprintf(leftOutFormat, len(blocks)))
+	}
+	var kept []*jsontree.Node
+	for _, block := range blocks {
+		size, text := blockSize(block), tool.TextOf(block)
+		switch {
+		case size <= room:
+			kept = append(kept, block)
+			room -= size
+		case text != nil && room >= shortestString:
+			text.Value = cutText(text.Value, room)
+			kept = append(kept, block)
+			room = 0
+		default:
+			room = 0
+		}
+	}
+	if len(kept) < len(blocks) {
+		kept = append(kept, tool.TextBlock(fmt.Sprintf(leftOutFormat, len(blocks)-len(kept))))
+	}
+	return kept
+}
+
+// cutText keeps JSON valid where it can.
+func cutText(text string, room int) string {
+	if root := jsontree.ParseContainer(text); root != nil {
+		if cut := shrink(root, room); cut != nil {
+			return string(cut.JSON())
+		}
+	}
+	return tool.CutMiddle(text, room)
+}
+
+// appendNote ends the last text with the note. JSON would not survive that, so there the note gets a block of its own.
+func appendNote(blocks []*jsontree.Node, note string) []*jsontree.Node {
+	if len(blocks) > 0 {
+		last := blocks[len(blocks)-1].Get("text")
+		if last.Is(jsontree.String) && jsontree.ParseContainer(last.Value) == nil {
+			last.Value += "\n" + note
+			return blocks
+		}
+	}
+	return append(blocks, tool.TextBlock("\n"+note)) // LocalAI joins blocks with nothing between them
+}

@@ -1,0 +1,34 @@
+// Package steps holds what happens to every call between the transport and the
+// tool. Each step is a function that wraps the next; package serve puts them in order.
+package steps
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+// Run is the end of the chain. It runs the tool, and turns a panic into a failure.
+func Run(log *slog.Logger) tool.Handler {
+	return func(ctx context.Context, call tool.Call) (result tool.Result) {
+		var panicked error
+		defer func() {
+			if panicked != nil {
+				result = call.Tool.Fail(panicked)
+			}
+		}()
+		defer tool.Recover(log, &panicked)
+		return call.Tool.Handle(ctx, call)
+	}
+}
+
+// Refuse ends the call of a disabled tool. It comes after the audit, so that refused calls are on record.
+func Refuse(next tool.Handler) tool.Handler {
+	return func(ctx context.Context, call tool.Call) tool.Result {
+		if call.Tool.Refusal != nil {
+			return call.Tool.Fail(call.Tool.Refusal)
+		}
+		return next(ctx, call)
+	}
+}

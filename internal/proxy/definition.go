@@ -1,0 +1,67 @@
+package proxy
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+const maxDescription = 16000
+
+// unusable says why a listed tool cannot be offered to a model, or is nil.
+func unusable(definition *jsontree.Node) error {
+	visibility := definition.Get("_meta").Get("ui").Get("visibility")
+	switch {
+	case !definition.Get("name").Is(jsontree.String) || definition.Text("name") == "":
+		return errors.New("it has no name")
+	case visibility.Is(jsontree.Array) && !holds(visibility.Children, "model"):
+		return errors.New("it is for the server's own app only")
+	case definition.Get("execution").Text("taskSupport") == "required":
+		return errors.New("it runs only as a task")
+	}
+	return nil
+}
+
+func holds(list []*jsontree.Node, value string) bool {
+	return slices.ContainsFunc(list, func(item *jsontree.Node) bool { return item.Value == value })
+}
+
+// newTool makes a tool that calls the server. One of this project's repairs its own arguments, and knows their aliases.
+func (s *Server) newTool(definition *jsontree.Node, own bool) tool.Tool {
+	name, hints := definition.Text("name"), definition.Get("annotations")
+	t := tool.Tool{
+		Spec: tool.Spec{
+			Name: name, Description: definition.Text("description"), Input: ParseSchema(definition.Get("inputSchema")),
+			Idempotent: hints.Text("idempotentHint") == "true", OpenWorld: hints.Text("openWorldHint") != "false",
+		},
+		Definition: definition.JSON(),
+		Handle:     relay{s, name, own}.handle,
+	}
+	if hints.Text("readOnlyHint") == "true" {
+		t.Effect = tool.Reads
+	} else if hints.Text("destructiveHint") == "false" {
+		t.Effect = tool.Adds
+	}
+	for _, secret := range definition.Get("_meta").List(serve.SecretsKey) {
+		t.Input.SecretKeys = append(t.Input.SecretKeys, secret.Value)
+	}
+	if !own && !s.Verbatim {
+		// The output schema is not passed on, as it is not portable, and a result that has been cut might not fit it.
+		t.Description = tool.Abbreviate(cmp.Or(t.Description, definition.Text("title"), name), maxDescription)
+		return t
+	}
+	// Clients refuse the whole list over one schema that is not of an object.
+	input := definition.Get("inputSchema")
+	if !input.Is(jsontree.Object) {
+		input = jsontree.NewObject()
+	}
+	t.Input.Verbatim = input.Set("type", jsontree.NewString("object")).JSON()
+	if output := definition.Get("outputSchema"); output.Text("type") == "object" {
+		t.Output = &tool.Schema{Verbatim: output.JSON(), Foreign: !own}
+	}
+	return t
+}
