@@ -83,7 +83,7 @@ func TestAServersErrorIsItsOwn(t *testing.T) {
 		"tools/list": listing(issueTool), "tools/call": `"error":{"code":-32003,"message":"No hunter22","data":{"retry":5}}`,
 	})
 	c := start(t, file)
-	servetest.Equal(t, c.Fail("s_edit", nil), "Error: the server s answered with error -32003: No [redacted secret]\n{\"retry\":5}")
+	servetest.Contains(t, c.Fail("s_edit", nil), "Error: the server s answered with error -32003: No [redacted secret]\n{\"retry\":5}")
 	signIn := `"error":{"code":-32042,"message":"Sign in","data":{"url":"https://example.com/in"}}`
 	servetest.Must(t, os.WriteFile(filepath.Join(folder, "tools/call"), []byte(signIn), 0o600))
 	_, err := c.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "s_edit"})

@@ -38,7 +38,7 @@ func tailText(raw []byte, room int) (text string, used int) {
 	for excess := textSize(raw) - room; excess > 0 && len(raw) > 0; {
 		_, width, size := next(raw)
 		raw = raw[width:]
-		excess = excess - size
+		excess -= size
 	}
 	return Text(raw, room)
 }
@@ -48,7 +48,7 @@ func textSize(raw []byte) int {
 	for len(raw) > 0 {
 		_, width, size := next(raw)
 		raw = raw[width:]
-		total = total + size
+		total += size
 	}
 	return total
 }

@@ -145,7 +145,7 @@ func (j *Job) Unread(limit tool.Limit, asBase64, final bool) (o proc.Output, los
 	}
 	j.readTo = readTo
 	o = proc.Render(captures[0], captures[1], limit.Room(), asBase64)
-	o.StdoutOffset = o.StdoutOffset + starts[0]
-	o.StderrOffset = o.StderrOffset + starts[1]
+	o.StdoutOffset += starts[0]
+	o.StderrOffset += starts[1]
 	return o, lost, nil
 }

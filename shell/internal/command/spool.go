@@ -69,7 +69,7 @@ func (s *Spool) around(data []byte, offset int64, transfer func([]byte, int64) (
 			return err
 		}
 		data = data[n:]
-		offset = offset + int64(n)
+		offset += int64(n)
 	}
 	return nil
 }

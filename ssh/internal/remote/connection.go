@@ -76,7 +76,7 @@ func (c *connection) isRetired() bool {
 func (c *connection) count(change int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.channels = c.channels + change
+	c.channels += change
 	c.lastUsed = time.Now()
 	if c.retired && c.channels == 0 {
 		go c.client.Close()
