@@ -27,14 +27,29 @@ func choose(volume, name string, environ settings.Environ) string {
 	if _, err := os.Lstat(onVolume); err == nil || writable(volume) == nil {
 		return onVolume
 	}
-	if folder := environ.Get("XDG_DATA_HOME"); filepath.IsAbs(folder) {
-		return filepath.Join(folder, "mcps", name)
-	}
-	if home := environ.Home(); home != "" {
-		return filepath.Join(home, ".local", "share", "mcps", name)
+	if folder := userFolder(environ, "XDG_DATA_HOME", ".local/share"); folder != "" {
+		return filepath.Join(folder, name)
 	}
 	// An error that names /data is better than a store in whatever folder the client started in.
 	return onVolume
+}
+
+// Cache returns the folder for what can be made again, or "" if the user has no home.
+func Cache(environ settings.Environ) string { return userFolder(environ, "XDG_CACHE_HOME", ".cache") }
+
+// State returns the folder for what is kept only for a while, or "" if the user has no home.
+func State(environ settings.Environ) string {
+	return userFolder(environ, "XDG_STATE_HOME", ".local/state")
+}
+
+func userFolder(environ settings.Environ, setting, inHome string) string {
+	if folder := environ.Get(setting); filepath.IsAbs(folder) {
+		return filepath.Join(folder, "mcps")
+	}
+	if home := environ.Home(); home != "" {
+		return filepath.Join(home, inHome, "mcps")
+	}
+	return ""
 }
 
 // CheckWritable is for doctor: it reports whether files could be made in

@@ -1,0 +1,155 @@
+package document
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// maxExpanded bounds the XML that is read from one Office file.
+	maxExpanded = 256 << 20
+	// Real parts shrink by a factor of 5 to 50. One that passes both of these is a bomb.
+	bombRatio = 200
+	bombSize  = 4 << 20
+)
+
+// An archive is an Office file: XML parts in a zip file, which name each other in lists of relations.
+type archive struct {
+	parts    map[string]*zip.File // by name, in lower case
+	expanded uint64
+}
+
+func readOffice(ctx context.Context, file *io.SectionReader, out *output) error {
+	zipped, err := zip.NewReader(file, file.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked, so names do no harm
+		return errors.New("it starts as an Office or zip file, but its end is missing or garbled")
+	}
+	a := &archive{parts: map[string]*zip.File{}}
+	for _, part := range zipped.File {
+		a.parts[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/"))] = part
+	}
+	if a.parts["mimetype"] != nil && a.parts["content.xml"] != nil {
+		return fmt.Errorf("%w: it is an OpenDocument file; save it as .docx, .xlsx, .pptx or PDF", ErrUnsupported)
+	}
+	top, err := a.relations(ctx, "")
+	if err != nil {
+		return err
+	}
+	main := top.first("officeDocument")
+	switch folder, _, _ := strings.Cut(strings.ToLower(main), "/"); {
+	case strings.HasSuffix(main, ".bin"):
+		return fmt.Errorf("%w: it is a binary workbook; save it as .xlsx", ErrUnsupported)
+	case folder == "word":
+		return readWord(ctx, a, main, out)
+	case folder == "xl":
+		return readWorkbook(ctx, a, main, out)
+	case folder == "ppt":
+		return readPresentation(ctx, a, main, out)
+	}
+	return ErrUnknown
+}
+
+// each calls visit with the outermost elements of a part that have one of the
+// names. Only one is in memory at a time. A part called "" has none.
+func (a *archive) each(ctx context.Context, name string, visit func(*element) error, elements ...string) error {
+	if name == "" {
+		return nil
+	}
+	part := a.parts[strings.ToLower(name)]
+	if part == nil {
+		return fmt.Errorf("its part %.100s is missing", name)
+	}
+	// The stated size can be trusted: package zip fails a part that is longer.
+	size := part.UncompressedSize64
+	a.expanded += min(size, maxExpanded+1)
+	if a.expanded > maxExpanded {
+		return fmt.Errorf("%w: it expands to more than %d MiB", ErrTooLarge, maxExpanded>>20)
+	}
+	if size > bombSize && size/bombRatio > part.CompressedSize64 {
+		return fmt.Errorf("%w: a part of it expands more than %d times, as an archive bomb does", ErrTooLarge, bombRatio)
+	}
+	content, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return eachElement(ctx, content, elements, visit)
+}
+
+// all returns the outermost elements of a small part that have one of the names.
+func (a *archive) all(ctx context.Context, name string, elements ...string) (found []*element, err error) {
+	size := 0
+	err = a.each(ctx, name, func(e *element) error {
+		found = append(found, e)
+		size += e.size
+		if size > maxElements {
+			return errTooComplex
+		}
+		return nil
+	}, elements...)
+	return found, err
+}
+
+// A relation leads from a part to another, or to an address outside.
+type relation struct {
+	kind   string // the last word of its type, such as "styles"
+	target string
+}
+
+// relations are those of one part, by id.
+type relations map[string]relation
+
+// relations reads those of a part or, given "", of the archive itself.
+func (a *archive) relations(ctx context.Context, part string) (relations, error) {
+	folder, name := path.Split(part)
+	list := folder + "_rels/" + name + ".rels"
+	if a.parts[strings.ToLower(list)] == nil {
+		return nil, nil
+	}
+	listed, err := a.all(ctx, list, "Relationship")
+	found := relations{}
+	for _, e := range listed {
+		target := e.attr("Target")
+		if e.attr("TargetMode") != "External" {
+			target = partName(folder, target)
+		}
+		found[e.attr("Id")] = relation{kind: path.Base(e.attr("Type")), target: target}
+	}
+	return found, err
+}
+
+func partName(folder, target string) string {
+	if unescaped, err := url.PathUnescape(target); err == nil {
+		target = unescaped
+	}
+	if fromTop, absolute := strings.CutPrefix(target, "/"); absolute {
+		return fromTop
+	}
+	return path.Join(folder, target)
+}
+
+// targets returns those of a kind, by name.
+func (r relations) targets(kind string) (names []string) {
+	for _, related := range r {
+		if related.kind == kind {
+			names = append(names, related.target)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// first returns the target of a kind that a part has at most one of, or "".
+func (r relations) first(kind string) string {
+	if names := r.targets(kind); len(names) > 0 {
+		return names[0]
+	}
+	return ""
+}
