@@ -43,7 +43,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	g := &gateway{plan: p, env: env, startWait: c.StartWait}
 	g.pool = proxy.NewPool(p.servers, proxy.Options{
 		Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets, Prefix: env.Common.Prefix,
-		Questions: true, Changed: g.publish, Updated: g.announce,
+		ResultFormat: env.Common.ResultFormat, Questions: true, Changed: g.publish, Updated: g.announce,
 	})
 	env.Site.Keys = p.tokens()
 	for _, key := range env.Site.Keys {

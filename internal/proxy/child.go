@@ -38,7 +38,7 @@ func (s *Server) environment() []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return !strings.Contains(inherited, " "+strings.ToUpper(name)+" ")
 	})
-	env = append(env, fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit))
+	env = append(env, fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit), "MCP_RESULT_FORMAT="+s.pool.options.ResultFormat)
 	for name, value := range s.Env {
 		env = append(env, name+"="+value)
 	}

@@ -115,6 +115,7 @@ func (r relay) result(reply *jsontree.Node) tool.Result {
 		result.Structured = structured.JSON()
 	}
 	if r.own || r.server.Verbatim {
+		result.NotesWritten = r.own
 		return result
 	}
 	// Some clients show only the first text, and others only the structure, even at the cost of a picture.

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/stdio"
+	"github.com/mcps/mcps/internal/mcp/steps"
 )
 
 // call runs one tool through a real client, joined to the server by pipes.
@@ -65,7 +66,7 @@ func callOnce(ctx context.Context, transport mcp.Transport, params *mcp.CallTool
 
 func reportsNoSuccess(result *mcp.CallToolResult) bool {
 	fields, _ := result.StructuredContent.(map[string]any)
-	return fields["success"] == false
+	return fields["success"] == false || result.Meta[steps.UnsuccessfulKey] == true
 }
 
 // parseArguments reads key=value words, a JSON object, or "-" for one on stdin.

@@ -18,6 +18,7 @@ func TestCommands(t *testing.T) {
 		{"", "tools", 0, "echo: Say it back.\n  text  string, required"},
 		{"", "call echo text=a=b", 0, `{"text":"a=b"}`},
 		{"", `call echo {"text":5}`, 0, `{"text":"5"}`},
+		{"MCP_RESULT_FORMAT=Text", "call sleep seconds=0", 0, "slept\n"},
 		{"", "call echo", 1, `"text" is required`},
 		{"", "call echo text", 2, "key=value"},
 		{"", "call nothing", 1, "the tools are: echo, crash, sleep"},
@@ -49,4 +50,12 @@ func TestSettingsChooseAndRenameTools(t *testing.T) {
 	c.OK("s_echo", servetest.Args{"text": "a"})
 	c.Fail("s_crash", nil, "unknown tool")
 	c.Fail("sleep", nil, "unknown tool")
+}
+
+func TestPlainTextComesAlone(t *testing.T) {
+	c := servetest.Start(t, sample(nil), "MCP_RESULT_FORMAT=text")
+	list, err := c.Session.ListTools(t.Context(), nil)
+	servetest.Must(t, err)
+	reply := c.Call(t.Context(), "sleep", servetest.Args{"seconds": 0})
+	servetest.Equal(t, []any{list.Tools[0].OutputSchema, reply.Result.StructuredContent, reply.Text}, []any{nil, nil, "text: slept"})
 }

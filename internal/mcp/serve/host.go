@@ -38,7 +38,11 @@ type Host struct {
 
 // chain is the way of every call. A call goes down this list, and its result comes back up.
 func (env Env) chain(needsYes func(tool.Tool) bool) tool.Handler {
-	return tool.Chain(steps.Run(env.Log),
+	last := steps.Run(env.Log)
+	if env.Common.ResultFormat == textFormat {
+		last = steps.PlainText(last)
+	}
+	return tool.Chain(last,
 		steps.Audit(steps.AuditLog(env.Common.AuditLog), env.Secrets, env.Log),
 		steps.Bound(env.Limit),
 		steps.Hide(env.Secrets), // before a result is cut, which could leave half of a secret

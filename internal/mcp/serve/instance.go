@@ -23,7 +23,8 @@ type Common struct {
 	Confirm  []string `env:"MCP_CONFIRM" is:"strict" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
 	Prefix   string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
 
-	MaxOutput int `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
+	MaxOutput    int    `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
+	ResultFormat string `env:"MCP_RESULT_FORMAT" default:"json" enum:"json,text" help:"json for programs, or text, which costs a model fewer tokens."`
 
 	AuditLog  settings.Path `env:"MCP_AUDIT_LOG" help:"Append a line of JSON per call to this file."`
 	LogLevel  slog.Level    `env:"MCP_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. Logs go to stderr."`

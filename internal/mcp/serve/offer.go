@@ -12,6 +12,9 @@ import (
 // allChanges, in MCP_CONFIRM, stands for every tool that is not read-only.
 const allChanges = "changes"
 
+// textFormat is the value of MCP_RESULT_FORMAT for plain text.
+const textFormat = "text"
+
 // offer applies the common settings to a server's tools. It leaves out, and reports, those whose names cannot be used.
 func (c Common) offer(tools []tool.Tool) ([]tool.Tool, error) {
 	var offered []tool.Tool
@@ -31,9 +34,17 @@ func (c Common) offer(tools []tool.Tool) ([]tool.Tool, error) {
 			continue
 		}
 		taken[t.Name] = true
-		offered = append(offered, t)
+		offered = append(offered, c.Formatted(t))
 	}
 	return offered, errors.Join(problems...)
+}
+
+// Formatted returns the tool without its output schema if results are plain text.
+func (c Common) Formatted(t tool.Tool) tool.Tool {
+	if c.ResultFormat == textFormat {
+		t.Output = nil
+	}
+	return t
 }
 
 // Prefixed returns the tool under MCP_TOOL_PREFIX. Each of its names works with the prefix and without.

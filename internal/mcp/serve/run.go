@@ -36,7 +36,7 @@ func (s Server[Config]) Run(ctx context.Context, p Process) int {
 }
 
 func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
-	p, err := applyFlags(p, s.Settings())
+	p, err := s.applyFlags(p)
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,9 @@ func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
 		return nil
 	case command == "doctor":
 		return s.doctor(ctx, p)
+	}
+	if command == "call" && isTerminal(p.Stdout) && p.Environ.Get("MCP_RESULT_FORMAT") == "" {
+		p.Environ = append(p.Environ, "MCP_RESULT_FORMAT="+textFormat)
 	}
 	in, err := s.load(p)
 	if err != nil {
@@ -89,8 +92,11 @@ func (in *instance[Config]) run(ctx context.Context, command string, p Process) 
 func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-help" || arg == "-h" }
 
 // applyFlags moves each flag that stands for a setting from the arguments into the environment.
-func applyFlags(p Process, all []settings.Setting) (Process, error) {
-	args := p.Args
+func (s Server[Config]) applyFlags(p Process) (Process, error) {
+	if len(p.Args) == 0 {
+		return p, nil
+	}
+	args, all := p.Args, s.Settings()
 	p.Args = nil
 	p.Environ = slices.Clone(p.Environ)
 	for i := 0; i < len(args); i++ {

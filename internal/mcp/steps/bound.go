@@ -32,7 +32,9 @@ type bounder struct {
 }
 
 func (b bounder) bound(result tool.Result) tool.Result {
-	note := tool.Abbreviate(strings.Join(result.Notes, " "), tool.Aside.Of(b.limit)+tool.NoteRoom)
+	// A note is one line, so that nothing which it quotes can end it.
+	note := strings.Join(strings.Fields(strings.Join(result.Notes, " ")), " ")
+	note = tool.CutMiddle(note, tool.Aside.Of(b.limit)+tool.NoteRoom)
 	result.Notes = nil
 	if result.ProtocolError != nil && tool.Size(result.ProtocolError) > b.limit {
 		result.ProtocolError = shrink(result.ProtocolError, b.limit) // if nil, the text of the result says it

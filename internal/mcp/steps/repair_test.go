@@ -37,7 +37,7 @@ func TestArgumentsAreTakenAsModelsSendThem(t *testing.T) {
 		{`{"count":1234567890123456789,"tags":"[\"<a>\",2]"}`, `{"count":1234567890123456789,"limit":5,"tags":["<a>","2"]}`},
 	} {
 		sent, want := pair[0], pair[1]
-		servetest.Equal(t, call(t, echo(tool.Changes), sent), tool.JSONResult([]byte(want)))
+		servetest.Equal(t, call(t, echo(tool.Changes), sent).Text(), want)
 	}
 }
 

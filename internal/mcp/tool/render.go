@@ -17,6 +17,12 @@ type Content struct {
 	Fields any
 }
 
+// A PlainTexter is a result type with a layout of its own for MCP_RESULT_FORMAT=text.
+// It leaves out its error, its note and its paging fields, which the core words.
+type PlainTexter interface {
+	PlainText() string
+}
+
 // Status is embedded in a result and filled from the handler's error. A result
 // that can be unsuccessful without the call failing, as a command's can,
 // declares a "success" field of its own instead.
@@ -54,6 +60,7 @@ func (t Tool) render(out any, failure error) Result {
 		data = root.JSON()
 	}
 	result := JSONResult(data)
+	result.Value = out
 	result.IsError = failure != nil
 	return result
 }

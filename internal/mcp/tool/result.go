@@ -17,6 +17,10 @@ type Result struct {
 	Meta       *jsontree.Node // the result's _meta, or nil
 	// Notes say what a step has dropped or changed. The step that bounds the result writes them into it.
 	Notes []string
+	// NotesWritten says that the text comes from a server that has written its own notes into it.
+	NotesWritten bool
+	// Value is what a typed handler returned.
+	Value any
 	// Question, if set, is sent instead of all the above.
 	Question *Question
 	// ProtocolError, if set, is a JSON-RPC error object to send instead of the result.
