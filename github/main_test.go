@@ -140,6 +140,20 @@ func TestSearch(t *testing.T) {
 	c.Fail("search_issues", object{"query": "x", "repo": "o/missing"}, "cannot be searched")
 }
 
+func TestSearchWithATokenThatNeedsAKind(t *testing.T) {
+	c, fake := start(t)
+	fake.Override("/search", func(w http.ResponseWriter, r *http.Request) {
+		if q := r.FormValue("q"); !strings.Contains(q, "is:issue") && !strings.Contains(q, "is:pull-request") {
+			refuse(w, http.StatusUnprocessableEntity, "Query must include 'is:issue' or 'is:pull-request'")
+			return
+		}
+		fakeSearch(w, r)
+	})
+	servetest.Contains(t, c.OK("search_issues", object{"query": "crash"}), `"count":20`, "issues only; add is:pr")
+	servetest.Lacks(t, c.OK("search_issues", object{"query": "crash is:pr"}), "issues only")
+	servetest.Equal(t, fake.Requests("")[3].Query.Get("q"), "crash is:pr is:pull-request")
+}
+
 func TestGetFile(t *testing.T) {
 	c, fake := start(t)
 	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "./app/[...a] #?.js"}), `"content":"é\n"`)

@@ -3,7 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
+	"slices"
 	"strings"
+
+	"github.com/mcps/mcps/internal/httpclient"
 
 	"github.com/google/go-github/v66/github"
 
@@ -54,9 +58,53 @@ func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, 
 	if err != nil {
 		return searchResult{}, err
 	}
+	matches, incomplete, err := h.findIssues(ctx, terms, args)
+	var notes []string
+	// With a fine-grained token or an app's, GitHub refuses a search that does not choose between issues and pull requests.
+	if kind, note := missingKind(terms); kind != "" && httpclient.Status(err) == http.StatusUnprocessableEntity {
+		matches, incomplete, err = h.findIssues(ctx, terms+" "+kind, args)
+		notes = append(notes, note)
+	}
+	if err != nil {
+		return searchResult{}, h.failure("search", err)
+	}
+
+	var result searchResult
+	result.Issues, result.Page = matches.fit(h.room)
+	switch {
+	case incomplete:
+		notes = append(notes, "GitHub ran out of time, so some matches may be missing.")
+	case result.Total == 0:
+		notes = append(notes, "Nothing matches.")
+	case result.Total > searchDepth:
+		notes = append(notes, "GitHub gives only the first 1000 matches; narrow the query to reach others.")
+	}
+	result.Note = strings.TrimSpace(strings.Join(notes, " "))
+	return result, nil
+}
+
+// missingKind returns the qualifier that chooses what the terms seem to ask for, unless they have one.
+func missingKind(terms string) (qualifier, note string) {
+	words := strings.Fields(strings.ToLower(terms))
+	has := func(qualifiers ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(qualifiers, word) })
+	}
+	switch {
+	case has("is:issue", "is:pull-request"):
+		return "", ""
+	case has("is:pr", "type:pr", "is:merged", "is:unmerged", "is:draft", "draft:true"):
+		return "is:pull-request", ""
+	case has("type:issue"):
+		return "is:issue", ""
+	}
+	return "is:issue", "This token searches one kind at a time, so these are issues only; add is:pr for pull requests."
+}
+
+// findIssues also reports whether GitHub ran out of time.
+func (h *hub) findIssues(ctx context.Context, terms string, args searchArgs) (matches listing[match], incomplete bool, err error) {
+	order := strings.TrimPrefix(args.Sort, "relevance") // GitHub's default has no name
 	var last *github.IssuesSearchResult
-	matches, err := lister[match](func(page github.ListOptions) (_ []match, resp *github.Response, err error) {
-		order := strings.TrimPrefix(args.Sort, "relevance") // GitHub's default has no name
+	matches, err = lister[match](func(page github.ListOptions) (_ []match, resp *github.Response, err error) {
 		last, resp, err = h.api.Search.Issues(ctx, terms, &github.SearchOptions{Sort: order, ListOptions: page})
 		if err != nil {
 			return nil, nil, err
@@ -69,20 +117,6 @@ func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, 
 	if err == nil && last.Total == nil {
 		err = h.web.Unexpected("is not a search result")
 	}
-	if err != nil {
-		return searchResult{}, h.failure("search", err)
-	}
-
-	var result searchResult
 	matches.total = last.GetTotal()
-	result.Issues, result.Page = matches.fit(h.room)
-	switch {
-	case last.GetIncompleteResults():
-		result.Note = "GitHub ran out of time, so some matches may be missing."
-	case result.Total == 0:
-		result.Note = "Nothing matches."
-	case result.Total > searchDepth:
-		result.Note = "GitHub gives only the first 1000 matches; narrow the query to reach others."
-	}
-	return result, nil
+	return matches, last.GetIncompleteResults(), err
 }
