@@ -73,6 +73,19 @@ func TestUnansweredNeedsTheReplies(t *testing.T) {
 	servetest.Equal(t, len(fake.Requests("/4/tweets")), 0)
 }
 
+func TestUnansweredSaysWhenXLeavesOutTheReferences(t *testing.T) {
+	c, fake := start(t)
+	ownPost := func(fields string) {
+		fake.Override("/1/tweets", webtest.Reply(http.StatusOK, `{"data":[{"id":"9","text":"Thanks"`+fields+`}],"meta":{}}`))
+	}
+	for _, fields := range []string{"", `,"created_at":"2026-01-01T00:00:00Z","in_reply_to_user_id":"2"`} {
+		ownPost(fields)
+		c.Fail("get_unanswered_mentions", object{}, "cannot tell which mentions have replies", "get_timeline")
+	}
+	ownPost(`,"created_at":"2026-01-01T00:00:00Z"`) // it is no reply
+	servetest.Lacks(t, c.OK("get_unanswered_mentions", object{}), `"tweets":[]`)
+}
+
 func TestEmptyUnknownAndProtectedDiffer(t *testing.T) {
 	c, fake := start(t)
 	servetest.Equal(t, c.OK("get_tweets", object{"user_id": "4"}), `{"tweets":[],"count":0,"truncated":false}`)

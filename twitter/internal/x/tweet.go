@@ -20,6 +20,8 @@ type Tweet struct {
 	InReplyTo      string   `json:"in_reply_to_tweet_id,omitempty"`
 	Quotes         string   `json:"quoted_tweet_id,omitempty"`
 	Retweets       string   `json:"retweeted_tweet_id,omitempty"`
+
+	isReply bool // even if X does not say to what
 }
 
 func (t Tweet) id() string { return t.ID }
@@ -30,6 +32,7 @@ type wireTweet struct {
 	ID              string
 	AuthorID        string      `json:"author_id"`
 	CreatedAt       string      `json:"created_at"`
+	RepliesToUser   string      `json:"in_reply_to_user_id"`
 	Metrics         Metrics     `json:"public_metrics"`
 	NoteTweet       *wireText   `json:"note_tweet"`
 	NotePost        *wireText   `json:"note_post"`
@@ -99,6 +102,7 @@ func (c *Client) tweet(w wireTweet, with includes) Tweet {
 		AuthorID:  w.AuthorID,
 		CreatedAt: w.CreatedAt,
 		Metrics:   w.Metrics.withTweetNames(),
+		isReply:   w.RepliesToUser != "",
 	}
 	if i := slices.IndexFunc(with.Users, func(u User) bool { return u.ID == w.AuthorID }); i >= 0 {
 		author := c.remember(with.Users[i])

@@ -3,9 +3,11 @@ package x
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -62,13 +64,21 @@ func (c *Client) Unanswered(ctx context.Context, userID string, since time.Time,
 // repliedTo returns the ids of the posts that an account has replied to since start.
 func (c *Client) repliedTo(ctx context.Context, userID, start string) (map[string]bool, error) {
 	feed := PostsBy(userID)
-	feed.query = url.Values{"start_time": {start}, "exclude": {"retweets"}, "tweet.fields": {"referenced_tweets"}}
+	feed.query = url.Values{
+		"start_time":   {start},
+		"exclude":      {"retweets"},
+		"tweet.fields": {"referenced_tweets,created_at,in_reply_to_user_id"},
+	}
 	ids := map[string]bool{}
 	want := Want{Count: MaxPage, Room: math.MaxInt}
 	for range maxOwnPages {
 		page, err := c.Tweets(ctx, feed, want)
 		if err != nil {
 			return nil, fmt.Errorf("cannot tell which mentions have replies: %w", err)
+		}
+		if lackReferences(page.Items) {
+			return nil, errors.New("cannot tell which mentions have replies: X left out what the account's posts reply to. " +
+				"get_timeline with timeline_type mentions lists them all")
 		}
 		for _, post := range page.Items {
 			ids[post.InReplyTo] = true
@@ -79,4 +89,13 @@ func (c *Client) repliedTo(ctx context.Context, userID, start string) (map[strin
 		}
 	}
 	return nil, fmt.Errorf("cannot tell which mentions have replies: the account has over %d posts in that time", maxOwnPages*MaxPage)
+}
+
+// lackReferences reports whether X has ignored the request for referenced_tweets. A post that is no reply has none either,
+// so the sign is a reply without them, or the lack of created_at, which every post has.
+func lackReferences(posts []Tweet) bool {
+	if slices.ContainsFunc(posts, func(t Tweet) bool { return t.InReplyTo != "" }) {
+		return false
+	}
+	return slices.ContainsFunc(posts, func(t Tweet) bool { return t.isReply || t.CreatedAt == "" })
 }
