@@ -70,7 +70,13 @@ func (x *exchange) attempt(ctx context.Context, use func(*http.Response) error) 
 		body, _ := io.ReadAll(io.LimitReader(raw, maxErrorBody))
 		return x.refusal(resp, body)
 	}
-	resp.Body = &cappedBody{raw: raw, left: x.MaxReply, end: x.end, explain: func(err error) error { return x.failed(ctx, err) }}
+	decoded, err := x.decompress(ctx, resp)
+	if err != nil {
+		raw.Close()
+		return err
+	}
+	explain := func(err error) error { return x.failed(ctx, err) }
+	resp.Body = &cappedBody{decoded: decoded, raw: raw, left: x.MaxReply, end: x.end, explain: explain}
 	if err := use(resp); err != nil {
 		raw.Close()
 		return err
@@ -116,14 +122,15 @@ func retryAfter(h http.Header, now time.Time) time.Time {
 
 // A cappedBody fails past its size, and ends the call when it is closed.
 type cappedBody struct {
-	raw     io.ReadCloser
+	decoded io.Reader
+	raw     io.Closer
 	left    int64
 	end     func()
 	explain func(error) error
 }
 
 func (b *cappedBody) Read(p []byte) (int, error) {
-	n, err := b.raw.Read(p)
+	n, err := b.decoded.Read(p)
 	if int64(n) > b.left {
 		n = int(b.left)
 		err = errTooLarge

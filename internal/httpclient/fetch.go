@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // A Fetcher gets URLs that a model chose. It holds no credentials, follows
@@ -22,6 +25,14 @@ func NewFetcher(guard Guard, limits Service) *Fetcher {
 	direct.Proxy = nil
 	direct.DialContext = guard.DialContext
 	return &Fetcher{limits, &http.Client{Transport: guarded{guard, direct, newTransport()}, CheckRedirect: followAnywhere}}
+}
+
+// WithCookies returns a Fetcher that starts with no cookies and keeps those that it is sent.
+// Some sites redirect to a page that sets one, and back.
+func (f *Fetcher) WithCookies() *Fetcher {
+	client := *f.http
+	client.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
+	return &Fetcher{f.limits, &client}
 }
 
 // Open gets a URL, as Client.Open does. The response's Request has the final URL.
