@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/mcps/mcps/internal/httpclient"
 )
@@ -27,14 +26,9 @@ func newDuckDuckGo(c config) duckDuckGo {
 }
 
 func (duckDuckGo) firstRequest(q query) url.Values {
-	words := strings.Fields(q.text)
-	for i, word := range words {
-		// Unquoted, a !bang redirects to another site.
-		if len(word) > 1 && word[0] == '!' {
-			words[i] = "'" + word + "'"
-		}
-	}
-	form := url.Values{"q": {strings.Join(words, " ")}, "b": {""}}
+	// Unquoted, a !bang redirects to another site.
+	isBang := func(word string) bool { return len(word) > 1 && word[0] == '!' }
+	form := url.Values{"q": {quoteWords(q.text, isBang)}, "b": {""}}
 	if q.region != "" {
 		form.Set("kl", string(q.region))
 	}

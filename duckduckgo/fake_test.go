@@ -82,17 +82,41 @@ func fakeResults(q string, from int) string {
 	return strings.Join(page, "\n") + "</div>"
 }
 
+// newFakeSearXNG answers as SearXNG 9fea41204 did with two engines, of which "bad" always fails.
 func newFakeSearXNG(t *testing.T) *webtest.Fake {
-	return webtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /config", webtest.Reply(http.StatusOK, `{"engines":[
+		{"name":"good","categories":["general"],"enabled":true,"paging":true},
+		{"name":"bad","categories":["general"],"enabled":true,"paging":true},
+		{"name":"currency","categories":["general"],"enabled":true,"paging":false}]}`))
+	mux.HandleFunc("GET /search", func(w http.ResponseWriter, r *http.Request) {
 		page, _ := strconv.Atoi(r.FormValue("pageno"))
-		if r.URL.Path != "/search" || r.FormValue("format") != "json" || page < 1 {
+		if r.FormValue("format") != "json" || page < 1 {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
+		isCommand := func(word string) bool { return slices.Contains([]string{"<500", ":is", "!x", "!!"}, word) }
+		q := strings.Join(slices.DeleteFunc(strings.Fields(r.FormValue("q")), isCommand), " ")
 		hits := []object{}
-		for i := page*3 - 3; i < min(page*3, 6); i++ {
-			hits = append(hits, object{"title": fmt.Sprint("Hit ", i), "content": "Text", "url": fmt.Sprint("https://example.org/", i)})
+		reply := object{"answers": []any{}, "infoboxes": []any{}, "unresponsive_engines": [][]string{{"bad", "HTTP error"}}}
+		switch q {
+		case "nothing":
+		case "all fail":
+			reply["unresponsive_engines"] = [][]string{{"bad", "HTTP error"}, {"good", "HTTP error"}}
+		case "md5 abc":
+			reply["answers"] = []object{{"url": nil, "template": "answer/legacy.html", "answer": "md5 hash digest: 9001"}}
+		case "ada":
+			reply["infoboxes"] = []object{{
+				"infobox": "Ada Lovelace", "id": "https://example.org/ada", "content": "English mathematician", "url": nil,
+				"attributes": []object{{"label": "Born", "value": "1815"}},
+			}}
+		default:
+			for i := page*3 - 3; i < min(page*3, 6); i++ {
+				hits = append(hits, object{"title": fmt.Sprint("Hit ", i), "content": q, "url": fmt.Sprint("https://example.org/", i)})
+			}
 		}
-		webtest.JSON(w, http.StatusOK, object{"results": hits, "unresponsive_engines": []any{}})
-	}))
+		reply["results"] = hits
+		webtest.JSON(w, http.StatusOK, reply)
+	})
+	return webtest.Serve(t, mux)
 }

@@ -1,9 +1,15 @@
 package main
 
 import (
+	"compress/flate"
+	"compress/zlib"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"os"
 	"strings"
 	"testing"
 
@@ -40,6 +46,7 @@ func TestFetchDecodesTheDeclaredCharset(t *testing.T) {
 		{"text/html", "<!--" + strings.Repeat("-", 2000) + "><p>café", "café"},
 		{"text/html", "<meta charset=iso-2022-jp><p>\x1b$BF|K\\\x1b(B", "日本"},
 		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
+		{"text/html; charset=iso-8859-1", `[{"a_b": "Vec<é>"}]`, `[{"a_b": "Vec<é>"}]`},
 		{"application/json", `{"a":"<é>"}`, `{"a":"<é>"}`},
 	} {
 		site.Override("/page", page(tc.contentType, tc.body))
@@ -69,7 +76,7 @@ func TestFetchFailures(t *testing.T) {
 		"is unreachable":              webtest.HangUp,
 		"too large":                   webtest.Flood,
 		"rate limit":                  webtest.Echo(http.StatusTooManyRequests),
-		"application/pdf":             page("application/pdf", "%PDF-1.7"),
+		"image/png":                   page("image/png", "\x89PNG\r\n\x1a\n"),
 		"cannot read the page's HTML": page("text/html", strings.Repeat("<div>", 5000)),
 	} {
 		site.Override("/page", handler)
@@ -106,26 +113,129 @@ func TestMarkdownStaysInProportion(t *testing.T) {
 	}
 }
 
-// BenchmarkFetch sets a call to fetch beside a bare download of the same page.
-func BenchmarkFetch(b *testing.B) {
-	const section = `<h2>Diet</h2><p>Ducks eat <a href="/seeds">seeds</a>, snails and <em>pondweed</em>, which they find by dabbling
-		in shallow water, and most kinds also graze on land in the early morning.</p><ul><li>Teal<li>Wigeon</ul>`
-	for _, kib := range []int{100, 1000} {
-		site := webtest.Serve(b, page("text/html", "<article>"+strings.Repeat(section, kib<<10/len(section))))
-		b.Run(fmt.Sprintf("%dKiB/fetch", kib), func(b *testing.B) {
-			c := servetest.Start(b, server(), append(env(site.URL), allowPrivate)...)
-			for b.Loop() {
-				c.OK("fetch", object{"url": site.URL})
-			}
-		})
-		b.Run(fmt.Sprintf("%dKiB/download", kib), func(b *testing.B) {
-			for b.Loop() {
-				resp, err := http.Get(site.URL)
-				servetest.Must(b, err)
-				_, err = io.Copy(io.Discard, resp.Body)
-				servetest.Must(b, err)
-				resp.Body.Close()
-			}
-		})
+func TestFetchFollowsARefreshWithItsCookies(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	site.Override("/start", webtest.Reply(http.StatusOK, `<meta http-equiv=Refresh content="0; URL='/gate'">Wait`,
+		"Content-Type", "text/html", "Set-Cookie", "seen=1"))
+	site.Override("/gate", func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, "cookies: [%s]", r.Header.Get("Cookie")) })
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/start"}), "cookies: [seen=1]", site.URL+"/gate")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/gate"}), "cookies: []")
+
+	refresh := func(path, content string) {
+		site.Override(path, page("text/html", `<meta http-equiv=refresh content="`+content+`"><p>Here`))
+	}
+	refresh("/reloads", "5")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/reloads"}), `"content":"Here"`)
+	refresh("/later", "600;url=/gate")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/later"}), `"content":"Here"`, "would go on to "+site.URL+"/gate")
+	refresh("/ping", "0;url=/pong")
+	refresh("/pong", "0;url=/ping")
+	c.Fail("fetch", object{"url": site.URL + "/ping"}, "circle")
+	refresh("/scheme", "0;url=mailto:a@example.org")
+	c.Fail("fetch", object{"url": site.URL + "/scheme"}, "forwards to mailto:", "address refused")
+}
+
+func TestFetchDecodesOrRefusesACompression(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	serve := func(encoding, text string, compress func(io.Writer) io.WriteCloser) {
+		var body strings.Builder
+		w := compress(&body)
+		fmt.Fprint(w, text)
+		w.Close()
+		site.Override("", webtest.Reply(http.StatusOK, body.String(), "Content-Type", "text/plain", "Content-Encoding", encoding))
+	}
+	withZlib := func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) }
+	bare := func(w io.Writer) io.WriteCloser {
+		compressor, _ := flate.NewWriter(w, flate.BestSpeed)
+		return compressor
+	}
+	for _, compress := range []func(io.Writer) io.WriteCloser{withZlib, bare} {
+		serve("deflate", "High tide", compress)
+		servetest.Contains(t, c.OK("fetch", object{"url": site.URL}), `"content":"High tide"`)
+	}
+	serve("deflate", strings.Repeat("x", maxPage+1), bare)
+	c.Fail("fetch", object{"url": site.URL}, "too large")
+	serve("br", "High tide", bare)
+	c.Fail("fetch", object{"url": site.URL}, "compressed with br")
+}
+
+func TestFetchSaysWhatItLeftOutAndWhatItLacks(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	text := "<main><h1>Ducks</h1>" + strings.Repeat("<p>"+strings.Repeat("Ducks eat seeds and snails. ", 20), 6) + "</main>"
+	shell := `<script src=app.js></script><div id=root>Loading</div>`
+	for source, want := range map[string]string{
+		text: "",
+		text + "<nav>" + strings.Repeat("<a href=/a>Other birds</a>", 50) + "</nav>":                     "15% of the page's text was left out",
+		text + "<ul class=comments>" + strings.Repeat("<li><b>Ann</b> Mine like peas too.", 3) + "</ul>": "Comments or reviews",
+		shell: "JavaScript, which fetch does not run; the cua",
+		shell + `<meta property=og:description content="All about the ducks of Kent">`: "description of itself",
+	} {
+		site.Override("", page("text/html", source))
+		note := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}).Note
+		if !strings.Contains(note, want) || want == "" && note != "" {
+			t.Errorf("got the note %q, want %q", note, want)
+		}
+	}
+}
+
+func TestFetchReadsFilesWhateverTheirLabel(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	for _, name := range []string{"manual.pdf", "sales.xlsx", "locked.xlsx"} {
+		content, err := os.ReadFile("../internal/document/testdata/" + name)
+		servetest.Must(t, err)
+		site.Override("/"+name, page("text/html", string(content)))
+	}
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/sales.xlsx"}), "[Sheet 1")
+	c.Fail("fetch", object{"url": site.URL + "/locked.xlsx"}, "encrypted")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL + "/manual.pdf"}), `"content":"[Page 1]`)
+	c.Fail("fetch", object{"url": site.URL + "/manual.pdf#page=2"}, "the last is page 1")
+}
+
+func TestFetchWithAQuery(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	var source strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&source, "<h2>Part %d</h2><p>%s", i, strings.Repeat("Ducks eat seeds, as Zoë’s do. ", 30))
+		if i == 30 {
+			source.WriteString("<h3>Winter</h3><p>They migrate south in October.")
+		}
+	}
+	site.Override("", page("text/html", "<h1>Ducks</h1>"+source.String()))
+	got := servetest.Get[fetchResult](c, "fetch", object{"url": site.URL, "query": "when are the ducks migrating?"})
+	var offset int
+	_, err := fmt.Sscanf(got.Content, "[offset %d]", &offset)
+	servetest.Must(t, err)
+	servetest.Equal(t, got.Content, fmt.Sprintf("[offset %d]\n# Ducks\n## Part 30\n### Winter\nThey migrate south in October.", offset))
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "offset": offset, "limit": 60}), "They migrate")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "query": "seeds"}), "best 6 of 40")
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "query": "zebra"}), `"content":""`, "No part of the page")
+}
+
+func TestASmallPageCannotMakeALargeOne(t *testing.T) {
+	c, site := start(t, allowPrivate)
+	var fonts strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&fonts, "<font size=%d>", i)
+	}
+	site.Override("", page("text/html", "<p>"+fonts.String()+strings.Repeat("<p>x", 20000)))
+	servetest.Equal(t, servetest.Get[fetchResult](c, "fetch", object{"url": site.URL}).Total, 3*20000-2)
+
+	links := strings.Repeat("<a href=x>x</a>", 5000)
+	for want, source := range map[string]string{
+		"<base> address is too long": `<base href="/` + strings.Repeat("a", 100000) + `/">` + links,
+		"as Markdown it passes":      `<base href="/` + strings.Repeat("a", 8000) + `/">` + links,
+		"unclosed links":             `<p><a href="/` + strings.Repeat("a", 8000) + `">` + strings.Repeat("<p>x", 5000),
+		"more than 200000 elements":  strings.Repeat("</p>", 200001),
+	} {
+		site.Override("", page("text/html", source))
+		c.Fail("fetch", object{"url": site.URL}, want)
+	}
+}
+
+func TestConversionStopsWithItsCall(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (download{address: &url.URL{}}).convertHTML(ctx, "<p>x", false); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

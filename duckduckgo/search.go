@@ -25,11 +25,12 @@ type searchArgs struct {
 }
 
 type searchResult struct {
-	Result     string `json:"result"`
-	Count      int    `json:"count"`
-	Truncated  bool   `json:"truncated"`
-	NextOffset int    `json:"next_offset,omitempty"`
-	Note       string `json:"note,omitempty"`
+	Answers    []string `json:"answers,omitempty"`
+	Result     string   `json:"result"`
+	Count      int      `json:"count"`
+	Truncated  bool     `json:"truncated"`
+	NextOffset int      `json:"next_offset,omitempty"`
+	Note       string   `json:"note,omitempty"`
 }
 
 func (s *searcher) tool(limit int) tool.Tool {
@@ -56,29 +57,57 @@ func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, e
 	if err != nil {
 		return searchResult{}, err
 	}
-	hits, more, err := s.gather(ctx, q, args.Offset+args.Limit)
+	found, err := s.gather(ctx, q, args.Offset+args.Limit)
+	if err != nil && len(found.hits) <= args.Offset {
+		return searchResult{}, err
+	}
+	return s.render(found, args), err
+}
+
+func (s *searcher) render(found findings, args searchArgs) (result searchResult) {
+	var notes []string
+	if args.Offset == 0 {
+		result.Answers = tool.Fit(found.answers, tool.Aside.Of(s.room))
+		if left := len(found.answers) - len(result.Answers); left > 0 {
+			notes = append(notes, fmt.Sprintf("%d more answers did not fit the output limit.", left))
+		}
+	}
+	hits := found.hits
 	var blocks []string
 	for _, h := range hits[min(args.Offset, len(hits)):min(args.Offset+args.Limit, len(hits))] {
 		blocks = append(blocks, fmt.Sprintf("Title: %s\nDescription: %s\nURL: %s\n\n", h.title, h.snippet, h.url))
 	}
-	blocks = tool.Fit(blocks, s.room)
-	switch {
-	case len(blocks) == 0 && err != nil:
-		return searchResult{}, err
+	blocks = tool.Fit(blocks, s.room-tool.Size(result.Answers)-tool.TextSize(found.failed))
+	result.Result = strings.Join(blocks, "")
+	result.Count = len(blocks)
+	switch next := args.Offset + len(blocks); {
+	case len(hits) == 0 && len(result.Answers) > 0:
+		result.Result = "No pages, only answers."
 	case len(hits) == 0:
-		return searchResult{Result: "No results.", Note: "Try fewer or other words, or no region and time_range."}, nil
+		result.Result = "No results."
+		notes = append(notes, "Try fewer or other words, or no region and time_range.")
 	case len(blocks) == 0:
-		return searchResult{Result: "No more results.", Note: fmt.Sprintf("The search has %d.", len(hits))}, nil
-	}
-	result := searchResult{Result: strings.Join(blocks, ""), Count: len(blocks)}
-	if next := args.Offset + len(blocks); more || next < len(hits) {
+		result.Result = "No more results."
+		notes = append(notes, fmt.Sprintf("The search has %d.", len(hits)))
+	case found.more || next < len(hits):
 		result.Truncated = true
 		result.NextOffset = next
 	}
-	return result, err
+	if found.capped && !result.Truncated {
+		notes = append(notes, fmt.Sprintf("Only %d pages of results are read; narrow the query to reach others.", maxPages))
+	}
+	if found.failed != "" {
+		notes = append(notes, "These engines failed, so results may be missing: "+found.failed+".")
+	}
+	result.Note = strings.Join(notes, " ")
+	return result
 }
 
 func (s *searcher) check(ctx context.Context) (string, error) {
-	hits, _, err := s.gather(ctx, query{text: "wikipedia", period: anyTime}, 1)
-	return fmt.Sprintf("%d results for a trial query", len(hits)), err
+	found, err := s.gather(ctx, query{text: "wikipedia", period: anyTime}, 1)
+	summary := fmt.Sprintf("%d results for a trial query", len(found.hits))
+	if found.failed != "" {
+		summary += "; these engines failed: " + found.failed
+	}
+	return summary, err
 }

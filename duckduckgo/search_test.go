@@ -106,7 +106,7 @@ func TestRequestsAreSpacedAndShared(t *testing.T) {
 		s.engine = engine
 		var calls sync.WaitGroup
 		for _, text := range []string{"a", "b", "a", "c"} {
-			calls.Go(func() { _, _, _ = s.gather(t.Context(), query{text: text, period: anyTime}, 1) })
+			calls.Go(func() { _, _ = s.gather(t.Context(), query{text: text, period: anyTime}, 1) })
 		}
 		calls.Wait()
 		servetest.Equal(t, engine.asked, []time.Time{began, began.Add(2 * time.Second), began.Add(4 * time.Second)})
@@ -123,8 +123,16 @@ func TestSearXNG(t *testing.T) {
 		"time_range": "day",
 	}), "Hit 5", `"count":6,"truncated":false`)
 	servetest.Equal(t, fake.Requests("")[0].Query.Encode(), "format=json&language=ja-JP&pageno=1&q=x&time_range=day")
-	fake.Override("", webtest.Reply(http.StatusOK, `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`))
-	c.Fail("search", object{"query": "y"}, "google: CAPTCHA")
+	servetest.Contains(t, c.OK("search", object{"query": "a <500 :is !x <div>"}), "a '<500' ':is' '!x' <div>")
+	servetest.Contains(t, c.OK("search", object{"query": "md5 abc"}), `"answers":["md5 hash digest: 9001"]`)
+	servetest.Contains(t, c.OK("search", object{"query": "ada"}),
+		"Ada Lovelace: English mathematician | Born: 1815 (https://example.org/ada)")
+	servetest.Contains(t, c.OK("search", object{"query": "nothing"}), "No results", "bad: HTTP error")
+	c.Fail("search", object{"query": "all fail"}, "is unavailable", "good: HTTP error")
+	fake.Override("", webtest.Reply(http.StatusOK, `{"results":[],"answers":["42",{"translations":[{"text":"Ente"}]}]}`))
+	servetest.Contains(t, c.OK("search", object{"query": "older"}), `"answers":["42","Ente"]`)
+	fake.Override("", webtest.Reply(http.StatusTooManyRequests, "Too Many Requests"))
+	c.Fail("search", object{"query": "y"}, "server.limiter")
 	fake.Override("", webtest.Reply(http.StatusForbidden, ""))
 	c.Fail("search", object{"query": "y"}, "search.formats")
 	servetest.Equal(t, len(duck.Requests("")), 0)

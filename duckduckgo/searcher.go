@@ -15,6 +15,8 @@ const (
 	maxPages       = 15
 	maxResultsPage = 2 << 20
 	maxQueueTime   = 30 * time.Second
+	maxTitle       = 300
+	maxSnippet     = 1000
 	anyTime        = "any"
 )
 
@@ -28,7 +30,7 @@ type hit struct{ title, snippet, url string }
 
 // newHit tidies a result, and reports whether it leads to a web page.
 func newHit(title, snippet string, target *url.URL) (hit, bool) {
-	h := hit{tool.Abbreviate(collapse(title), 300), tool.Abbreviate(collapse(snippet), 1000), target.String()}
+	h := hit{tool.Abbreviate(collapse(title), maxTitle), tool.Abbreviate(collapse(snippet), maxSnippet), target.String()}
 	return h, (target.Scheme == "http" || target.Scheme == "https") && target.Host != ""
 }
 
@@ -41,10 +43,23 @@ func (h hit) identity() string {
 
 func collapse(text string) string { return strings.Join(strings.Fields(text), " ") }
 
+// quoteWords puts quotes round the words that an engine would take as commands.
+func quoteWords(text string, isCommand func(string) bool) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		if isCommand(word) {
+			words[i] = "'" + word + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // A resultsPage has the request for the page after it, or nil.
 type resultsPage struct {
-	hits []hit
-	next url.Values
+	hits    []hit
+	next    url.Values
+	answers []string
+	failed  string // the engines behind this one that gave nothing, and why
 }
 
 // An engine is DuckDuckGo or SearXNG.
@@ -78,32 +93,45 @@ func newSearcher(c config, room int) *searcher {
 	return s
 }
 
+// findings are what the pages of one search held.
+type findings struct {
+	resultsPage      // the answers and failures are those of the first page
+	more        bool // there are hits after these
+	capped      bool // there may be, but maxPages were read
+}
+
 // gather reads pages until it has want distinct hits. Beside an error it returns those so far.
-func (s *searcher) gather(ctx context.Context, q query, want int) (hits []hit, more bool, err error) {
+func (s *searcher) gather(ctx context.Context, q query, want int) (found findings, err error) {
 	seen := map[string]bool{}
 	request := s.engine.firstRequest(q)
-	for range maxPages {
+	for number := range maxPages {
 		page, err := s.page(ctx, request)
 		if err != nil {
-			return hits, true, err
+			found.more = true
+			return found, err
 		}
-		before := len(hits)
+		if number == 0 {
+			found.answers, found.failed = page.answers, page.failed
+		}
+		before := len(found.hits)
 		for _, h := range page.hits {
 			if !seen[h.identity()] {
 				seen[h.identity()] = true
-				hits = append(hits, h)
+				found.hits = append(found.hits, h)
 			}
 		}
 		request = page.next
-		if request == nil || len(hits) == before {
-			break
+		if request == nil || len(found.hits) == before {
+			return found, nil
 		}
-		if len(hits) >= want {
-			return hits, true, nil
+		if len(found.hits) >= want {
+			found.more = true
+			return found, nil
 		}
-		tool.Progress(ctx, float64(len(hits)), float64(want), "reading the next page of results")
+		tool.Progress(ctx, float64(len(found.hits)), float64(want), "reading the next page of results")
 	}
-	return hits, false, nil
+	found.capped = true
+	return found, nil
 }
 
 func (s *searcher) page(ctx context.Context, request url.Values) (resultsPage, error) {
@@ -129,7 +157,8 @@ func (s *searcher) page(ctx context.Context, request url.Values) (resultsPage, e
 	}
 	page, err := s.engine.get(ctx, request)
 	last = time.Now()
-	if err == nil {
+	// An empty page from failing engines is worth asking for again.
+	if err == nil && (len(page.hits) > 0 || page.failed == "") {
 		s.pages.Put(key, page)
 	}
 	return page, err
