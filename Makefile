@@ -21,6 +21,7 @@ DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
 STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target minimal)
 IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
 NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/testing/npm/*/package.json))
+PROGRAM_SETS := $(notdir $(patsubst %/,%,$(wildcard internal/testing/programs/*/)))
 
 .PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
 	generate fuzz soak dist bench lint vet cross fmt dev ci-local clean servers image-args FORCE
@@ -64,7 +65,8 @@ test: ## Run the tests, and name those that lack a component.
 
 go-test: test ## The same as test.
 
-test-deps: $(NPM_SETS) ## Install the npm packages that some tests and benchmarks use.
+test-deps: $(NPM_SETS) ## Install the npm, PyPI and conda-forge packages that some tests use.
+	internal/testing/programs/install $(filter-out bench-%,$(PROGRAM_SETS))
 
 # Not npm ci, which refuses a lock file that lacks the optional packages of other systems.
 %/node_modules: %/package.json %/package-lock.json
@@ -83,6 +85,7 @@ soak: ## Send each server SOAK_CALLS generated calls; SOAK_SEED chooses others.
 	TEST_SOAK_CALLS=$(SOAK_CALLS) TEST_SOAK_SEED=$(SOAK_SEED) go test -count=1 -run Soak -timeout 2h $(PACKAGES)
 
 bench: test-deps ## Measure the servers beside their peers.
+	internal/testing/programs/install $(filter bench-%,$(PROGRAM_SETS))
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 2h $(PACKAGES)
 
 lint: ## Run golangci-lint.

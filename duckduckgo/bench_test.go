@@ -55,7 +55,7 @@ print(total)
 `
 
 // BenchmarkWCXB scores and times fetch on the WCXB pages in the folder WCXB_DIR, which holds html/ID.html.gz and
-// ground-truth/ID.json. Its peer is trafilatura, if python3 can import that.
+// ground-truth/ID.json. Its peer is trafilatura.
 func BenchmarkWCXB(b *testing.B) {
 	folder := os.Getenv("WCXB_DIR")
 	pages, _ := filepath.Glob(filepath.Join(folder, "html", "*.html.gz"))
@@ -94,10 +94,9 @@ func BenchmarkWCXB(b *testing.B) {
 		}
 	})
 	b.Run("trafilatura", func(b *testing.B) {
-		out, err := exec.CommandContext(b.Context(), "python3", append([]string{"-c", trafilatura}, pages...)...).Output()
-		if err != nil {
-			b.Skipf("python3 cannot run trafilatura: %v", err)
-		}
+		python := servetest.Installed(b, "bench-extract", "bin/python")
+		out, err := exec.CommandContext(b.Context(), python, append([]string{"-c", trafilatura}, pages...)...).Output()
+		servetest.Must(b, err)
 		seconds, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
 		servetest.Must(b, err)
 		b.ReportMetric(seconds*1000/float64(len(pages)), "ms/page")

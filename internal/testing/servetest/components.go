@@ -1,6 +1,7 @@
 package servetest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -48,6 +49,18 @@ func NodeModule(tb testing.TB, set, file string) string {
 	path := filepath.Join(Root(tb), "internal", "testing", "npm", set, "node_modules", file)
 	if _, err := os.Stat(path); err != nil {
 		Missing(tb, "npm's "+file+" (make test-deps)")
+	}
+	return path
+}
+
+// Installed returns the path of a file, such as bin/python, in a set of programs from conda-forge or PyPI.
+// The sets are the folders of internal/testing/programs.
+func Installed(tb testing.TB, set, file string) string {
+	tb.Helper()
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	path := filepath.Join(cache, "mcps-test", set, file)
+	if _, err := os.Stat(path); err != nil {
+		Missing(tb, file+" (internal/testing/programs/install "+set+")")
 	}
 	return path
 }
