@@ -4,17 +4,15 @@ package passage
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/search/words"
 )
 
 const (
-	// BM25's usual k1 and b.
-	saturation, lengthEffect = 1.2, 0.75
-	// A word counts this many times in a passage's own heading, and once in those above it.
+	// A word counts this many times in a passage's own heading, and once in those above it. It is not tuned.
 	headingWeight = 3
 	// weakest is the share of the best score below which a passage only mentions a word.
 	weakest = 0.4
@@ -24,6 +22,7 @@ const (
 func Find(ctx context.Context, text, query string) ([]Passage, error) {
 	counter := newCounter(query)
 	passages := Split(text)
+	// A page is asked one question, so counting the query's words is cheaper than an index of all of them.
 	counts := make([][]int, len(passages))
 	holding := make([]int, len(counter.terms))
 	for i, p := range passages {
@@ -36,14 +35,14 @@ func Find(ctx context.Context, text, query string) ([]Passage, error) {
 		}
 	}
 
+	bm25 := rank.Usual()
 	meanLength := float64(len(text)) / float64(len(passages))
 	best := 0.0
 	for i := range passages {
 		p := &passages[i]
-		damping := saturation * (1 - lengthEffect + lengthEffect*float64(len(p.Text))/meanLength)
+		mention := bm25.Mention(float64(len(p.Text)), meanLength)
 		for term, times := range counts[i] {
-			rarity := math.Log(1 + (float64(len(passages)-holding[term])+0.5)/(float64(holding[term])+0.5))
-			p.score += rarity * float64(times) / (float64(times) + damping)
+			p.score += rank.Rarity(float64(holding[term]), float64(len(passages))) * bm25.Earned(float64(times)*mention)
 		}
 		best = max(best, p.score)
 	}

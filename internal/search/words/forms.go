@@ -18,7 +18,8 @@ const common = ` a about after all also am an and any are aren't as at be becaus
 	`were what when where which while who whom whose why will with won't would wouldn't you you'd you'll you're ` +
 	`you've your yours `
 
-func isCommon(form string) bool {
+// IsCommon reports whether a word, in lower case, is one of those that Query leaves out.
+func IsCommon(form string) bool {
 	return len(form) <= len("themselves") && strings.Contains(common, " "+form+" ")
 }
 
@@ -57,6 +58,9 @@ func (s *Stemmer) Stem(w Word) string {
 }
 
 func stem(form string) string {
+	if bare := withoutArabicArticle(form); bare != form {
+		return bare
+	}
 	if at := strings.Index(irregular, " "+form+" "); at >= 0 {
 		form, _, _ = strings.Cut(irregular[strings.LastIndexByte(irregular[:at], '.')+1:], " ")
 	}
@@ -79,7 +83,7 @@ func Query(text string) []Word {
 		capitals := !allCapitals && w.Text == strings.ToUpper(w.Text) && w.Text != "I" && (i > 0 || len(w.Text) > 1)
 		switch {
 		case seen[w.Form]:
-		case isCommon(w.Form) && !capitals:
+		case IsCommon(w.Form) && !capitals:
 			plain = append(plain, w)
 		default:
 			significant = append(significant, w)

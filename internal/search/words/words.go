@@ -7,8 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/blevesearch/bleve/v2/analysis/char/asciifolding"
 	"golang.org/x/text/unicode/norm"
+
+	textfold "github.com/mcps/mcps/internal/text/fold"
 )
 
 // maxTerm is the most bytes of a term that count.
@@ -102,7 +103,7 @@ func splitUnspaced(run string, add func(Kind, string)) {
 func splitSpaced(chunk string, add func(Kind, string)) {
 	chunk = strings.TrimRight(strings.TrimLeft(chunk, "\"'`*([{«“‘¿¡"), "\"'`*)]}»”.,;:!?。、")
 	chunk = strings.TrimSuffix(chunk, "'s")
-	if isCommon(strings.ToLower(chunk)) {
+	if IsCommon(strings.ToLower(chunk)) {
 		add(Plain, chunk) // don't is not don and t
 		return
 	}
@@ -111,6 +112,11 @@ func splitSpaced(chunk string, add func(Kind, string)) {
 		if wordy {
 			add(Plain, part)
 			splitCamel(part, add)
+			if isHebrew(part) {
+				for _, base := range hebrewBases(fold(part)) {
+					add(Plain, base)
+				}
+			}
 			continue
 		}
 		punctuated = true
@@ -150,7 +156,7 @@ func fold(text string) string {
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		text = norm.NFC.String(strings.Map(unaccent, norm.NFD.String(text)))
-		text = string(asciifolding.New().Filter([]byte(text)))
+		return textfold.Letters(strings.ToLower(text))
 	}
 	return strings.ToLower(text)
 }
@@ -158,8 +164,10 @@ func fold(text string) string {
 // unaccent drops the marks that people leave out when they type. In other scripts, marks make different letters.
 func unaccent(r rune) rune {
 	switch {
-	case r >= 0x300 && r <= 0x36F, r >= 0x591 && r <= 0x5C7, r >= 0x64B && r <= 0x65F:
+	case r >= 0x300 && r <= 0x36F, r >= 0x591 && r <= 0x5C7, r >= 0x64B && r <= 0x65F, r == 'ـ':
 		return -1
+	case r >= '‐' && r <= '—':
+		return '-'
 	case r == 'ς':
 		return 'σ'
 	}

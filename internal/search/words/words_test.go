@@ -32,6 +32,19 @@ func TestSplit(t *testing.T) {
 	}
 }
 
+func TestAnAttachedArticleHidesNoWord(t *testing.T) {
+	for word, forms := range map[string]string{
+		"كتاب": "الكتاب والكتاب بالكتاب للكتاب الْكِتَاب", "ألعاب": "الألعاب",
+		"בית": "הבית והבית בבית מהבית שבבית הַבַּיִת", "ים": "הים", "הורים": "ההורים",
+	} {
+		for form := range strings.FieldsSeq(forms) {
+			if bare := stems(Split(word))[0]; !slices.Contains(stems(Split(form)), bare) || !slices.Contains(stems(Query(form)), bare) {
+				t.Errorf("%s and %s do not find each other", word, form)
+			}
+		}
+	}
+}
+
 func TestSpellingsOfOneTextAgree(t *testing.T) {
 	servetest.Property(t, func(rt *rapid.T) {
 		text := rapid.StringMatching(`[a-eéüñж東京が한 .+_'-]{0,20}`).Draw(rt, "text")

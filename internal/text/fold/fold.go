@@ -26,6 +26,15 @@ func Text(s string) string {
 	return strings.Join(strings.Fields(folded.String()), " ")
 }
 
+// Letters spells in ASCII the lower-case Latin letters that have no accent to remove, such as ß and ø.
+func Letters(s string) string {
+	var spelt strings.Builder
+	for _, r := range s {
+		spelt.WriteString(plain(r))
+	}
+	return spelt.String()
+}
+
 // plain spells the letters whose accent Unicode does not separate.
 func plain(r rune) string {
 	switch r {
@@ -39,8 +48,12 @@ func plain(r rune) string {
 		return "o"
 	case 'ł':
 		return "l"
-	case 'đ':
+	case 'đ', 'ð':
 		return "d"
+	case 'þ':
+		return "th"
+	case 'ħ':
+		return "h"
 	case 'ı':
 		return "i"
 	}

@@ -28,7 +28,7 @@ const (
 
 const (
 	// layout changes whenever the same text would be indexed differently.
-	layout     = 1
+	layout     = 2
 	markKey    = "mark"
 	batchBytes = 1 << 20
 )
