@@ -7,37 +7,52 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
+	"slices"
 	"strings"
+
+	"github.com/disintegration/imaging"
 
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/await"
 )
 
+func browserSpec(name string, effect tool.Effect, description string) tool.Spec {
+	return tool.Spec{Name: "browser_" + name, Effect: effect, Description: description, OpenWorld: true}
+}
+
 func (c *cua) browserTools() []tool.Tool {
-	spec := func(name string, effect tool.Effect, description string) tool.Spec {
-		return tool.Spec{Name: "browser_" + name, Effect: effect, Description: description, OpenWorld: true}
+	vision := tool.New(browserSpec("vision", tool.Reads, "Get a screenshot of the window."), c.vision)
+	if c.Developer {
+		vision = tool.New(browserSpec("vision", tool.Reads, "Get a screenshot of the window, the page or an element."), c.visionOf)
 	}
 	tools := []tool.Tool{
-		tool.New(spec("navigate", tool.Adds,
-			"Open a URL. Returns a snapshot of the page, in which each control has a ref such as @e5."), c.navigate),
-		tool.New(spec("snapshot", tool.Reads, "Get the current page's text and refs."), c.snapshot),
-		tool.New(spec("click", tool.Changes, "Click an element."), c.click),
-		tool.New(spec("type", tool.Changes, "Replace the text in a field."), c.typeText),
-		tool.New(spec("press", tool.Changes, "Press a key on the focused element."), c.press),
-		tool.New(spec("scroll", tool.Reads, "Scroll by a screen, to load more or before browser_vision."), c.scroll),
-		tool.New(spec("vision", tool.Reads, "Get a screenshot of the visible part of the page."), c.vision),
-		tool.New(spec("select", tool.Changes, "Choose an option in a drop-down list."), c.choose),
-		tool.New(spec("back", tool.Adds, "Go back a page."), c.back),
-		tool.New(spec("tabs", tool.Changes, "List, select, open or close tabs."), c.tabs),
-		tool.New(spec("dialog", tool.Changes, "Answer an open alert, confirm or prompt."), c.dialog),
-		tool.New(spec("wait", tool.Reads, "Wait for text to appear, or with no text for the page to load."), c.wait),
-		tool.New(spec("read", tool.Reads, "Read the page as plain text."), c.read),
+		tool.New(
+			browserSpec("navigate", tool.Adds, "Open a URL. Returns a snapshot, in which each control has a ref such as @e5."),
+			c.navigate,
+		),
+		tool.New(browserSpec("snapshot", tool.Reads, "Get the page's text and refs."), c.snapshot),
+		tool.New(browserSpec("click", tool.Changes, "Use the mouse on a ref, a text or a coordinate."), c.click),
+		tool.New(browserSpec("type", tool.Changes, "Replace a field's text, or with no ref type at the cursor."), c.typeText),
+		tool.New(browserSpec("press", tool.Changes, "Press a key on the focused element."), c.press),
+		tool.New(browserSpec("scroll", tool.Reads, "Scroll by a screen."), c.scroll),
+		vision,
+		tool.New(browserSpec("select", tool.Changes, "Choose in a drop-down list."), c.choose),
+		tool.New(browserSpec("back", tool.Adds, "Go back a page."), c.back),
+		tool.New(browserSpec("tabs", tool.Changes, "List, select, open or close tabs."), c.tabs),
+		tool.New(browserSpec("dialog", tool.Changes, "Answer an alert, confirm or prompt."), c.dialog),
+		tool.New(browserSpec("wait", tool.Reads, "Wait for text to appear, or for the page to load."), c.wait),
+		tool.New(browserSpec("read", tool.Reads, "Read the page as plain text."), c.read),
 	}
 	for _, t := range tools[:7] { // callers may still send each of these the arguments of them all
-		t.Input.Ignored = []string{"url", "ref", "text", "question", "full", "direction", "key"}
+		t.Input.Ignored = slices.DeleteFunc([]string{"url", "ref", "text", "question", "full", "direction", "key"}, func(name string) bool {
+			return slices.ContainsFunc(t.Input.Properties, func(p *tool.Schema) bool { return p.Name == name })
+		})
 	}
-	return tools
+	tools[2].Input.Property("action").Synonyms = map[string]string{
+		"left": "click", "double_click": "double", "dblclick": "double", "right_click": "right", "select_text": "select",
+	}
+	return slices.Concat(tools, c.uploadTools(), c.developerTools())
 }
 
 type navigateArgs struct {
@@ -50,17 +65,26 @@ func (c *cua) navigate(ctx context.Context, args navigateArgs) (tool.Content, er
 }
 
 type snapshotArgs struct {
-	Full   bool `json:"full,omitempty" help:"Add the page's structure and link addresses"`
-	Offset int  `json:"offset,omitempty" min:"0" help:"Characters to skip"`
+	Ref    string `json:"ref,omitempty"    help:"Only this element"`
+	Text   string `json:"text,omitempty"   help:"Only the parts with this text"    alias:"find,query"`
+	Full   bool   `json:"full,omitempty"   help:"Add structure and link addresses"`
+	Offset int    `json:"offset,omitempty" help:"Characters to skip"                                  min:"0"`
 }
 
 func (c *cua) snapshot(ctx context.Context, args snapshotArgs) (tool.Content, error) {
-	detail := browser.Compact
-	if args.Full {
-		detail = browser.Full
+	ref, err := optionalRef(args.Ref)
+	if err != nil {
+		return tool.Content{}, err
 	}
-	page, err := c.browser.Read(ctx, detail)
-	return pageResult{Snapshot: render(page, detail, args.Offset, c.limit.Room()), ElementCount: page.Refs}.content(), err
+	view := browser.View{Detail: browser.Compact, Ref: ref, Text: strings.TrimSpace(args.Text)}
+	if args.Full {
+		view.Detail = browser.Full
+	}
+	page, err := c.browser.Read(ctx, view)
+	if err != nil {
+		page.URL = "" // or it would be called empty
+	}
+	return pageResult{Snapshot: render(page, view, args.Offset, c.limit.Room()), ElementCount: page.Refs}.content(), err
 }
 
 type readArgs struct {
@@ -68,31 +92,44 @@ type readArgs struct {
 }
 
 func (c *cua) read(ctx context.Context, args readArgs) (tool.Content, error) {
-	page, err := c.browser.Read(ctx, browser.TextOnly)
-	return tool.Content{Text: render(page, browser.TextOnly, args.Offset, c.limit.Room())}, err
+	view := browser.View{Detail: browser.TextOnly}
+	page, err := c.browser.Read(ctx, view)
+	return tool.Content{Text: render(page, view, args.Offset, c.limit.Room())}, err
 }
 
 type visionArgs struct {
-	Question string `json:"question,omitempty" help:"What you are looking for"`
+	Question string `json:"question,omitempty" help:"What you look for"`
 }
 
 func (c *cua) vision(ctx context.Context, args visionArgs) (tool.Content, error) {
-	data, err := c.browser.Screenshot(ctx)
+	return c.visionOf(ctx, visionOfArgs{visionArgs: args})
+}
+
+func (c *cua) visionOf(ctx context.Context, args visionOfArgs) (tool.Content, error) {
+	ref, err := optionalRef(args.Ref)
 	if err != nil {
 		return tool.Content{}, err
 	}
-	shot, err := png.Decode(bytes.NewReader(data))
+	shot, err := c.browser.Screenshot(ctx, ref, args.Full)
+	if err != nil {
+		return tool.Content{}, err
+	}
+	picture, err := png.Decode(bytes.NewReader(shot.PNG))
 	if err != nil {
 		return tool.Content{}, fmt.Errorf("the browser's screenshot is damaged: %w", err)
 	}
-	images, err := encode(shot)
-	return tool.Content{Text: "screenshot for: " + cmp.Or(args.Question, "the page"), Images: images}, err
+	text := "screenshot for: " + cmp.Or(args.Question, "the page")
+	if ref != 0 || args.Full {
+		text += strings.TrimRight("\nIts pixels are not coordinates for browser_click. "+shot.Note, " ")
+	}
+	images, err := encode(imaging.Resize(picture, shot.Size.X, shot.Size.Y, imaging.Linear))
+	return tool.Content{Text: text, Images: images}, err
 }
 
 type waitArgs struct {
-	Text    string  `json:"text,omitempty" help:"Text to wait for, in any letter case"`
-	Gone    bool    `json:"gone,omitempty" help:"Wait for it to disappear instead"`
-	Timeout float64 `json:"timeout,omitempty" alias:"seconds" default:"10" min:"0" max:"120" help:"Most seconds to wait"`
+	Text    string  `json:"text,omitempty"    help:"In any letter case"`
+	Gone    bool    `json:"gone,omitempty"    help:"Wait for it to go instead"`
+	Timeout float64 `json:"timeout,omitempty" help:"In seconds"                alias:"seconds" default:"10" min:"0" max:"120"`
 }
 
 func (c *cua) wait(ctx context.Context, args waitArgs) (tool.Content, error) {
@@ -113,8 +150,8 @@ func (c *cua) back(ctx context.Context, args backArgs) (tool.Content, error) {
 
 type tabsArgs struct {
 	Action string `json:"action,omitempty" enum:"list,select,new,close" default:"list" help:"What to do"`
-	Tab    int    `json:"tab,omitempty" alias:"index" min:"0" help:"A number from the list; the current tab if left out"`
-	URL    string `json:"url,omitempty" help:"For new"`
+	Tab    int    `json:"tab,omitempty"                                                help:"Its number; else the current one" alias:"index" min:"0"`
+	URL    string `json:"url,omitempty"                                                help:"For new"`
 }
 
 func (c *cua) tabs(ctx context.Context, args tabsArgs) (tool.Content, error) {

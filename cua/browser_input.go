@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,41 +11,80 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-type clickArgs struct {
-	Ref string `json:"ref" help:"From the latest snapshot, such as @e5"`
-}
-
-func (c *cua) click(ctx context.Context, args clickArgs) (tool.Content, error) {
-	ref, err := browser.ParseRef(args.Ref)
-	if err != nil {
-		return tool.Content{}, err
+// optionalRef reads a ref that may be left out, as 0.
+func optionalRef(text string) (browser.Ref, error) {
+	if text == "" {
+		return 0, nil
 	}
-	return c.after("clicked " + ref.String())(c.browser.Click(ctx, ref))
+	return browser.ParseRef(text)
 }
 
 type typeArgs struct {
-	Ref  string `json:"ref" help:"From the latest snapshot, such as @e5"`
-	Text string `json:"text" is:"literal,secret" help:"The new text; empty clears the field"`
+	Ref    string      `json:"ref,omitempty"    help:"Such as @e5"`
+	Text   *string     `json:"text,omitempty"   help:"Empty clears the field" is:"secret"`
+	Fields []fieldArgs `json:"fields,omitempty" help:"To fill several"        is:"secret"`
 }
 
+type fieldArgs struct {
+	Ref  string `json:"ref"  help:"The field"`
+	Text string `json:"text" help:"Text, option, true or false" alias:"value" is:"literal"`
+}
+
+// maxFields is how many fields one call fills.
+const maxFields = 100
+
 func (c *cua) typeText(ctx context.Context, args typeArgs) (tool.Content, error) {
-	if err := c.guard.Fill(args.Text); err != nil {
+	hasText := args.Text != nil && *args.Text != ""
+	switch {
+	case len(args.Fields) > maxFields:
+		return tool.Content{}, fmt.Errorf(`"fields" has %d fields, and one call fills at most %d`, len(args.Fields), maxFields)
+	case len(args.Fields) > 0 && hasText:
+		return tool.Content{}, errors.New(`give either "text" or "fields", not both`)
+	case len(args.Fields) > 0:
+		return c.fill(ctx, args.Fields)
+	case args.Ref != "" && args.Text != nil:
+		return c.fill(ctx, []fieldArgs{{args.Ref, *args.Text}})
+	case !hasText:
+		return tool.Content{}, errors.New(`"text" is required, unless "fields" is given`)
+	}
+	if err := c.guard.Type(*args.Text); err != nil {
 		return tool.Content{}, err
 	}
-	ref, err := browser.ParseRef(args.Ref)
-	if err != nil {
-		return tool.Content{}, err
+	page, err := c.browser.TypeAtCursor(ctx, *args.Text)
+	if err == nil && page.Effect == browser.Unchanged {
+		return tool.Content{}, errors.New(`nothing took the text; give a "ref", or click where it should go first`)
 	}
-	return c.after("typed into " + ref.String())(c.browser.Type(ctx, ref, args.Text))
+	return c.after("typed at the cursor")(page, err)
+}
+
+func (c *cua) fill(ctx context.Context, given []fieldArgs) (tool.Content, error) {
+	var fields []browser.Field
+	var refs []string
+	for _, field := range given {
+		if err := c.guard.Fill(field.Text); err != nil {
+			return tool.Content{}, err
+		}
+		ref, err := browser.ParseRef(field.Ref)
+		if err != nil {
+			return tool.Content{}, err
+		}
+		fields = append(fields, browser.Field{Ref: ref, Text: field.Text})
+		refs = append(refs, ref.String())
+	}
+	page, err := c.browser.Fill(ctx, fields)
+	page.Effect = browser.Changed // each field was checked, and a password's line shows no change
+	return c.after("typed into "+strings.Join(refs, ", "))(page, err)
 }
 
 type pressArgs struct {
-	Key string `json:"key" help:"Such as Enter, Tab, Escape, ArrowDown, PageDown, Backspace or ctrl+a"`
+	Key   string `json:"key"             help:"Such as Enter, ArrowDown or ctrl+a"`
+	Times int    `json:"times,omitempty" help:"Presses"                            alias:"count,repeat" min:"0" max:"200"`
 }
 
 func (c *cua) press(ctx context.Context, args pressArgs) (tool.Content, error) {
 	combo, err := keys.Parse(args.Key)
-	if err == nil {
+	times := max(args.Times, 1)
+	for i := 0; i < times && err == nil; i++ {
 		err = c.guard.Press(combo)
 	}
 	if err != nil {
@@ -53,20 +93,34 @@ func (c *cua) press(ctx context.Context, args pressArgs) (tool.Content, error) {
 	if combo.Key == (keys.Key{}) {
 		return tool.Content{}, fmt.Errorf("%.40q is only a modifier; add a key, as in ctrl+a", args.Key)
 	}
-	return c.after("pressed " + args.Key)(c.browser.Press(ctx, combo))
+	outcome := "pressed " + args.Key
+	if times > 1 {
+		outcome += fmt.Sprintf(" %d times", times)
+	}
+	return c.after(outcome)(c.browser.Press(ctx, combo, times))
 }
 
 type scrollArgs struct {
-	Direction string `json:"direction" enum:"up,down" help:"Which way"`
+	Direction string `json:"direction"     enum:"up,down,left,right,top,bottom" help:"Which way"`
+	Ref       string `json:"ref,omitempty"                                      help:"A pane, or anything in it"`
 }
 
 func (c *cua) scroll(ctx context.Context, args scrollArgs) (tool.Content, error) {
-	return c.after("scrolled " + args.Direction)(c.browser.Scroll(ctx, map[string]int{"up": -1, "down": 1}[args.Direction]))
+	ref, err := optionalRef(args.Ref)
+	if err != nil {
+		return tool.Content{}, err
+	}
+	page, err := c.browser.Scroll(ctx, ref, args.Direction)
+	if page.Effect == browser.Unchanged {
+		page.Effect = browser.Changed // a note says why
+		return c.after("nothing moved")(page, err)
+	}
+	return c.after("scrolled "+args.Direction)(page, err)
 }
 
 type selectArgs struct {
-	Ref    string   `json:"ref" help:"The list's ref"`
-	Values []string `json:"values" alias:"value,option,options,text" min:"1" help:"The option's text or value; several where the list allows"`
+	Ref    string   `json:"ref"    help:"The list's ref"`
+	Values []string `json:"values" help:"Options, by text or value" alias:"value,option,options,text" min:"1"`
 }
 
 func (c *cua) choose(ctx context.Context, args selectArgs) (tool.Content, error) {
@@ -78,8 +132,8 @@ func (c *cua) choose(ctx context.Context, args selectArgs) (tool.Content, error)
 }
 
 type dialogArgs struct {
-	Accept bool   `json:"accept" help:"true for OK, false for Cancel"`
-	Text   string `json:"text,omitempty" is:"secret" help:"The answer to a prompt"`
+	Accept bool   `json:"accept"         help:"true for OK, false for Cancel"`
+	Text   string `json:"text,omitempty" help:"The answer to a prompt"        is:"secret"`
 }
 
 func (c *cua) dialog(ctx context.Context, args dialogArgs) (tool.Content, error) {

@@ -67,7 +67,7 @@ func TestFillsInAndSubmitsAForm(t *testing.T) {
 	c.OK("browser_navigate", args{"url": site, "ref": "", "full": false, "direction": "up", "key": "Tab"})
 	page := c.OK("browser_wait", args{"text": "Apply", "timeout": 60})
 	servetest.Contains(t, page, "URL: "+site, "Title: Order",
-		`heading "Your order"`, `@e1 textbox "Name" value="old" required`, `iframe "Coupon"`)
+		`heading "Your order"`, `@e1 textbox "Name" value="old" required`, `textbox "Note" multiline`, `iframe "Coupon"`)
 
 	typed := c.Call(t.Context(), "browser_type", args{"ref": "@e1", "text": "Zoë 李"})
 	servetest.Contains(t, fieldsOf(t, typed), `"summary":"typed into @e1"`,

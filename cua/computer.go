@@ -20,26 +20,26 @@ const (
 )
 
 type computerArgs struct {
-	Action         string   `json:"action" enum:"capture,click,double_click,right_click,middle_click,drag,scroll,type,key,set_value,wait,list_apps,open_app,close_app,focus_app" help:"What to do"`
-	Mode           string   `json:"mode,omitempty" enum:"som,vision,ax" default:"som" help:"som: picture with numbered elements; vision: plain picture; ax: elements only"`
-	App            string   `json:"app,omitempty" help:"Part of an app's name or window title; \"screen\" for the whole display"`
-	MaxElements    int      `json:"max_elements,omitempty" default:"100" help:"Most elements to list, up to 1000"`
-	Element        int      `json:"element,omitempty" help:"Index from the latest capture"`
-	Coordinate     []int    `json:"coordinate,omitempty" help:"[x, y] in the latest capture, if there is no element"`
-	FromElement    int      `json:"from_element,omitempty" help:"Where a drag starts"`
-	ToElement      int      `json:"to_element,omitempty" help:"Where a drag ends"`
-	FromCoordinate []int    `json:"from_coordinate,omitempty" help:"[x, y] where a drag starts"`
-	ToCoordinate   []int    `json:"to_coordinate,omitempty" help:"[x, y] where a drag ends"`
-	Button         string   `json:"button,omitempty" enum:"left,right,middle" help:"Mouse button, in place of the action's own"`
-	Modifiers      []string `json:"modifiers,omitempty" help:"Keys to hold: ctrl, shift, alt, super"`
-	Direction      string   `json:"direction,omitempty" enum:"up,down,left,right" default:"down" help:"For scroll"`
-	Amount         int      `json:"amount,omitempty" default:"3" help:"Wheel ticks, up to 50"`
-	Text           string   `json:"text,omitempty" is:"secret" help:"For type"`
-	Value          *string  `json:"value,omitempty" is:"secret" help:"For set_value: text, number, item, or true or false"`
-	Keys           string   `json:"keys,omitempty" alias:"key" help:"For key, such as enter or ctrl+s"`
-	Seconds        float64  `json:"seconds,omitempty" default:"1" help:"For wait, up to 30"`
-	RaiseWindow    bool     `json:"raise_window,omitempty" help:"Focus the window on capture, even if nothing covers it"`
-	CaptureAfter   bool     `json:"capture_after,omitempty" help:"Answer with a new capture"`
+	Action         string   `json:"action"                    enum:"capture,click,double_click,right_click,middle_click,hover,drag,scroll,type,key,set_value,wait,list_apps,open_app,close_app,focus_app" help:"What to do"`
+	Mode           string   `json:"mode,omitempty"            enum:"som,vision,ax"                                                                                                                        help:"som: picture and elements; vision: picture; ax: elements"                default:"som"`
+	App            string   `json:"app,omitempty"                                                                                                                                                         help:"Part of an app's name or window title; \"screen\" for the whole display"`
+	MaxElements    int      `json:"max_elements,omitempty"                                                                                                                                                help:"Most to list, up to 1000"                                                default:"100"`
+	Element        int      `json:"element,omitempty"                                                                                                                                                     help:"Index from the latest capture"`
+	Coordinate     []int    `json:"coordinate,omitempty"                                                                                                                                                  help:"[x, y] in the latest capture"`
+	FromElement    int      `json:"from_element,omitempty"                                                                                                                                                help:"Where a drag starts"`
+	ToElement      int      `json:"to_element,omitempty"                                                                                                                                                  help:"Where a drag ends"`
+	FromCoordinate []int    `json:"from_coordinate,omitempty"                                                                                                                                             help:"[x, y] where a drag starts"`
+	ToCoordinate   []int    `json:"to_coordinate,omitempty"                                                                                                                                               help:"[x, y] where a drag ends"`
+	Button         string   `json:"button,omitempty"          enum:"left,right,middle"                                                                                                                    help:"In place of the action's own"`
+	Modifiers      []string `json:"modifiers,omitempty"                                                                                                                                                   help:"Keys to hold: ctrl, shift, alt, super"`
+	Direction      string   `json:"direction,omitempty"       enum:"up,down,left,right"                                                                                                                   help:"For scroll"                                                              default:"down"`
+	Amount         int      `json:"amount,omitempty"                                                                                                                                                      help:"Wheel ticks, up to 50"                                                   default:"3"`
+	Text           string   `json:"text,omitempty"                                                                                                                                                        help:"For type"                                                                               is:"secret"`
+	Value          *string  `json:"value,omitempty"                                                                                                                                                       help:"For set_value: text, number, item, or true or false"                                    is:"secret"`
+	Keys           string   `json:"keys,omitempty"                                                                                                                                                        help:"For key, such as enter or ctrl+s"                                                                   alias:"key"`
+	Seconds        float64  `json:"seconds,omitempty"                                                                                                                                                     help:"For wait, up to 30"                                                      default:"1"`
+	RaiseWindow    bool     `json:"raise_window,omitempty"                                                                                                                                                help:"Focus the window on capture"`
+	CaptureAfter   bool     `json:"capture_after,omitempty"                                                                                                                                               help:"Answer with a new capture"`
 }
 
 type computerResult struct {
@@ -54,10 +54,11 @@ func summaryContent(summary string) tool.Content {
 func (c *cua) computerTool() tool.Tool {
 	t := tool.New(tool.Spec{
 		Name: "computer_use", OpenWorld: true,
-		Description: "See and control the desktop. Capture first, then act on an element's index, or on a coordinate where there is none.",
+		Description: "See and control the desktop. Capture first, then act on an element, or else a coordinate.",
 	}, c.computerUse)
 	t.Input.Property("action").Synonyms = map[string]string{
 		"screenshot": "capture", "left_click": "click", "type_text": "type", "press_key": "key",
+		"move": "hover", "mouse_move": "hover",
 		"launch_app": "open_app", "launch": "open_app", "open": "open_app", "kill_app": "close_app",
 	}
 	return t

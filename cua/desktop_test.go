@@ -96,6 +96,45 @@ func TestWritesAndSavesAFileThroughAnEditorsMenus(t *testing.T) {
 	u.Fail("computer_use", args{"action": "type", "text": "lost"}, "has closed")
 }
 
+func TestAFileDialogTakesATypedPath(t *testing.T) {
+	t.Parallel()
+	servetest.Program(t, "mousepad")
+	files := servetest.Files{"letters/to ann.txt": "Dear Ann", "letters/to bob.txt": "Dear Bob", "lists/shopping.txt": "Eggs"}
+	folder := servetest.Folder(t, files)
+	u := user{servetest.Start(t, server(), startDesktop(t, "1024x768x24")...), t}
+	u.do("open_app", args{"app": "mousepad"})
+	for name, content := range files {
+		menu := u.element(`menu "File"`)
+		u.do("key", args{"keys": "ctrl+o"})
+		servetest.Eventually(t, "the dialog opens", func() bool { return strings.Contains(u.do("list_apps", args{}), "Open File") })
+		u.Fail("computer_use", args{"action": "click", "element": menu}, "Open File")
+		servetest.Lacks(t, u.sees(`push button "Cancel"`), `menu "File"`)
+		servetest.Lacks(t, u.do("capture", args{"mode": "ax", "app": "screen"}), `menu "File"`)
+		servetest.Lacks(t, u.do("capture", args{"mode": "ax", "app": "mousepad"}), `menu "File"`)
+		u.do("type", args{"text": filepath.Join(folder, name)})
+		u.sees(fmt.Sprintf("value=%q", filepath.Join(folder, name)))
+		u.do("key", args{"keys": "enter"})
+		u.sees(fmt.Sprintf("value=%q", content))
+	}
+}
+
+// Chromium's file dialog has no elements, so those of the browser's window must not pass for its own.
+func TestTheBrowsersFileDialogHidesThePage(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(servetest.Folder(t, servetest.Files{"scans/receipt 12.txt": "paid"}), "scans/receipt 12.txt")
+	site := serveSite(t, map[string]string{"/": `<input type=file onchange="files[0].text().then(log)"><button>Send</button>` + logged})
+	u := user{servetest.Start(t, server(), append(startDesktop(t, "1024x768x24"), browserEnv(t)...)...), t}
+	u.OK("browser_navigate", args{"url": site})
+	send := u.element(`push button "Send"`)
+	u.OK("browser_click", args{"ref": "@e1"})
+	servetest.Eventually(t, "the dialog opens", func() bool { return strings.Contains(u.do("list_apps", args{}), "Open File") })
+	u.Fail("computer_use", args{"action": "click", "element": send}, "Open File")
+	servetest.Lacks(t, u.sees("Open File"), `"Send"`)
+	u.do("type", args{"text": file})
+	u.do("key", args{"keys": "alt+o"}) // Chromium makes Cancel the default button
+	u.OK("browser_wait", args{"text": "Log: paid", "timeout": 30})
+}
+
 func hasMarks(picture image.Image) bool {
 	for y := range picture.Bounds().Dy() {
 		for x := range picture.Bounds().Dx() {
@@ -112,7 +151,9 @@ func TestEveryButtonArrivesWhereThePictureSays(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "events")
 	apps := servetest.Folder(t, servetest.Files{"applications/events.desktop": fmt.Sprintf(
 		"[Desktop Entry]\nName=Events\nExec=sh -c \"exec %s -geometry 800x400+1000+200 -event button -event mouse -event keyboard >%s\" %%U\n",
-		servetest.Program(t, "xev"), log)})
+		servetest.Program(t, "xev"),
+		log,
+	)})
 	u := user{servetest.Start(t, server(), append(startDesktop(t, "3200x1200x16"), "XDG_DATA_HOME="+apps)...), t}
 	u.do("open_app", args{"app": "events"})
 	var read int
@@ -140,6 +181,8 @@ func TestEveryButtonArrivesWhereThePictureSays(t *testing.T) {
 		u.do("scroll", args{"direction": direction, "amount": 2})
 		arrives(press(" (400,200)", 0, button) + ".*?" + press(" (400,200)", 0, button))
 	}
+	u.do("hover", args{"coordinate": []int{55, 66}})
+	arrives(`MotionNotify[^\n]*\n[^\n]* \(55,66\)[^\n]*\n *state 0x0`)
 	u.do("drag", args{"from_coordinate": []int{100, 100}, "to_coordinate": []int{700, 340}})
 	arrives(press(" (100,100)", 0, 1) + `.*?\(400,220\)[^\n]*\n *state 0x100.*?ButtonRelease[^\n]*\n[^\n]* \(700,340\)`)
 	u.do("key", args{"keys": "Ctrl + Shift + F5"})

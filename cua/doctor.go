@@ -24,7 +24,10 @@ func (c *cua) checks(screen desktop.Options, chrome browser.Options) []serve.Che
 		}}
 	}
 	if c.Computer {
-		checks = append(checks, onDesktop("display", func(_ context.Context, s *desktop.Session) (string, error) { return s.Describe(), nil }))
+		checks = append(
+			checks,
+			onDesktop("display", func(_ context.Context, s *desktop.Session) (string, error) { return s.Describe(), nil }),
+		)
 	}
 	if c.Computer && screen.Display != "" {
 		checks = append(checks, onDesktop("accessibility", func(ctx context.Context, s *desktop.Session) (string, error) {

@@ -78,6 +78,8 @@ func (a computerArgs) mouse(held keys.Modifiers) gesture {
 		times = min(max(a.Amount, 1), maxTicks)
 	case "double_click":
 		times = 2
+	case "hover":
+		times = 0
 	}
 	if a.Action != "scroll" && !a.place().Given() {
 		return nil

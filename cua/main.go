@@ -17,22 +17,25 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/roots"
 )
 
 type config struct {
-	Computer     bool          `env:"CUA_ENABLE_COMPUTER" default:"true" is:"strict" help:"Offer computer_use."`
-	Browser      bool          `env:"CUA_ENABLE_BROWSER" default:"true" is:"strict" help:"Offer the browser tools."`
-	Tools        []string      `env:"CUA_TOOLS" is:"strict" help:"Offer only these tools, comma-separated, or all."`
-	TextOnly     bool          `env:"CUA_TEXT_ONLY" help:"Never return a picture, for a model without vision."`
-	AllowPrivate bool          `env:"CUA_ALLOW_PRIVATE_URLS" help:"Let the browser reach this machine and private networks."`
-	ReadyTimeout time.Duration `env:"CUA_READY_TIMEOUT" default:"60s" min:"0.001" help:"How long the display and the browser may each take to start."`
-	Timeout      time.Duration `env:"CUA_BROWSER_TIMEOUT" default:"30s" min:"1" help:"How long a browser call may take; a site gets half of it to answer."`
-	Headless     bool          `env:"CUA_HEADLESS" help:"Hide the browser even if there is a display."`
-	Chrome       settings.Path `env:"CUA_CHROME_PATH" help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
-	ChromeArgs   string        `env:"CUA_CHROME_ARGS" help:"Further flags for the browser."`
-	Profile      settings.Path `env:"CUA_BROWSER_PROFILE_DIR" help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
-	Downloads    settings.Path `env:"CUA_DOWNLOAD_DIR" default:"~/Downloads" help:"Where downloads go."`
-	Driver       string        `env:"CUA_DRIVER_CMD" help:"Accepted, with no effect."`
+	Computer     bool            `env:"CUA_ENABLE_COMPUTER"     default:"true"        is:"strict" help:"Offer computer_use."`
+	Browser      bool            `env:"CUA_ENABLE_BROWSER"      default:"true"        is:"strict" help:"Offer the browser tools."`
+	Tools        []string        `env:"CUA_TOOLS"                                     is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	TextOnly     bool            `env:"CUA_TEXT_ONLY"                                             help:"Never return a picture, for a model without vision."`
+	AllowPrivate bool            `env:"CUA_ALLOW_PRIVATE_URLS"                                    help:"Let the browser reach this machine and private networks."`
+	ReadyTimeout time.Duration   `env:"CUA_READY_TIMEOUT"       default:"60s"                     help:"How long the display and the browser may each take to start."                                               min:"0.001"`
+	Timeout      time.Duration   `env:"CUA_BROWSER_TIMEOUT"     default:"30s"                     help:"How long a browser call may take; a site gets half of it to answer."                                        min:"1"`
+	Headless     bool            `env:"CUA_HEADLESS"                                              help:"Hide the browser even if there is a display."`
+	Chrome       settings.Path   `env:"CUA_CHROME_PATH"                                           help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
+	ChromeArgs   string          `env:"CUA_CHROME_ARGS"                                           help:"Further flags for the browser."`
+	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
+	Downloads    settings.Path   `env:"CUA_DOWNLOAD_DIR"        default:"~/Downloads"             help:"Where downloads go."`
+	Uploads      []settings.Path `env:"CUA_UPLOAD_ROOTS"                              is:"strict" help:"Offer browser_upload, for files in these folders."`
+	Developer    bool            `env:"CUA_DEVELOPER_TOOLS"                                       help:"Offer browser_console, browser_evaluate and browser_resize, and screenshots of a whole page or an element."`
+	Driver       string          `env:"CUA_DRIVER_CMD"                                            help:"Accepted, with no effect."`
 }
 
 func main() { serve.Main(server()) }
@@ -51,6 +54,7 @@ type cua struct {
 	guard   *keys.Guard
 	desktop *desktop.Desktop
 	browser *browser.Browser
+	uploads *roots.Roots
 }
 
 func setup(given config, env serve.Env) (serve.App, error) {
@@ -72,12 +76,16 @@ func setup(given config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
+	c.uploads, err = roots.Open("CUA_UPLOAD_ROOTS", given.Uploads, env.Environ)
+	if err != nil {
+		return serve.App{}, err
+	}
 	c.browser = browser.New(chrome)
 	tools, err := c.tools()
 	return serve.App{Tools: tools, Checks: c.checks(screen, chrome), Close: func() error {
 		c.browser.Close()
 		c.desktop.Close()
-		return runner.Close()
+		return errors.Join(c.uploads.Close(), runner.Close())
 	}}, err
 }
 
@@ -102,6 +110,7 @@ func (c *cua) browserOptions(screen desktop.Options) (browser.Options, error) {
 		Profile: cmp.Or(string(c.Profile), filepath.Join(cache, "dante-browser-profile")), SpareProfile: c.Profile == "",
 		Guard:   httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS"},
 		Environ: screen.Environ, Runner: screen.Runner, ReadyTimeout: c.ReadyTimeout, Timeout: c.Timeout,
+		Console: c.Developer, Uploads: len(c.Uploads) > 0,
 	}
 	if screen.Display != "" && !c.Headless {
 		o.Display = c.desktop.Ready

@@ -27,6 +27,17 @@ func TestMain(m *testing.M) { servetest.Main(m, server()) }
 
 func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 
+func TestTheDefaultToolListIsSmall(t *testing.T) {
+	list, err := servetest.Start(t, server()).Session.ListTools(t.Context(), nil)
+	servetest.Must(t, err)
+	text, err := json.Marshal(list.Tools)
+	servetest.Must(t, err)
+	t.Log(len(text), "characters")
+	if len(text) >= 8000 {
+		t.Errorf("the list has %d characters", len(text))
+	}
+}
+
 func TestSettingsChooseTheTools(t *testing.T) {
 	servetest.Equal(t, servetest.Start(t, server(), "CUA_ENABLE_BROWSER=No").Tools(), []string{"computer_use"})
 	servetest.Equal(t, servetest.Start(t, server(), "CUA_TOOLS=browser_click, computer_use",

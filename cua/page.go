@@ -12,6 +12,8 @@ import (
 const (
 	// previewSize is the size of the snapshot that follows an action, which the model did not ask for.
 	previewSize = 8000
+	// shortPage is the size up to which a page is taken in at a glance, so that listing its changes would only repeat it.
+	shortPage = 2000
 	// maxHeading is how many characters of a URL or a title are shown.
 	maxHeading = 300
 )
@@ -29,24 +31,74 @@ func (r pageResult) content() tool.Content {
 // after returns what turns the page that an action led to into its result.
 func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, error) {
 	return func(page browser.Page, err error) (tool.Content, error) {
-		result := pageResult{Snapshot: render(page, browser.Compact, 0, min(previewSize, c.limit.Room())), ElementCount: page.Refs}
-		if err == nil {
+		result := pageResult{Snapshot: renderOutcome(page, min(previewSize, c.limit.Room())), ElementCount: page.Refs}
+		switch {
+		case err != nil:
+		case page.Effect == browser.Unchanged:
+			result.Summary = outcome + ", but nothing on the page changed"
+		case page.Effect == browser.Restyled:
+			result.Summary = outcome + "; no text or control changed, though the page may look different"
+		default:
 			result.Summary = outcome
 		}
 		return result.content(), err
 	}
 }
 
-// render writes a page's heading and notes, and as many whole lines from offset on as fit the room.
-func render(page browser.Page, detail browser.Detail, offset, room int) string {
+// renderOutcome writes a page after an action: what has changed, then the whole page or, if that is too long, what is in view.
+func renderOutcome(page browser.Page, room int) string {
+	lines := heading(page, room)
+	left := room - tool.Size(lines)
+	// A new page is read from its start, unless that would miss something in view, such as a banner at its end.
+	fromStart := !page.SamePage && page.ViewEnd < left*3/4
+	mostlyNew := 2*len(page.Changes) > len(page.Text) && len(page.Text) < left*3/4
+	if fromStart || mostlyNew || len(page.Text) <= min(shortPage, left/2) {
+		return render(page, browser.View{}, 0, room)
+	}
+	if page.Changes != "" {
+		lines = append(lines, "Changed:", firstLines(page.Changes, left/2))
+	}
+	if page.Gone > 0 {
+		lines = append(lines, fmt.Sprintf("The page has %d lines fewer.", page.Gone))
+	}
+	left = room - tool.Size(lines) - tool.NoteRoom
+	if tool.TextSize(page.Text) <= left {
+		return strings.Join(append(lines, "Whole page:", page.Text), "\n")
+	}
+	lines = append(lines, "In view:", firstLines(page.InView, left), fmt.Sprintf(
+		"… [the whole page has %d characters; browser_snapshot gives it, or with text= the parts that match]",
+		utf8.RuneCountInString(page.Text),
+	))
+	return strings.Join(lines, "\n")
+}
+
+// firstLines returns the lines of a text that fit the room, and says how many do not.
+func firstLines(text string, room int) string {
+	head := tool.Head(text, max(room, 0))
+	if head == text {
+		return text
+	}
+	if end := strings.LastIndexByte(head, '\n'); end > 0 {
+		head = head[:end]
+	}
+	return fmt.Sprintf("%s\n… [cut, with %d more lines]", head, strings.Count(text[len(head):], "\n"))
+}
+
+func heading(page browser.Page, room int) []string {
 	var lines []string
-	heading := min(maxHeading, tool.Echo.Of(room))
+	most := min(maxHeading, tool.Echo.Of(room))
 	if page.URL != "" {
-		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, heading), "Title: "+tool.Abbreviate(page.Title, heading))
+		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, most), "Title: "+tool.Abbreviate(page.Title, most))
 	}
 	for _, note := range page.Notes {
 		lines = append(lines, "Note: "+note)
 	}
+	return lines
+}
+
+// render writes a page's heading and notes, and as many whole lines from offset on as fit the room.
+func render(page browser.Page, view browser.View, offset, room int) string {
+	lines := heading(page, room)
 	text, part := tool.PaginateText(page.Text, offset, max(room-tool.Size(lines), tool.Aside.Of(room)))
 	if end := strings.LastIndexByte(text, '\n'); part.Truncated && end > 0 {
 		part.NextOffset -= utf8.RuneCountInString(text[end+1:])
@@ -62,10 +114,12 @@ func render(page browser.Page, detail browser.Detail, offset, room int) string {
 	}
 	if part.Truncated {
 		what, next := "snapshot", "browser_snapshot with"
-		switch detail {
-		case browser.Full:
+		switch {
+		case view.Ref != 0 || view.Text != "":
+			next += " the same arguments and"
+		case view.Detail == browser.Full:
 			next += " full=true and"
-		case browser.TextOnly:
+		case view.Detail == browser.TextOnly:
 			what, next = "text", "browser_read with"
 		}
 		lines = append(lines, fmt.Sprintf("… [%s truncated: %d of %d characters shown; call %s offset=%d for more]",

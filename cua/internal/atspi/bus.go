@@ -42,7 +42,9 @@ func Connect(ctx context.Context, advertised string, env settings.Environ) (*Bus
 	}
 	session, err := dial(cmp.Or(env.Get("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+env.Get("XDG_RUNTIME_DIR")+"/bus"))
 	if err != nil {
-		return nil, errors.New("there is no session bus; install dbus-daemon and at-spi2-core, and pass DBUS_SESSION_BUS_ADDRESS to the server")
+		return nil, errors.New(
+			"there is no session bus; install dbus-daemon and at-spi2-core, and pass DBUS_SESSION_BUS_ADDRESS to the server",
+		)
 	}
 	defer session.Close()
 	var address string

@@ -18,15 +18,31 @@ const (
 	walkTime    = 6 * time.Second
 )
 
+// A Window is what X knows of one.
+type Window struct {
+	Title  string
+	Bounds image.Rectangle
+}
+
+// distance says how unlike a frame the window is. Nothing but a likeness ties the two.
+func (w Window) distance(frame Widget) int {
+	corner, end := frame.Bounds.Min.Sub(w.Bounds.Min), frame.Bounds.Max.Sub(w.Bounds.Max)
+	squares := corner.X*corner.X + corner.Y*corner.Y + end.X*end.X + end.Y*end.Y
+	if w.Title == "" || !strings.HasPrefix(frame.Label, w.Title) { // Chromium adds to the title
+		return squares + 100*100
+	}
+	return squares
+}
+
 // Widgets returns the showing widgets of a program's window and of its popups, in reading order.
-// whole is false if a limit cut the list short.
-func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds image.Rectangle) (widgets []Widget, whole bool) {
+// others are the program's other windows. whole is false if a limit cut the list short.
+func (b *Bus) Widgets(ctx context.Context, pid uint32, window Window, others []Window) (widgets []Widget, whole bool) {
 	ctx, cancel := context.WithTimeout(ctx, walkTime)
 	defer cancel()
 	unanswered := b.unanswered.Load()
 	var frames, popups []Widget
 	for _, top := range b.topLevels(ctx, pid) {
-		if top.hasRole("window", "menu", "popup menu") && top.Bounds != bounds {
+		if top.hasRole("window", "menu", "popup menu") && top.Bounds != window.Bounds {
 			popups = append(popups, top)
 		} else if top.Role != "" && top.Role != "tool tip" {
 			frames = append(frames, top)
@@ -36,16 +52,12 @@ func (b *Bus) Widgets(ctx context.Context, pid uint32, title string, bounds imag
 	for _, popup := range popups {
 		widgets = append(widgets, w.below(ctx, popup, true, 0)...)
 	}
+	// A window may have no frame, as Chromium's file dialog has none, and must not then be given another's.
+	frames = slices.DeleteFunc(frames, func(frame Widget) bool {
+		return slices.ContainsFunc(others, func(other Window) bool { return other.distance(frame) < window.distance(frame) })
+	})
 	if len(frames) > 0 {
-		// Nothing ties a frame to its X window but a likeness.
-		distance := func(frame Widget) int {
-			d := frame.Bounds.Min.Add(frame.Bounds.Max).Sub(bounds.Min.Add(bounds.Max))
-			if frame.Label != title {
-				return d.X*d.X + d.Y*d.Y + 100*100
-			}
-			return d.X*d.X + d.Y*d.Y
-		}
-		frame := slices.MinFunc(frames, func(a, b Widget) int { return distance(a) - distance(b) })
+		frame := slices.MinFunc(frames, func(a, b Widget) int { return window.distance(a) - window.distance(b) })
 		widgets = append(widgets, w.below(ctx, frame, false, 0)...)
 	}
 	return widgets, b.unanswered.Load() == unanswered && !w.cut.Load()

@@ -172,7 +172,12 @@ func (b *Bus) Choose(ctx context.Context, r Ref, text string) error {
 		}
 	}
 	if len(names) > 20 {
-		return fmt.Errorf("the box has no item %.80q; click it to see all %d. The closest are %q", text, len(names), near.Names(text, names, 20))
+		return fmt.Errorf(
+			"the box has no item %.80q; click it to see all %d. The closest are %q",
+			text,
+			len(names),
+			near.Names(text, names, 20),
+		)
 	}
 	return fmt.Errorf("the box has no item %.80q; it has %q", text, names)
 }

@@ -22,6 +22,10 @@ type Options struct {
 	// SpareProfile allows a temporary profile while another server has Profile.
 	SpareProfile bool
 	Downloads    string
+	// Console follows every page's console from its start, which a page can notice.
+	Console bool
+	// Uploads says whether browser_upload is on offer.
+	Uploads bool
 	// Display waits for the X display to show the browser on. It is nil for a headless one.
 	Display      func(context.Context) error
 	Guard        proxy.Guard

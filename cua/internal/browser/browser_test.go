@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -72,11 +73,14 @@ func TestTheGuardSeesEveryRequest(t *testing.T) {
 			http.Redirect(w, r, private.URL, http.StatusFound)
 			return
 		}
-		fmt.Fprintf(w,
+		fmt.Fprintf(
+			w,
 			`<!doctype html><a href="%[1]s">Here</a> <a href="%[1]s" target=_blank>There</a><img src="%[1]s"><iframe src="%[1]s"></iframe><script>
 Promise.allSettled([fetch("%[1]s"), new Promise(done => new WebSocket("%[2]s").onclose = done)])
 			.then(() => document.body.append("All tried"))</script>`,
-			private.URL, strings.Replace(private.URL, "http", "ws", 1))
+			private.URL,
+			strings.Replace(private.URL, "http", "ws", 1),
+		)
 	})
 	ctx, refused := t.Context(), "127.0.0.1 is a private or local address"
 	servetest.Contains(t, told(b.Navigate(ctx, home+"redirect")), "did not load: "+refused)
@@ -86,8 +90,12 @@ Promise.allSettled([fetch("%[1]s"), new Promise(done => new WebSocket("%[2]s").o
 		servetest.Must(t, err)
 		_, err = b.Wait(ctx, "All tried", false, time.Minute)
 		servetest.Must(t, err)
-		servetest.Contains(t, told(b.Click(ctx, ref+1)), "did not load: "+refused)
+		servetest.Contains(t, told(b.Click(ctx, Place{Ref: ref + 1}, Click{})), "did not load: "+refused)
 	}
+	_, err := b.Navigate(ctx, home)
+	servetest.Must(t, err)
+	_, _, err = b.Evaluate(ctx, fmt.Sprintf("await fetch(%q, {mode: 'no-cors'})", private.URL), 100)
+	servetest.Contains(t, fmt.Sprint(err), "Failed to fetch")
 	servetest.Equal(t, reached.Load(), 0)
 }
 
@@ -121,14 +129,14 @@ func TestNoTroubleHangsACall(t *testing.T) {
 	}
 	recovers()
 	servetest.Contains(t, hurried(func() (Page, error) { return b.Navigate(ctx, home+"slow") }), "has not answered yet")
-	servetest.Contains(t, told(b.Read(ctx, Compact)), "has not answered yet")
+	servetest.Contains(t, told(b.Read(ctx, View{Detail: Compact})), "has not answered yet")
 	close(answer)
 	servetest.Contains(t, told(b.Wait(ctx, "", false, time.Minute)), "At last")
 	servetest.Contains(t, told(b.Navigate(ctx, home+"endless")), "still loading", "So far")
 
 	servetest.Contains(t, told(b.Navigate(ctx, home+"nag")), `alert "Again"`)
 	recovers()
-	servetest.Contains(t, hurried(func() (Page, error) { return b.Click(ctx, 1) }), "did not respond")
+	servetest.Contains(t, hurried(func() (Page, error) { return b.Click(ctx, Place{Ref: 1}, Click{}) }), "did not respond")
 	recovers()
 
 	devtools.Send(locked(b.chrome, func() *tab { return b.chrome.current }).session, page.Crash, cdp.Empty{})
@@ -137,7 +145,7 @@ func TestNoTroubleHangsACall(t *testing.T) {
 
 	devtools.Send(b.chrome.root, cdpbrowser.Crash, cdp.Empty{})
 	<-b.chrome.root.Conn.Closed()
-	servetest.Contains(t, told(b.Read(ctx, Compact)), "browser_navigate starts it again")
+	servetest.Contains(t, told(b.Read(ctx, View{Detail: Compact})), "browser_navigate starts it again")
 	recovers()
 }
 
@@ -157,6 +165,22 @@ func TestRefsReadBack(t *testing.T) {
 		want := Ref(rapid.IntMin(1).Draw(t, "ref"))
 		if got, err := ParseRef(want.String()); err != nil || got != want {
 			t.Fatalf("%s read as %s, %v", want, got, err)
+		}
+	})
+}
+
+func TestEveryNewLineIsAmongTheChanges(t *testing.T) {
+	servetest.Property(t, func(t *rapid.T) {
+		texts := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b", "c", "d", "e"}))
+		was, is := texts.Draw(t, "was"), texts.Draw(t, "is")
+		marks := added(was, is)
+		for i, text := range is {
+			if !marks[i] && !slices.Contains(was, text) {
+				t.Fatalf("line %d is new, and is not marked", i)
+			}
+		}
+		if len(was) <= len(is) && slices.Contains(marks, true) == slices.Equal(was, is) {
+			t.Fatalf("the marks are %v", marks)
 		}
 	})
 }

@@ -1,13 +1,16 @@
 package browser
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -55,9 +58,9 @@ func (c *chrome) listen() {
 			c.opening = e.URL
 		}
 	})
-	onTab(c, page.FileChooserOpened, func(*tab, page.EventFileChooserOpened) {
-		c.note("The page asked for a file. Only computer_use, on a display, can choose one.")
-	})
+	onTab(c, input.DragIntercepted, func(t *tab, e input.EventDragIntercepted) { t.drag = e.Data })
+	c.listenToChoosers()
+	c.listenToConsole()
 	c.listenToLoading()
 	c.listenToRequests()
 	c.listenToDownloads()
@@ -84,6 +87,10 @@ func (c *chrome) attached(parent devtools.Session, e target.EventAttachedToTarge
 	}
 	devtools.Send(s, page.Enable, page.EnableParams{EnableFileChooserOpenedEvent: new(true)})
 	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0))})
+	if c.Console {
+		devtools.Send(s, runtime.Enable, cdp.Empty{})
+		devtools.Send(s, log.Enable, cdp.Empty{})
+	}
 	devtools.Send(s, target.SetAutoAttach, autoAttach())
 }
 
@@ -162,6 +169,7 @@ func (c *chrome) listenToLoading() {
 		t.awaited = ""
 		t.crashed = false
 		clear(t.requests)
+		t.console = console{}
 	})
 }
 
@@ -173,19 +181,30 @@ func (c *chrome) listenToRequests() {
 			t.netError = ""
 		}
 		if top || len(t.requests) < maxRequests && isWeb(e.Request.URL) {
-			t.requests[e.RequestID] = request{e.Request.URL, e.Type, top, time.Now()}
+			t.requests[e.RequestID] = request{e.Request.Method, e.Request.URL, e.Type, top, time.Now()}
+			t.lastRequest = time.Now()
 		}
 	})
 	onTab(c, network.ResponseReceived, func(t *tab, e network.EventResponseReceived) {
 		if e.Type == network.ResourceTypeDocument && e.FrameID == t.id {
 			t.status = e.Response.Status
+			t.challenge = header(e.Response.Headers, "WWW-Authenticate")
+		}
+		if e.Response.Status >= 400 {
+			t.console.addRequest(t.requests[e.RequestID], fmt.Sprintf("HTTP %d", e.Response.Status))
 		}
 	})
 	onTab(c, network.LoadingFinished, func(t *tab, e network.EventLoadingFinished) { delete(t.requests, e.RequestID) })
 	onTab(c, network.LoadingFailed, func(t *tab, e network.EventLoadingFailed) {
 		r := t.requests[e.RequestID]
 		delete(t.requests, e.RequestID)
-		switch cause := c.proxy.Failure(r.url); {
+		cause := c.proxy.Failure(r.url)
+		if cause != nil && !e.Canceled {
+			t.console.addRequest(r, cause.Error())
+		} else if !e.Canceled {
+			t.console.addRequest(r, e.ErrorText)
+		}
+		switch {
 		case r.top && e.Canceled: // a download, an empty reply, or a page that would not be left
 			t.awaited = ""
 		case r.top:
@@ -194,4 +213,13 @@ func (c *chrome) listenToRequests() {
 			c.note("A part of the page did not load: %v.", cause)
 		}
 	})
+}
+
+func header(headers network.Headers, name string) string {
+	for key, value := range headers {
+		if strings.EqualFold(key, name) {
+			return fmt.Sprint(value)
+		}
+	}
+	return ""
 }

@@ -3,7 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
-	_ "embed" // for the scripts
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,14 +20,16 @@ import (
 )
 
 // The scripts run in a world of their own, which a page can neither see nor change.
-var (
-	//go:embed js/names.js
-	namesScript string
-	//go:embed js/outline.js
-	outlineScript string
-	//go:embed js/actions.js
-	actionsScript string
-)
+//
+//go:embed js/*.js
+var scripts embed.FS
+
+// exported lists the scripts' functions that Go calls.
+const exported = `outline, holder, element, strangers, introduce, seek, selectText, windowSize, aim, middle, corners, through, scrollPane,
+prepare, isChecked, valueAt, paste, copy, choose, pickerAt, watch, hasReacted, drawn, quiet`
+
+// notInstalled is thrown by a call into a document that has not been given the scripts yet.
+const notInstalled = refusal("not installed")
 
 // A refusal is a script's own reason for not doing something.
 type refusal string
@@ -40,11 +42,15 @@ type frame struct {
 	world   runtime.ExecutionContextID
 	parent  *frame // nil at the top
 	holder  int    // the number of its iframe element in the parent
+	// document is set for a frame that shares its parent's session.
+	document cdp.BackendNodeID
 }
 
 // enter reaches the document that a frame holds now.
 func enter(ctx context.Context, s devtools.Session, id cdp.FrameID) (*frame, error) {
-	world, err := devtools.Call(ctx, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: id, WorldName: "cua"})
+	// Frames that shared a world would share their elements' objects, and instanceof fails on another frame's.
+	name := "cua " + string(id)
+	world, err := devtools.Call(ctx, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: id, WorldName: name})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +63,7 @@ func (c *chrome) child(ctx context.Context, parent *frame, holder int) (*frame, 
 	if err != nil {
 		return nil, err
 	}
-	defer devtools.Send(parent.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: element.ObjectID})
+	defer parent.release(element.ObjectID)
 	described, err := devtools.Call(ctx, parent.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: element.ObjectID})
 	if err != nil {
 		return nil, err
@@ -68,7 +74,14 @@ func (c *chrome) child(ctx context.Context, parent *frame, holder int) (*frame, 
 		return nil, err
 	}
 	f.parent, f.holder = parent, holder
+	if document := described.Node.ContentDocument; document != nil && f.session == parent.session {
+		f.document = document.BackendNodeID
+	}
 	return f, nil
+}
+
+func (f *frame) release(id runtime.RemoteObjectID) {
+	devtools.Send(f.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: id})
 }
 
 // run calls a function of the scripts and decodes its result.
@@ -85,20 +98,55 @@ func run[T any](ctx context.Context, f *frame, function string, args ...any) (re
 	return result, err
 }
 
+// invoke calls a function of the scripts. An argument that is a runtime.RemoteObjectID arrives as that object.
 func (f *frame) invoke(ctx context.Context, asJSON bool, function string, args ...any) (*runtime.RemoteObject, error) {
-	encoded, err := json.Marshal(append([]any{}, args...))
-	if err != nil {
-		return nil, err
-	}
 	// One long string crosses the protocol several times faster than a tree of values.
-	source := "async function (name, args, asJSON) {\nglobalThis.cua ??= (() => {" + namesScript + outlineScript + actionsScript + `
-return { outline, holder, aim, through, prepare, valueAt, choose, scrollPage, drawn, quiet } })()
+	const call = `async function (name, asJSON, ...args) {
+if (!globalThis.cua?.outline) throw '` + string(notInstalled) + `'
 const result = await globalThis.cua[name](...args)
 return asJSON ? JSON.stringify(result ?? null) : result }`
-	reply, err := devtools.Call(ctx, f.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: source, ExecutionContextID: f.world, AwaitPromise: new(true),
-		Arguments: []*runtime.CallArgument{{Value: fmt.Appendf(nil, "%q", function)}, {Value: encoded}, {Value: fmt.Append(nil, asJSON)}},
-	})
+	args = append([]any{function, asJSON}, args...)
+	result, err := f.call(ctx, call, args...)
+	if !errors.Is(err, notInstalled) {
+		return result, err
+	}
+	if err := f.install(ctx); err != nil {
+		return nil, err
+	}
+	return f.call(ctx, call, args...)
+}
+
+func (f *frame) install(ctx context.Context) error {
+	files, err := scripts.ReadDir("js")
+	if err != nil {
+		return err
+	}
+	var source strings.Builder
+	for _, file := range files {
+		script, err := scripts.ReadFile("js/" + file.Name())
+		if err != nil {
+			return err
+		}
+		source.Write(script)
+	}
+	_, err = f.call(ctx, "function () {\n"+source.String()+"\nglobalThis.cua = { "+exported+" } }")
+	return err
+}
+
+func (f *frame) call(ctx context.Context, source string, args ...any) (*runtime.RemoteObject, error) {
+	params := runtime.CallFunctionOnParams{FunctionDeclaration: source, ExecutionContextID: f.world, AwaitPromise: new(true)}
+	for _, arg := range args {
+		if id, isObject := arg.(runtime.RemoteObjectID); isObject {
+			params.Arguments = append(params.Arguments, &runtime.CallArgument{ObjectID: id})
+			continue
+		}
+		encoded, err := json.Marshal(arg)
+		if err != nil {
+			return nil, err
+		}
+		params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: encoded})
+	}
+	reply, err := devtools.Call(ctx, f.session, runtime.CallFunctionOn, params)
 	if err != nil || reply.ExceptionDetails == nil {
 		return reply.Result, err
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
+	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/filelock"
 	"github.com/mcps/mcps/internal/system/proc"
@@ -150,6 +151,15 @@ func dropForeignLock(profile string) error {
 	return nil
 }
 
+// withUTF8 makes up for a client that passes on no locale, without which Chromium drops files whose names are not ASCII.
+func withUTF8(environ settings.Environ) settings.Environ {
+	locale := cmp.Or(environ.Get("LC_ALL"), environ.Get("LC_CTYPE"), environ.Get("LANG"))
+	if locale != "" && locale != "C" && locale != "POSIX" {
+		return environ
+	}
+	return slices.Concat(environ, settings.Environ{"LC_ALL=", "LC_CTYPE=C.UTF-8"})
+}
+
 func (c *chrome) start(ctx context.Context, args []string, stderr *proc.Capture) (*proc.Process, error) {
 	theirIn, ourOut, err := os.Pipe()
 	if err != nil {
@@ -167,7 +177,7 @@ func (c *chrome) start(ctx context.Context, args []string, stderr *proc.Capture)
 	go c.root.Conn.Serve()
 	c.cleanups = append(c.cleanups, c.root.Conn.Close)
 	process, err := c.Runner.Start(context.WithoutCancel(ctx), proc.Command{
-		Args: args, Env: c.Environ, Stderr: stderr, ExtraFiles: []*os.File{theirIn, theirOut}, Leftovers: proc.StopLeftovers,
+		Args: args, Env: withUTF8(c.Environ), Stderr: stderr, ExtraFiles: []*os.File{theirIn, theirOut}, Leftovers: proc.StopLeftovers,
 	})
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func (c *chrome) workingTab(ctx context.Context) (*tab, error) {
 		if err := c.answer(ctx, asking, false, ""); err != nil {
 			return nil, err
 		}
-		c.quiet(ctx)
+		c.quiet(ctx, &action{})
 	}
 	// A page that asks again at once would never let go.
 	if t != nil && !locked(c, func() bool { return t.crashed || t.frozen || t.dialog != nil }) {
@@ -83,9 +83,16 @@ func (c *chrome) workingTab(ctx context.Context) (*tab, error) {
 }
 
 func (c *chrome) visit(ctx context.Context, t *tab, u *url.URL) (Page, error) {
-	p, err := c.perform(ctx, t, func(ctx context.Context) error {
+	p, err := c.perform(ctx, t, action{}, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout/2, errInterrupted)
 		defer cancel()
+		// A new tab may not have taken in what it was told to report, and would miss the page's first requests.
+		if !t.visited {
+			t.visited = true
+			ready, cancel := context.WithTimeout(ctx, min(frameTime, c.Timeout/10))
+			_, _ = enter(ready, t.session, t.id) // any answer will do
+			cancel()
+		}
 		result, err := devtools.Call(ctx, t.session, page.Navigate, page.NavigateParams{URL: u.String()})
 		if err == nil && result.ErrorText == "net::ERR_ABORTED" && !result.IsDownload {
 			return fmt.Errorf("%s sent no page, so the tab is as it was", u.Redacted())
@@ -101,7 +108,7 @@ func (c *chrome) visit(ctx context.Context, t *tab, u *url.URL) (Page, error) {
 
 // Go moves through the tab's history: back by -1, forward by 1.
 func (b *Browser) Go(ctx context.Context, step int) (Page, error) {
-	return b.act(ctx, func(ctx context.Context, _ *chrome, t *tab) error {
+	return b.act(ctx, action{}, func(ctx context.Context, _ *chrome, t *tab) error {
 		history, err := devtools.Call(ctx, t.session, page.GetNavigationHistory, cdp.Empty{})
 		if err != nil {
 			return err
@@ -121,7 +128,7 @@ func (b *Browser) Answer(ctx context.Context, accept bool, text string) (p Page,
 		if t == nil {
 			return errors.New("no dialog is open; one that is part of the page has refs in browser_snapshot")
 		}
-		p, err = c.perform(ctx, t, func(context.Context) error { return c.answer(ctx, t, accept, text) })
+		p, err = c.perform(ctx, t, action{}, func(context.Context) error { return c.answer(ctx, t, accept, text) })
 		return err
 	})
 	return p, err

@@ -7,40 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
-
-	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/internal/httpclient"
 )
 
 // Read reads the current tab.
-func (b *Browser) Read(ctx context.Context, detail Detail) (p Page, err error) {
+func (b *Browser) Read(ctx context.Context, view View) (p Page, err error) {
 	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
-		p, err = c.report(ctx, detail)
+		p, err = c.report(ctx, view)
 		return err
 	})
 	return p, err
-}
-
-// Screenshot returns a PNG of the viewport.
-func (b *Browser) Screenshot(ctx context.Context) (png []byte, err error) {
-	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
-		t, err := c.usable()
-		if err != nil {
-			return err
-		}
-		ctx, stop := c.until(ctx, func() bool { return c.halted(t) })
-		defer stop()
-		if _, err := c.read(ctx, t, TextOnly); err != nil { // for its refusal of local pages
-			return err
-		}
-		devtools.Send(t.session, page.BringToFront, cdp.Empty{})
-		shot, err := devtools.Call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
-		png = shot.Data
-		return err
-	})
-	return png, err
 }
 
 // Wait waits until the page shows some text, or no longer does. With no text it waits for loading and downloads.
@@ -54,7 +30,8 @@ func (b *Browser) Wait(ctx context.Context, text string, gone bool, timeout time
 				break
 			}
 		}
-		p, err = c.report(ctx, Compact)
+		p, err = c.report(ctx, View{Detail: Compact, action: &action{}})
+		p.Effect = Changed
 		if err != nil || arrived {
 			return err
 		}
@@ -74,7 +51,6 @@ func (c *chrome) shows(ctx context.Context, text string, gone bool) bool {
 		t, err := c.usable()
 		return err == nil && locked(c, func() bool { return len(t.loading)+len(c.downloads) == 0 })
 	}
-	fold := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
-	p, err := c.readCurrent(ctx, TextOnly)
+	p, err := c.readCurrent(ctx, View{Detail: TextOnly})
 	return err == nil && strings.Contains(fold(p.Text), fold(text)) != gone
 }

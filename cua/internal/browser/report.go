@@ -1,11 +1,14 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -21,7 +24,9 @@ import (
 const (
 	loadTime  = 5 * time.Second // from a page's first byte to its last resource
 	fetchTime = 2 * time.Second // its own requests, a new tab, a download
-	quietTime = time.Second     // changes to its content
+	quietTime = 2 * time.Second // changes to its content
+	// debounceTime covers the usual delays, of up to half a second, before a search runs or a menu opens.
+	debounceTime = 550 * time.Millisecond
 )
 
 // A Page is what a call found.
@@ -30,7 +35,23 @@ type Page struct {
 	Notes      []string // what happened or is under way
 	Text       string   // the outline; empty if the page cannot be read now
 	Refs       int      // how many the outline has
+	Outcome             // after an action
 }
+
+// An action says how a page is expected to react to something that is done to it.
+type action struct {
+	// input is set for the mouse and the keyboard, to which a page may react late or not at all.
+	input bool
+	// debounced is set where a first reaction, such as a letter appearing, is often followed by a later one.
+	debounced bool
+	// byKey is set where moving the focus or the view is an effect in itself.
+	byKey bool
+
+	restyled bool // the page's look may have changed since
+}
+
+// A partialError ends an action that has already done something, so the page is reported with it.
+type partialError struct{ error }
 
 // usable returns the current tab, or says what is in the way.
 func (c *chrome) usable() (*tab, error) {
@@ -44,7 +65,10 @@ func (c *chrome) usable() (*tab, error) {
 	case t.crashed:
 		return t, errors.New("the tab has crashed; browser_navigate opens a new one")
 	case t.awaited != "":
-		return t, fmt.Errorf("%.200s has not answered yet; browser_wait goes on waiting, and browser_navigate leaves it", t.awaited)
+		return t, fmt.Errorf(
+			"%.200s has not answered yet; browser_wait goes on waiting, and browser_navigate leaves it",
+			withoutPassword(t.awaited),
+		)
 	default:
 		return t, nil
 	}
@@ -60,33 +84,50 @@ func (c *chrome) describeDialog() string {
 }
 
 // act does something to the current tab and reports the page that results.
-func (b *Browser) act(ctx context.Context, do func(context.Context, *chrome, *tab) error) (p Page, err error) {
+func (b *Browser) act(ctx context.Context, a action, do func(context.Context, *chrome, *tab) error) (p Page, err error) {
 	err = b.use(ctx, false, 0, func(ctx context.Context, c *chrome) error {
 		t, err := c.usable()
 		if err != nil {
 			return err
 		}
 		devtools.Send(t.session, page.BringToFront, cdp.Empty{}) // or it would neither draw nor have the focus
-		p, err = c.perform(ctx, t, func(ctx context.Context) error { return do(ctx, c, t) })
+		p, err = c.perform(ctx, t, a, func(ctx context.Context) error { return do(ctx, c, t) })
 		return err
 	})
 	return p, err
 }
 
 // perform runs an action, which a dialog or a crash cuts short, and waits for what it sets off.
-func (c *chrome) perform(ctx context.Context, t *tab, do func(context.Context) error) (Page, error) {
+func (c *chrome) perform(ctx context.Context, t *tab, a action, do func(context.Context) error) (Page, error) {
 	start := time.Now()
 	running, stop := c.until(ctx, func() bool { return c.halted(t) })
 	defer stop()
-	if err := do(running); err != nil && !errors.Is(err, errInterrupted) {
-		return Page{}, err
+	if a.input {
+		if top, err := enter(running, t.session, t.id); err == nil {
+			_, _ = run[any](running, top, "watch") // the action meets any failure too
+		}
 	}
-	c.settle(ctx, start)
-	return c.report(ctx, Compact)
+	failure := do(running)
+	if errors.Is(failure, errInterrupted) {
+		failure = nil
+	}
+	if _, partly := errors.AsType[partialError](failure); failure != nil && !partly {
+		return Page{}, failure
+	}
+	c.settle(ctx, start, &a)
+	elsewhere := locked(c, func() bool { return c.current != t || len(c.notes) > 0 || t.lastRequest.After(start) })
+	p, err := c.report(ctx, View{Detail: Compact, action: &a})
+	switch {
+	case !a.input || elsewhere:
+		p.Effect = Changed
+	case p.Effect == Unchanged && a.restyled:
+		p.Effect = Restyled
+	}
+	return p, cmp.Or(failure, err)
 }
 
 // settle waits for a page to finish reacting. A page that never does is read as it is.
-func (c *chrome) settle(ctx context.Context, since time.Time) {
+func (c *chrome) settle(ctx context.Context, since time.Time, a *action) {
 	stopped := func() bool { return c.current == nil || c.halted(c.current) }
 	stages := []struct {
 		timeout time.Duration
@@ -99,7 +140,7 @@ func (c *chrome) settle(ctx context.Context, since time.Time) {
 	}
 	// One stage can set off another, as a reply that starts a navigation does, so they are gone through again.
 	for range 3 {
-		c.quiet(ctx)
+		c.quiet(ctx, a)
 		idle := true
 		for _, stage := range stages {
 			done := func() bool { return stopped() || stage.done() }
@@ -122,7 +163,7 @@ func (t *tab) fetching(since time.Time) bool {
 }
 
 // quiet waits for the page's content to stop changing.
-func (c *chrome) quiet(ctx context.Context) {
+func (c *chrome) quiet(ctx context.Context, a *action) {
 	t, err := c.usable()
 	if err != nil {
 		return
@@ -132,13 +173,17 @@ func (c *chrome) quiet(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, quietTime)
 	defer cancel()
 	if top, err := enter(ctx, t.session, t.id); err == nil {
-		_, _ = run[any](ctx, top, "quiet") // however it ends, the wait is over
+		restyled, _ := run[bool](ctx, top, "quiet", debounceTime.Milliseconds(), a.debounced) // however it ends, the wait is over
+		a.restyled = a.restyled || restyled
 	}
 }
 
 // report reads the current tab and hands over the notes. A dialog or a slow site is a note, not a failure.
-func (c *chrome) report(ctx context.Context, detail Detail) (Page, error) {
-	p, err := c.readCurrent(ctx, detail)
+func (c *chrome) report(ctx context.Context, view View) (Page, error) {
+	p, err := c.readCurrent(ctx, view)
+	if err == nil && p.Text == "" && isWeb(p.URL) {
+		c.noteErrors(ctx)
+	}
 	c.update(func() {
 		p.Notes = c.takeNotes()
 		for _, name := range slices.Sorted(maps.Values(c.downloads))[:min(len(c.downloads), maxNotes)] {
@@ -176,7 +221,7 @@ func (c *chrome) takeNotes() []string {
 func (t *tab) conditions() []string {
 	var notes []string
 	if t.status >= 400 {
-		notes = append(notes, fmt.Sprintf("The site answered HTTP %d.", t.status))
+		notes = append(notes, strings.TrimSpace(fmt.Sprintf("The site answered HTTP %d. %s", t.status, t.signIn())))
 	}
 	if len(t.loading) > 0 {
 		notes = append(notes, "The page is still loading; browser_wait waits for it.")
@@ -184,15 +229,27 @@ func (t *tab) conditions() []string {
 	return notes
 }
 
+// signIn says how to get past a 401, and nothing for any other status.
+func (t *tab) signIn() string {
+	challenge := strings.ToLower(t.challenge)
+	switch {
+	case t.status != http.StatusUnauthorized:
+		return ""
+	case strings.Contains(challenge, "basic") || strings.Contains(challenge, "digest"):
+		return "To sign in, ask the user for a name and password, and open the address as scheme://NAME:PASSWORD@host/path."
+	}
+	return "To sign in, open the site's login page first; the browser keeps its cookies."
+}
+
 // readCurrent tries again when the page is replaced while it is read.
-func (c *chrome) readCurrent(ctx context.Context, detail Detail) (Page, error) {
+func (c *chrome) readCurrent(ctx context.Context, view View) (Page, error) {
 	for {
 		t, err := c.usable()
 		if err != nil {
 			return Page{}, err
 		}
 		running, stop := c.until(ctx, func() bool { return c.halted(t) || t.awaited != "" })
-		p, err := c.read(running, t, detail)
+		p, err := c.read(running, t, view)
 		stop()
 		if !errors.Is(err, errInterrupted) && !replaced(err) {
 			return p, err

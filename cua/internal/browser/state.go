@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
@@ -63,11 +64,21 @@ type tab struct {
 	netError        string // why the latest request for a page failed
 	requests        map[network.RequestID]request
 
-	refs    map[int]*frame // of the latest snapshot
+	challenge   string // the WWW-Authenticate header of the page
+	lastRequest time.Time
+	console     console
+	drag        *input.DragData // what the page has begun to drag
+	chooser     *chooser        // the latest request for files
+
+	refs    map[Ref]*frame // of the latest snapshot
+	frames  []*frame       // likewise
 	nextRef int
+	visited bool     // it has been given an address
+	seen    snapshot // what the next action's outcome is compared with
 }
 
 type request struct {
+	method  string
 	url     string
 	kind    network.ResourceType
 	top     bool

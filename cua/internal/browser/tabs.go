@@ -24,8 +24,11 @@ func (b *Browser) Tabs(ctx context.Context) (tabs []Tab, err error) {
 		all, err := devtools.Call(ctx, c.root, target.GetTargets, target.GetTargetsParams{})
 		c.update(func() {
 			for _, t := range c.tabs {
-				if i := slices.IndexFunc(all.TargetInfos, func(info *target.Info) bool { return cdp.FrameID(info.TargetID) == t.id }); i >= 0 {
-					tabs = append(tabs, Tab{t.number, all.TargetInfos[i].Title, all.TargetInfos[i].URL, t == c.current})
+				if i := slices.IndexFunc(
+					all.TargetInfos,
+					func(info *target.Info) bool { return cdp.FrameID(info.TargetID) == t.id },
+				); i >= 0 {
+					tabs = append(tabs, Tab{t.number, all.TargetInfos[i].Title, withoutPassword(all.TargetInfos[i].URL), t == c.current})
 				}
 			}
 		})
@@ -84,7 +87,8 @@ func (b *Browser) withTab(ctx context.Context, number int, do func(context.Conte
 		}
 		err = do(ctx, c, tabs[i])
 		if err == nil {
-			p, err = c.report(ctx, Compact)
+			p, err = c.report(ctx, View{Detail: Compact, action: &action{}})
+			p.Effect = Changed
 		}
 		return err
 	})

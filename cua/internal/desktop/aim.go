@@ -67,7 +67,17 @@ func (s *Session) captured(ctx context.Context) (moved image.Point, err error) {
 	if !ok {
 		return moved, fmt.Errorf("the capture is out of date: %s has closed; capture again", Name(seen))
 	}
+	if err := s.checkUnblocked(w); err != nil {
+		return moved, err
+	}
 	return w.Bounds.Min.Sub(seen.Bounds.Min), s.raise(ctx, w)
+}
+
+func (s *Session) checkUnblocked(w x11.Window) error {
+	if dialog, blocked := blocker(s.apps(), w); blocked {
+		return fmt.Errorf("%s takes no input while the dialog %s is open; capture again to see that", Name(w), Name(dialog))
+	}
+	return nil
 }
 
 // locate turns a place into a point on the screen.
@@ -96,6 +106,9 @@ func (s *Session) element(ctx context.Context, index int) (Element, image.Point,
 		return e, image.Point{}, fmt.Errorf("element %d is not in the latest capture; capture again and use an index from that", index)
 	}
 	if _, err := s.captured(ctx); err != nil {
+		return e, image.Point{}, err
+	}
+	if err := s.checkUnblocked(e.window); err != nil { // as after a capture of the screen
 		return e, image.Point{}, err
 	}
 	if err := s.Accessibility(ctx); err != nil {

@@ -140,7 +140,12 @@ func (s *Session) Open(ctx context.Context, app string) (w x11.Window, launched 
 	case opened, ended && process.Wait().Code == 0 && poll.Until(ctx, handOverTime, appeared):
 		return w, true, s.turnTo(ctx, w)
 	case ended:
-		return w, false, fmt.Errorf("%s ended with status %d and opened no window. %s", entry.Args[0], process.Wait().Code, stderr.Text(500).Text)
+		return w, false, fmt.Errorf(
+			"%s ended with status %d and opened no window. %s",
+			entry.Args[0],
+			process.Wait().Code,
+			stderr.Text(500).Text,
+		)
 	}
 	return w, false, fmt.Errorf("%s is running but has opened no window in %s; wait, then use list_apps", entry.Args[0], launchTime)
 }

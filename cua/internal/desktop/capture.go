@@ -148,10 +148,10 @@ func (s *Session) scan(ctx context.Context, screen, raise bool) (Capture, image.
 	scene := s.scene()
 	seen := map[atspi.Ref]bool{}
 	for _, window := range subjects {
-		if window.Hidden {
+		if _, blocked := blocker(scene.windows, window); window.Hidden || blocked {
 			continue
 		}
-		widgets, whole := s.bus.Widgets(ctx, window.PID, window.Title, window.Bounds)
+		widgets, whole := s.widgets(ctx, window, scene.windows)
 		if !whole {
 			c.Note = "The app is busy or very large, so some elements are missing; use coordinates for those."
 		}
@@ -171,6 +171,21 @@ func (s *Session) scan(ctx context.Context, screen, raise bool) (Capture, image.
 	floating := slices.DeleteFunc(slices.Clone(c.Elements), func(e Element) bool { return !e.Floating })
 	c.Elements = slices.Concat(floating, slices.DeleteFunc(c.Elements, func(e Element) bool { return e.Floating }))
 	return c, area
+}
+
+func (s *Session) widgets(ctx context.Context, window x11.Window, all []x11.Window) (widgets []atspi.Widget, whole bool) {
+	var others []atspi.Window
+	for _, other := range all {
+		if other.ID != window.ID && other.SameApp(window) && !other.Hidden {
+			others = append(others, atspi.Window{Title: other.Title, Bounds: other.Bounds})
+		}
+	}
+	return s.bus.Widgets(ctx, window.PID, atspi.Window{Title: window.Title, Bounds: window.Bounds}, others)
+}
+
+// blocker returns the modal dialog that keeps input from a window, if there is one.
+func blocker(windows []x11.Window, w x11.Window) (x11.Window, bool) {
+	return first(windows, func(dialog x11.Window) bool { return dialog.Blocks != 0 && dialog.Blocks == w.ID })
 }
 
 // target returns the pinned app's top window, which may be a dialog, or else the top window of all.

@@ -18,7 +18,8 @@ import (
 // reactionTime is how long a widget has to show the effect of input.
 const reactionTime = 4 * time.Second
 
-// Click presses a button, or turns the wheel, some times. With no place it does so in the middle of the capture.
+// Click presses a button, or turns the wheel, some times; with none it only moves the pointer.
+// With no place it does so in the middle of the capture.
 func (s *Session) Click(ctx context.Context, p Place, button x11.Button, times int, held keys.Modifiers) error {
 	if !p.Given() {
 		p.Coordinate = []int{s.view.size.X / 2, s.view.size.Y / 2}

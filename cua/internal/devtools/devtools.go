@@ -103,7 +103,10 @@ func (s Session) write(method string, params any, reply chan *cdproto.Message) (
 	}
 	c.mu.Unlock()
 	_ = c.out.SetWriteDeadline(time.Now().Add(writeTime)) // on a closed pipe the write fails too
-	if c.pipe.Write(context.Background(), &cdproto.Message{ID: id, SessionID: s.ID, Method: cdproto.MethodType(method), Params: data}) != nil {
+	if c.pipe.Write(
+		context.Background(),
+		&cdproto.Message{ID: id, SessionID: s.ID, Method: cdproto.MethodType(method), Params: data},
+	) != nil {
 		return id, ErrClosed
 	}
 	return id, nil

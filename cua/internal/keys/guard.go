@@ -32,8 +32,10 @@ func NewGuard() *Guard {
 	return &Guard{patterns: map[string]*regexp.Regexp{
 		"a download piped to a shell": regexp.MustCompile(`(?i)\b(curl|wget)\b.*\|\s*(sudo\s+(-\S+\s+)*)?(\S*/)?(ba|z|da)?sh\b`),
 		"sudo rm -r or -f":            regexp.MustCompile(`(?i)\bsudo[ \t]+rm` + options + `(-[a-z]*[rf]|--recursive|--force)`),
-		"rm -rf /":                    regexp.MustCompile(`(?i)\brm` + options + `-(-recursive|[a-z]*r[a-z]*)` + options + `/\*?($|[\s;&|])`),
-		"a fork bomb":                 regexp.MustCompile(`:\s*\(\s*\)\s*\{\s*:\s*\|\s*:\s*&\s*\}`),
+		"rm -rf /": regexp.MustCompile(
+			`(?i)\brm` + options + `-(-recursive|[a-z]*r[a-z]*)` + options + `/\*?($|[\s;&|])`,
+		),
+		"a fork bomb": regexp.MustCompile(`:\s*\(\s*\)\s*\{\s*:\s*\|\s*:\s*&\s*\}`),
 	}}
 }
 

@@ -49,7 +49,14 @@ func TestParse(t *testing.T) {
 
 func TestBlockedKeysAreBlockedInEverySpelling(t *testing.T) {
 	blocked := []string{
-		"cmd+shift+backspace", "command+option+backspace", "meta+control+q", "cmd+shift+q", "windows+l", "ctrl+alt+del", "alt+f4", "ctrl+alt+f2",
+		"cmd+shift+backspace",
+		"command+option+backspace",
+		"meta+control+q",
+		"cmd+shift+q",
+		"windows+l",
+		"ctrl+alt+del",
+		"alt+f4",
+		"ctrl+alt+f2",
 	}
 	servetest.Property(t, func(t *rapid.T) {
 		names := strings.Split(rapid.SampledFrom(blocked).Draw(t, "combo"), "+")

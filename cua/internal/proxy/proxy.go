@@ -52,7 +52,12 @@ func Start(guard Guard, upstream func(*url.URL) (*url.URL, error)) (*Proxy, erro
 		upstream: upstream,
 		failures: httpclient.NewCache[error](256, time.Minute),
 	}
-	p.direct = &http.Transport{DialContext: guard.DialContext, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute}
+	p.direct = &http.Transport{
+		DialContext:         guard.DialContext,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: 6,
+		IdleConnTimeout:     time.Minute,
+	}
 	p.relayed = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return upstream(r.URL) }, DisableCompression: true}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: handshakeTime, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0)}
 	go p.server.Serve(listener) //nolint:errcheck // it ends only on Close

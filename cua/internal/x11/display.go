@@ -36,7 +36,13 @@ func Open(name string) (*Display, error) {
 		return nil, fmt.Errorf("it lacks the XTEST extension: %w", err)
 	}
 	setup := xproto.Setup(conn)
-	d := &Display{conn: conn, setup: setup, screen: setup.DefaultScreen(conn), atoms: map[string]xproto.Atom{}, pongs: make(chan uint32, 16)}
+	d := &Display{
+		conn:   conn,
+		setup:  setup,
+		screen: setup.DefaultScreen(conn),
+		atoms:  map[string]xproto.Atom{},
+		pongs:  make(chan uint32, 16),
+	}
 	// GTK answers pings to the one mask and Qt to the other.
 	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{
 		xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify,

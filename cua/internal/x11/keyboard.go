@@ -19,6 +19,8 @@ const (
 	// burst is how many keys an app gets before it has to catch up.
 	burst       = 100
 	catchUpTime = 10 * time.Second
+	// frameTime is a few frames of an app's drawing.
+	frameTime = 50 * time.Millisecond
 )
 
 // A keymap is the keyboard's layout. Its unused keys are lent to the symbols that it lacks.
@@ -128,15 +130,32 @@ func (m *keymap) pressAll(ctx context.Context, symbols []xproto.Keysym, anyLayou
 			time.Sleep(inputDelay)
 			m.Settle(ctx)
 		}
-		for _, s := range strokes {
+		for i, s := range strokes {
 			m.tap(s)
+			// A first key may open the field for the rest, as in a file dialog, and GTK drops keys until it has drawn that.
+			if done+i == 0 && len(symbols) > 1 {
+				m.awaitDrawing(ctx)
+			}
 		}
 		done += len(strokes)
 		if (changed || done < len(symbols)) && !m.settle(ctx, catchUpTime) {
-			return fmt.Errorf("the app stopped responding after %d of %d characters were sent; capture to see what arrived", done, len(symbols))
+			return fmt.Errorf(
+				"the app stopped responding after %d of %d characters were sent; capture to see what arrived",
+				done,
+				len(symbols),
+			)
 		}
 	}
 	return nil
+}
+
+// awaitDrawing gives the active app time to read its input and to draw what follows from it.
+func (d *Display) awaitDrawing(ctx context.Context) {
+	d.Settle(ctx)
+	for range 2 { // a ping is answered ahead of any drawing that is due
+		time.Sleep(frameTime)
+		d.Settle(ctx)
+	}
 }
 
 // Type types text in any script.

@@ -30,7 +30,8 @@ type Window struct {
 	Bounds     image.Rectangle // without frame or shadow
 	Hidden     bool            // minimised, or on another workspace
 	Dialog     bool
-	Shell      bool // a panel or the desktop's background
+	Blocks     xproto.Window // the window that takes no input while this modal dialog is open
+	Shell      bool          // a panel or the desktop's background
 }
 
 // SameApp reports whether two windows belong to one running program.
@@ -55,13 +56,18 @@ func (d *Display) Windows() []Window {
 			continue
 		}
 		command, class, _ := strings.Cut(strings.TrimRight(string(d.property(id, "WM_CLASS")), "\x00"), "\x00")
-		windows = append(windows, Window{
+		owner := xproto.Window(d.number(id, "WM_TRANSIENT_FOR"))
+		w := Window{
 			ID: id, PID: d.number(id, "_NET_WM_PID"), App: class, Command: command, Bounds: d.bounds(id),
 			Title:  cmp.Or(string(d.property(id, "_NET_WM_NAME")), string(d.property(id, "WM_NAME"))),
 			Hidden: attributes.MapState != xproto.MapStateViewable,
-			Dialog: d.number(id, "WM_TRANSIENT_FOR") != 0,
+			Dialog: owner != 0,
 			Shell:  d.lists(id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_DESKTOP"),
-		})
+		}
+		if w.Dialog && !w.Hidden && d.lists(id, "_NET_WM_STATE", "_NET_WM_STATE_MODAL") {
+			w.Blocks = owner
+		}
+		windows = append(windows, w)
 	}
 	return windows
 }

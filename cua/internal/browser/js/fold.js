@@ -1,0 +1,50 @@
+// Shortens an outline as it is written. Each function is given the lines so far, which end with those inside lines[start].
+
+/** @param {Line} line */
+const isWords = line => !line.el && (line.role === 'text' || line.role === 'image' || line.role === 'heading')
+
+/** Takes a line out, and leaves what was inside it. @param {Line[]} lines @param {number} start */
+function unwrap(lines, start) {
+  lines.splice(start, 1)
+  for (let i = start; i < lines.length; i++) lines[i].depth--
+}
+
+/** Makes the text inside an element its name, unless that would part a label from its control. @param {Line[]} lines @param {number} start */
+function nameByText(lines, start) {
+  const line = lines[start], inner = lines.slice(start + 1)
+  const words = inner.filter(other => isWords(other) && other.depth === line.depth + 1)
+  const text = tidy(words.map(other => other.name).join(' '))
+  const leading = words.every((other, i) => other === inner[i])
+  const headsMore = words.some(other => inner[inner.indexOf(other) + 1]?.depth > other.depth)
+  if (text.length > MAX_NAME || !leading && words.length > 1 || headsMore || line.name && line.name !== text) return
+  line.name = text
+  lines.length = start + 1
+  for (const other of inner) if (!words.includes(other)) lines.push(other)
+}
+
+/** Makes a table's cell one line where it can be. @param {Line[]} lines @param {number} start */
+function foldCell(lines, start) {
+  const inner = lines.slice(start + 1), only = inner.length === 1 ? inner[0] : undefined
+  if (only?.role === 'text') {
+    lines[start].name = only.name.trim()
+    lines.pop()
+  } else if (inner.every(line => line.role === 'text')) {
+    nameByText(lines, start)
+  } else if (inner.filter(line => line.depth === lines[start].depth + 1).length === 1) {
+    unwrap(lines, start)
+  }
+}
+
+/** Makes a row of plain cells one line. @param {Line[]} lines @param {number} start */
+function foldRow(lines, start) {
+  const row = lines[start], inner = lines.slice(start + 1)
+  if (inner.every(line => line.role === 'cell')) {
+    const names = inner.length === 1 ? [inner[0].name] : inner.flatMap(cell => [cell.name, ...Array((cell.span ?? 1) - 1).fill('')])
+    row.name = names.join(' | ').trim()
+    if (!row.el) row.role = 'text'
+    lines.length = row.el || inner.some(cell => cell.name) ? start + 1 : start
+  } else if (!row.el && !row.name && inner.filter(line => line.depth === row.depth + 1).length === 1) {
+    unwrap(lines, start) // a row of one cell is only layout
+    if (lines[start].role === 'cell') unwrap(lines, start)
+  }
+}
