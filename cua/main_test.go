@@ -25,7 +25,9 @@ type args = servetest.Args
 
 func TestMain(m *testing.M) { servetest.Main(m, server()) }
 
-func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
+func TestCatalogue(t *testing.T) {
+	servetest.Catalogue(t, server(), "CUA_DEVELOPER_TOOLS=true", "CUA_UPLOAD_ROOTS="+t.TempDir())
+}
 
 func TestTheDefaultToolListIsSmall(t *testing.T) {
 	list, err := servetest.Start(t, server()).Session.ListTools(t.Context(), nil)
