@@ -7,6 +7,9 @@ FROM --platform=$BUILDPLATFORM $GO_IMAGE AS build
 ARG MCP_SERVER=filesystem
 ARG VERSION=dev
 ARG TARGETARCH
+# The model that the image carries, if its server searches by meaning: a name, or off. HF_ENDPOINT names a mirror.
+ARG MCP_MODEL
+ARG HF_ENDPOINT
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/go-build --mount=type=cache,target=/go/pkg/mod \
@@ -14,6 +17,7 @@ RUN --mount=type=cache,target=/root/.cache/go-build --mount=type=cache,target=/g
 
 FROM scratch AS minimal
 COPY --from=build /stage/minimal /
+COPY --from=build /stage/models /usr/local/share/mcps/models
 COPY --from=build /stage/bin /usr/local/bin
 ENV HOME=/root PATH=/usr/local/bin \
     MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json
@@ -23,6 +27,7 @@ ENTRYPOINT ["/usr/local/bin/mcp-server"]
 FROM $BASE_IMAGE AS full
 COPY --from=build /stage/setup /usr/local/share/mcps
 RUN /usr/local/share/mcps/install
+COPY --from=build /stage/models /usr/local/share/mcps/models
 COPY --from=build /stage/bin /usr/local/bin
 ENV HOME=/root LANG=C.UTF-8 \
     MEMORY_INDEX_PATH=/data/memory.bleve TODO_FILE_PATH=/data/todos.json MAILBOX_FILE_PATH=/data/mailbox.json CODEMOGGER_DB=/data

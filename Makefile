@@ -21,6 +21,7 @@ DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
 STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target minimal)
 IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
 NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/testing/npm/*/package.json))
+TEST_MODELS = all-MiniLM-L6-v2 paraphrase-multilingual-MiniLM-L12-v2
 PROGRAM_SETS := $(notdir $(patsubst %/,%,$(wildcard internal/testing/programs/*/)))
 
 .PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
@@ -65,8 +66,9 @@ test: ## Run the tests, and name those that lack a component.
 
 go-test: test ## The same as test.
 
-test-deps: $(NPM_SETS) ## Install the npm, PyPI and conda-forge packages that some tests use.
+test-deps: $(NPM_SETS) ## Install the npm, PyPI and conda-forge packages, and the models, that some tests use.
 	internal/testing/programs/install $(filter-out bench-%,$(PROGRAM_SETS))
+	for m in $(TEST_MODELS); do MCP_MODEL_DIR=$${XDG_CACHE_HOME:-$$HOME/.cache}/mcps-test/models go run ./memory model pull $$m || exit; done
 
 # Not npm ci, which refuses a lock file that lacks the optional packages of other systems.
 %/node_modules: %/package.json %/package-lock.json

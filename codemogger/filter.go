@@ -42,6 +42,7 @@ func (h handlers) placeFilter(place string) func(whole, relative string) bool {
 		case absolute:
 			return isGlob && doublestar.MatchUnvalidated(pattern+"{,/**}", filepath.ToSlash(whole))
 		}
-		return strings.Contains("/"+relative+"/", "/"+pattern+"/") || isGlob && doublestar.MatchUnvalidated("**/"+pattern+"{,/**}", relative)
+		return strings.Contains("/"+relative+"/", "/"+pattern+"/") ||
+			isGlob && doublestar.MatchUnvalidated("**/"+pattern+"{,/**}", relative)
 	}
 }

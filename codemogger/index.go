@@ -45,12 +45,15 @@ func (h handlers) update(ctx context.Context, directory string, headline func(in
 	}
 	report, err := h.index.Update(ctx, root)
 	if err == nil {
-		err = h.index.Embed(ctx, root, &report)
+		err = h.index.Embed(ctx, root, start, &report)
 	}
 	if err != nil {
 		return tool.Content{}, err
 	}
 	lines := []string{headline(report), fmt.Sprintf("Duration: %dms", time.Since(start).Milliseconds())}
+	if report.Waiting > 0 {
+		lines = append(lines, fmt.Sprintf("Search works now. %d chunks are still being embedded in the background.", report.Waiting))
+	}
 	var leftOut []string
 	for _, reason := range slices.Sorted(maps.Keys(report.LeftOut)) {
 		if count := report.LeftOut[reason]; count > 0 {

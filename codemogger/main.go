@@ -14,12 +14,14 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 type config struct {
-	DB         settings.Path  `env:"CODEMOGGER_DB" flag:"db" is:"store" help:"Where the index goes. By default each working directory has its own, in /data if that is usable, or else in ~/.local/share/mcps."`
-	Embeddings embed.Settings `prefix:"CODEMOGGER_"`
+	DB         settings.Path `env:"CODEMOGGER_DB" flag:"db" is:"store" help:"Where the index goes. By default each working directory has its own, in /data if that is usable, or else in ~/.local/share/mcps."`
+	Model      model.Settings
+	Embeddings embed.Settings `                                                                                                                                                                                 prefix:"CODEMOGGER_"`
 }
 
 func main() { serve.Main(server()) }
@@ -27,8 +29,9 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name:       "codemogger",
-		Summary:    "Finds the functions and types in a codebase from a name or a question, with no model.",
+		Summary:    "Finds the functions and types in a codebase from a name or a question.",
 		Setup:      setup,
+		Commands:   []serve.Command[config]{model.Command(model.Embeds, func(c config) model.Settings { return c.Model })},
 		DockerArgs: []string{"-v", "/path/to/project:/workspace:ro", "-w", "/workspace"},
 	}
 }
@@ -43,7 +46,8 @@ type handlers struct {
 func setup(c config, env serve.Env) (serve.App, error) {
 	h := handlers{limit: env.Limit, environ: env.Environ}
 	h.workDir, _ = h.realPath(".") // without one, only absolute paths work
-	h.index = index.New(c.folder(h.workDir, env.Environ), embed.New(c.Embeddings, "CODEMOGGER_"))
+	endpoint := embed.New(c.Embeddings, "CODEMOGGER_")
+	h.index = index.New(c.folder(h.workDir, env.Environ), c.Model.Embedder(endpoint, index.EmbeddedTokens, env.Environ))
 	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
 		tool.New(tool.Spec{
 			Name:        "codemogger_search",
@@ -71,8 +75,10 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		{Name: "index", Run: h.index.Describe},
 		{Name: "parsers", Run: func(context.Context) (string, error) { return chunk.Parsers, nil }},
 	}}
-	if h.index.Vectors != nil {
-		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: h.index.Vectors.Describe})
+	if endpoint != nil {
+		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: endpoint.Describe})
+	} else {
+		app.Checks = append(app.Checks, c.Model.Check(model.Embeds, env))
 	}
 	return app, nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 type outlineArgs struct {
-	Path   string `json:"path" alias:"file,file_path" help:"A source file; it need not be indexed"`
-	Offset int    `json:"offset,omitempty" min:"0" help:"Definitions to skip"`
+	Path   string `json:"path"             alias:"file,file_path" help:"A source file; it need not be indexed"`
+	Offset int    `json:"offset,omitempty"                        help:"Definitions to skip"                   min:"0"`
 }
 
 func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, error) {
@@ -37,7 +37,10 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 	var lines []string
 	for _, c := range language.Split(source.Text(content)) {
 		if c.Kind != chunk.Loose {
-			lines = append(lines, fmt.Sprintf("%s%d-%d  [%s] %s: %s", strings.Repeat("  ", c.Depth), c.Start, c.End, c.Kind, c.Title(), c.Signature))
+			lines = append(
+				lines,
+				fmt.Sprintf("%s%d-%d  [%s] %s: %s", strings.Repeat("  ", c.Depth), c.Start, c.End, c.Kind, c.Title(), c.Signature),
+			)
 		}
 	}
 	heading := fmt.Sprintf("%s: %d definitions", path, len(lines))

@@ -18,12 +18,12 @@ import (
 const maxQuery = 4000
 
 type searchArgs struct {
-	Query          string `json:"query" help:"A name, or what the code does in plain words"`
-	Mode           string `json:"mode,omitempty" enum:"semantic,keyword" default:"semantic" help:"semantic also matches related words; keyword only those given"`
-	Limit          int    `json:"limit,omitempty" default:"10" min:"1" max:"50" help:"Most hits to return"`
-	IncludeSnippet bool   `json:"includeSnippet,omitempty" default:"true" is:"literal" help:"Show the code of each hit"`
-	Path           string `json:"path,omitempty" alias:"directory" help:"Only in this folder, file or glob"`
-	Language       string `json:"language,omitempty" help:"Only in this language, such as python"`
+	Query          string `json:"query"                    help:"A name, or what the code does in plain words"`
+	Mode           string `json:"mode,omitempty"           help:"semantic also matches related words; keyword only those given" enum:"semantic,keyword" default:"semantic"`
+	Limit          int    `json:"limit,omitempty"          help:"Most hits to return"                                                                   default:"10"       min:"1" max:"50"`
+	IncludeSnippet bool   `json:"includeSnippet,omitempty" help:"Show the code of each hit"                                                             default:"true"                      is:"literal"`
+	Path           string `json:"path,omitempty"           help:"Only in this folder, file or glob"                                                                                                      alias:"directory"`
+	Language       string `json:"language,omitempty"       help:"Only in this language, such as python"`
 }
 
 func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, error) {

@@ -62,8 +62,11 @@ func importFile(ctx context.Context, c config, env serve.Env, p serve.Process) e
 	}
 	fmt.Fprintf(p.Stdout, "Memories imported: %d. Already there: %d.\n", result.Added, result.Present)
 	if n := len(result.Conflicts); n > 0 {
-		return fmt.Errorf(`%d were left out because their ids are taken by other text, such as %q; delete their "id" fields to add them as new`,
-			n, result.Conflicts[:min(n, 5)])
+		return fmt.Errorf(
+			`%d were left out because their ids are taken by other text, such as %q; delete their "id" fields to add them as new`,
+			n,
+			result.Conflicts[:min(n, 5)],
+		)
 	}
 	return nil
 }

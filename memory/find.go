@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/words"
@@ -43,10 +42,10 @@ func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
 }
 
 type searchArgs struct {
-	Query  string   `json:"query" help:"Words or a question"`
-	Tags   []string `json:"tags,omitempty" help:"Only notes with all these tags"`
-	Limit  int      `json:"limit,omitempty" default:"10" min:"1" help:"Most notes to return"`
-	Offset int      `json:"offset,omitempty" min:"0" help:"Notes to skip"`
+	Query  string   `json:"query"            help:"Words or a question"`
+	Tags   []string `json:"tags,omitempty"   help:"Only notes with all these tags"`
+	Limit  int      `json:"limit,omitempty"  help:"Most notes to return"           default:"10" min:"1"`
+	Offset int      `json:"offset,omitempty" help:"Notes to skip"                               min:"0"`
 }
 
 type hit struct {
@@ -102,22 +101,11 @@ func shorten(hits []hit, query string, share int) (cutAny bool) {
 	for i := range hits {
 		h := &hits[i]
 		if whole := h.Content; tool.Size(h) > share {
-			h.Offset = max(0, firstMatch(whole, query)-lead)
+			h.Offset = max(0, words.FirstMatch(whole, query)-lead)
 			cut(&h.Entry, h.Offset, share)
 			h.Excerpt = h.Content != whole
 			cutAny = cutAny || h.Excerpt
 		}
 	}
 	return cutAny
-}
-
-// firstMatch returns the place in characters of the first word of the query that content has as written, or 0.
-func firstMatch(content, query string) int {
-	content = strings.ToLower(content)
-	for _, w := range words.Query(query) {
-		if before, _, found := strings.Cut(content, strings.ToLower(w.Text)); found && w.Kind != words.Character {
-			return utf8.RuneCountInString(before)
-		}
-	}
-	return 0
 }

@@ -8,20 +8,22 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
 type config struct {
-	Folder     settings.Path  `env:"MEMORY_INDEX_PATH" is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
-	Namespace  string         `env:"MEMORY_NAMESPACE" help:"Keep to the memories of this project, apart from all others in the store."`
-	Embeddings embed.Settings `prefix:"MEMORY_"`
-	AddName    string         `env:"MEMORY_ADD_TOOL_NAME" help:"Another name for add_memory."`
-	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME" help:"Another name for search_memory."`
-	ListName   string         `env:"MEMORY_LIST_TOOL_NAME" help:"Another name for list_memory."`
-	GetName    string         `env:"MEMORY_GET_TOOL_NAME" help:"Another name for get_memory."`
-	UpdateName string         `env:"MEMORY_UPDATE_TOOL_NAME" help:"Another name for update_memory."`
-	RemoveName string         `env:"MEMORY_REMOVE_TOOL_NAME" help:"Another name for remove_memory."`
+	Folder     settings.Path `env:"MEMORY_INDEX_PATH"       is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
+	Namespace  string        `env:"MEMORY_NAMESPACE"                   help:"Keep to the memories of this project, apart from all others in the store."`
+	Model      model.Settings
+	Embeddings embed.Settings `                                                                                                                                                        prefix:"MEMORY_"`
+	AddName    string         `env:"MEMORY_ADD_TOOL_NAME"               help:"Another name for add_memory."`
+	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME"            help:"Another name for search_memory."`
+	ListName   string         `env:"MEMORY_LIST_TOOL_NAME"              help:"Another name for list_memory."`
+	GetName    string         `env:"MEMORY_GET_TOOL_NAME"               help:"Another name for get_memory."`
+	UpdateName string         `env:"MEMORY_UPDATE_TOOL_NAME"            help:"Another name for update_memory."`
+	RemoveName string         `env:"MEMORY_REMOVE_TOOL_NAME"            help:"Another name for remove_memory."`
 }
 
 func main() { serve.Main(server()) }
@@ -32,17 +34,26 @@ func server() serve.Server[config] {
 		Summary: "Keeps notes between conversations, and finds them by their words or their meaning.",
 		Setup:   setup,
 		Commands: []serve.Command[config]{
-			{Name: "export", Args: "[--all] [FILE]", Help: "Write the memories as JSON Lines; with --all, those of every namespace.", Run: export},
+			{
+				Name: "export",
+				Args: "[--all] [FILE]",
+				Help: "Write the memories as JSON Lines; with --all, those of every namespace.",
+				Run:  export,
+			},
 			{Name: "import", Args: "[FILE]", Help: "Add the memories of an export, or of server-memory's file.", Run: importFile},
 			{Name: "compact", Help: "Erase the text of removed and replaced memories from the store.", Run: compact},
+			model.Command(model.EmbedsAndReranks, func(c config) model.Settings { return c.Model }),
 		},
 	}
 }
 
 func (c config) open(env serve.Env) *store.Store {
 	folder := datadir.Path(c.Folder, "memory.bleve", env.Environ)
-	return store.New(folder, strings.TrimSpace(c.Namespace), embed.New(c.Embeddings, "MEMORY_"), env.Log)
+	embedder := c.Model.Embedder(c.endpoint(), model.AllTokens, env.Environ)
+	return store.New(folder, strings.TrimSpace(c.Namespace), embedder, c.Model.Reranker(embedder, env.Environ), env.Log)
 }
+
+func (c config) endpoint() *embed.Client { return embed.New(c.Embeddings, "MEMORY_") }
 
 type handlers struct {
 	store *store.Store
@@ -71,8 +82,10 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		Checks: []serve.Check{{Name: "store", Run: h.store.Describe}},
 		Close:  h.store.Close,
 	}
-	if h.store.Meaning != nil {
-		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: h.store.Meaning.Describe})
+	if endpoint := c.endpoint(); endpoint != nil {
+		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: endpoint.Describe})
+	} else {
+		app.Checks = append(app.Checks, c.Model.Check(model.EmbedsAndReranks, env))
 	}
 	return app, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,13 +12,13 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-// A model knows two subjects, and refuses a text with "poison" in it.
-type model struct {
+// A fakeModel knows two subjects, and refuses a text with "poison" in it.
+type fakeModel struct {
 	down  atomic.Bool
 	texts atomic.Int64
 }
 
-func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m *fakeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Model string
 		Input []string
@@ -46,7 +47,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestSearchByMeaning(t *testing.T) {
-	var m model
+	var m fakeModel
 	service := httptest.NewServer(&m)
 	defer service.Close()
 	folder := newFolder(t)
@@ -66,7 +67,48 @@ func TestSearchByMeaning(t *testing.T) {
 	servetest.Contains(t, c.OK("search_memory", args{"query": "dog"}), "no embedding yet, searched by words only: 1")
 	before := m.texts.Load()
 	servetest.Equal(t, found(start(t, folder, env...), "dog"), "walk pet")
-	servetest.Equal(t, m.texts.Load()-before, 1)
+	servetest.Equal(t, m.texts.Load()-before, 2) // the query, and the probe after the refusal
 	wrongModel := start(t, folder, env[0], "MEMORY_EMBEDDINGS_MODEL=huge")
 	servetest.Contains(t, wrongModel.OK("search_memory", args{"query": "dog"}), "walk", "MEMORY_EMBEDDINGS_MODEL")
+}
+
+func TestTheBuiltInModel(t *testing.T) {
+	folder := newFolder(t)
+	plain := start(t, folder)
+	add(plain, "Login", "Login with JWT")
+	add(plain, "Drinks", "Prefers coffee over tea")
+	add(plain, "Meeting", "来週は東京で会議があります")
+	servetest.Equal(t, found(plain, "authentication"), "")
+
+	c := start(t, folder, servetest.WithModel(t)...)
+	servetest.Eventually(t, "the older notes are embedded", func() bool { return found(c, "authentication") == "Login" })
+	pet := add(c, "Rex", "Our puppy needs a walk")
+	servetest.Equal(t, found(c, "dog"), "Rex")
+	servetest.Equal(t, found(c, "東京"), "Meeting")
+	servetest.Equal(t, found(c, "quarterly tax forms"), "")
+	c.OK("remove_memory", args{"id": pet})
+	servetest.Equal(t, found(c, "dog"), "")
+
+	servetest.Equal(t, found(start(t, folder, "MCP_MODEL_DIR="+servetest.Models(t), "MCP_MODEL=off"), "authentication"), "")
+	multilingual := start(t, folder, "MCP_MODEL_DIR="+servetest.Models(t))
+	servetest.Eventually(
+		t,
+		"a German word finds an English note",
+		func() bool { return strings.HasPrefix(found(multilingual, "Kaffee"), "Drinks") },
+	)
+}
+
+func TestRerankedPagesHaveEachNoteOnce(t *testing.T) {
+	const notes = 30 // more than the reranker reads
+	c := start(t, newFolder(t), servetest.WithModel(t)...)
+	for i := range notes {
+		add(c, fmt.Sprint(i), "apple"+strings.Repeat(" pie", i%4))
+	}
+	seen := map[string]bool{}
+	for offset := 0; offset < notes; offset += 13 {
+		for _, h := range servetest.Get[searchResult](c, "search_memory", args{"query": "apple", "offset": offset, "limit": 13}).Results {
+			seen[h.Name] = true
+		}
+	}
+	servetest.Equal(t, len(seen), notes)
 }

@@ -86,7 +86,12 @@ func All() Languages {
 			rules:   once(haskellRules),
 			syntax:  syntax{comments: list("--"), blockComment: [2]string{"{-", "-}"}, apostrophes: true},
 		},
-		{Name: "lua", endings: list("lua"), rules: once(luaRules), syntax: syntax{comments: list("--"), blockComment: [2]string{"--[[", "]]"}}},
+		{
+			Name:    "lua",
+			endings: list("lua"),
+			rules:   once(luaRules),
+			syntax:  syntax{comments: list("--"), blockComment: [2]string{"--[[", "]]"}},
+		},
 		{Name: "shell", endings: list("sh bash zsh"), rules: once(shellRules), syntax: hashes("")},
 		{Name: "vue", endings: list("vue"), rules: once(scriptRules), syntax: script},
 		{Name: "svelte", endings: list("svelte"), rules: once(scriptRules), syntax: script},

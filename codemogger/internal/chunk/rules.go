@@ -34,7 +34,11 @@ func cRules() []rule {
 	return []rule{
 		line("macro", `#\s*define\s+`+name+`[(\s]`, nothing),
 		line("", `typedef\s+(?P<kind>struct|union|enum)\b[^;]*(?P<name>)$`, body),
-		line("", template+`(?P<kind>class|struct|union|enum|namespace)\s+(?:class\s+|[A-Z_]+\s+)?`+name+`\s*(?:final\s*)?(?:[:{<].*)?$`, body),
+		line(
+			"",
+			template+`(?P<kind>class|struct|union|enum|namespace)\s+(?:class\s+|[A-Z_]+\s+)?`+name+`\s*(?:final\s*)?(?:[:{<].*)?$`,
+			body,
+		),
 		line("function", template+returnType+`??(?P<name>(?:\w+(?:<[^()]*>)?::)*(?:operator\s*(?:\(\)|[^\w\s(]+)|~?\w+))\s*\(`, body),
 	}
 }

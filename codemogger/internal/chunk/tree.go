@@ -71,7 +71,8 @@ func (t *treeReader) readChildren(parent *sitter.Node, depth int, topLevel bool)
 		if end := node.EndPosition(); end.Column == 0 {
 			c.End--
 		}
-		if wrapper := parent.Kind(); wrapper == "decorated_definition" || wrapper == "template_declaration" || wrapper == "export_statement" {
+		if wrapper := parent.Kind(); wrapper == "decorated_definition" || wrapper == "template_declaration" ||
+			wrapper == "export_statement" {
 			c.Start = int(parent.StartPosition().Row) + 1
 		}
 		t.found = append(t.found, c)

@@ -28,7 +28,10 @@ const (
 
 func sortOf(c chunk.Chunk) sort {
 	switch {
-	case c.Kind == "test", slices.Contains(c.Doc, "#[test]"), slices.Contains(c.Doc, "#[tokio::test]"), slices.Contains(c.Doc, "#[cfg(test)]"):
+	case c.Kind == "test",
+		slices.Contains(c.Doc, "#[test]"),
+		slices.Contains(c.Doc, "#[tokio::test]"),
+		slices.Contains(c.Doc, "#[cfg(test)]"):
 		return inlineTest
 	case c.Name == c.Owner && c.Kind == "method":
 		return wrapper
@@ -82,10 +85,10 @@ func (a *analyser) analyse(f *file, language *chunk.Language, text string) analy
 	return out
 }
 
-// embedded returns the text that stands for a chunk's meaning.
+// embedded returns the text that stands for a chunk's meaning. What says the most comes first.
 func embedded(f *file, c chunk.Chunk) string {
 	const lines = 40
-	heading := []string{f.relative(), c.Kind + " " + c.Title()}
+	heading := []string{strings.TrimSuffix(f.relative(), path.Ext(f.Path)), c.Title()}
 	doc := c.Doc[:min(len(c.Doc), lines/4)]
 	code := c.Code[:min(len(c.Code), lines)]
 	return strings.Join(slices.Concat(heading, doc, code), "\n")

@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"path/filepath"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/walk"
@@ -53,7 +51,7 @@ func (w *worker) examine(entry walk.Entry) (o outcome) {
 		return o
 	}
 	content := w.buffer.Bytes()
-	f := &file{Path: o.path, Root: w.root, Hash: xxhash.Sum64(content)}
+	f := &file{Path: o.path, Root: w.root, Hash: hashOf(content)}
 	o.size = len(content)
 	if old := w.known[o.path]; old != nil {
 		f.Root = old.Root

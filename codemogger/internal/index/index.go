@@ -21,13 +21,13 @@ import (
 	"github.com/mcps/mcps/internal/store/datadir"
 )
 
-// layout names the index's folder. It changes whenever the same file would be indexed differently.
+// layout names the index's folder. It changes when an older index cannot be read.
 const layout = "v1"
 
 // An Index is the store in one folder.
 type Index struct {
 	Languages chunk.Languages
-	// Vectors is nil without an embeddings service.
+	// Vectors is nil without a model.
 	Vectors *embed.Store[ref]
 
 	folder string
@@ -41,7 +41,7 @@ type Index struct {
 }
 
 // New returns the index in a folder. It touches nothing. embedder may be nil.
-func New(folder string, embedder *embed.Client) *Index {
+func New(folder string, embedder embed.Model) *Index {
 	x := &Index{Languages: chunk.All(), folder: folder, shared: bleveindex.New(filepath.Join(folder, layout))}
 	if embedder != nil {
 		x.Vectors = embed.NewStore(folder, embedder, x.texts)
@@ -50,7 +50,12 @@ func New(folder string, embedder *embed.Client) *Index {
 }
 
 // Close gives up the index.
-func (x *Index) Close() error { return x.shared.Close() }
+func (x *Index) Close() error {
+	if x.Vectors != nil {
+		x.Vectors.Close()
+	}
+	return x.shared.Close()
+}
 
 // Describe says what the index holds, for doctor.
 func (x *Index) Describe(ctx context.Context) (string, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/terms"
+	"github.com/mcps/mcps/internal/search/rank"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 )
 
 // best returns the chunks in order, and how many matches the request's filter refused.
-func (r *ranker) best() (refs []ref, filteredOut int) {
+func (r *ranker) best(nearest []rank.Match[ref]) (refs []ref, filteredOut int) {
 	// When the query is a name, its definitions come first whatever else scores.
 	tier := func(t *tally) float32 {
 		if !r.query.OnlySymbol || t.symbol == 0 {
@@ -56,6 +57,10 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 		}
 	}
 	trim()
+	if len(nearest) > 0 {
+		top = r.fuse(top, nearest)
+		trim()
+	}
 	for _, t := range top {
 		f := &r.fileTallies[t.file.number]
 		t.score *= float32(math.Pow(repeatFactor, float64(min(f.shown, maxRepeats))))
@@ -64,15 +69,47 @@ func (r *ranker) best() (refs []ref, filteredOut int) {
 	trim()
 	for _, t := range top {
 		refs = append(refs, t.ref)
-		if tier(t) > 0 {
-			r.named++
-		}
 	}
 	return refs, filteredOut
 }
 
+// fuse joins the best chunks by their words with the nearest by meaning.
+func (r *ranker) fuse(top []*tally, nearest []rank.Match[ref]) (fused []*tally) {
+	byWords := rank.Evidence[*tally]{Weight: 1}
+	tallies := map[ref]*tally{}
+	for _, t := range top {
+		tallies[t.ref] = t
+		byWords.Matches = append(byWords.Matches, rank.Match[*tally]{Key: t, Score: float64(t.score)})
+	}
+	byMeaning := rank.Evidence[*tally]{Weight: meaningWeight}
+	for _, near := range nearest {
+		f := near.Key.file
+		if r.files[f.id()] != f {
+			continue // it has changed since
+		}
+		t := tallies[near.Key]
+		if t == nil {
+			t = &tally{ref: near.Key, piece: f.pieces[near.Key.ordinal]}
+		}
+		byMeaning.Matches = append(byMeaning.Matches, rank.Match[*tally]{Key: t, Score: near.Score * float64(r.prior(t))})
+	}
+	for _, match := range rank.Fuse(byWords, byMeaning) {
+		match.Key.score = float32(match.Score)
+		fused = append(fused, match.Key)
+	}
+	return fused
+}
+
 // finish turns a chunk's score for its words into its whole score, unless its file is filtered out.
 func (r *ranker) finish(t *tally) bool {
+	prior := r.prior(t)
+	named := t.nameScore * min(1, t.nameWords/float32(max(1, t.NameWords)))
+	t.score = prior * (t.score + namedBonus*named + fileWeight*r.fileTallies[t.file.number].score) * (1 + mentionedBonus*min(1, t.symbol))
+	return prior > 0
+}
+
+// prior is how likely a chunk is to be an answer, whatever its text. It is below 0 if its file is filtered out.
+func (r *ranker) prior(t *tally) float32 {
 	f := &r.fileTallies[t.file.number]
 	if f.prior == 0 {
 		f.prior = -1
@@ -84,10 +121,7 @@ func (r *ranker) finish(t *tally) bool {
 	if t.Sort == inlineTest && t.file.role != source.Test {
 		prior *= r.roleFactor(source.Test)
 	}
-	prior *= 1 - smallEffect*smallSize/(smallSize+float32(t.Doc)+float32(t.Code))
-	named := t.nameScore * min(1, t.nameWords/float32(max(1, t.NameWords)))
-	t.score = prior * (t.score + namedBonus*named + fileWeight*f.score) * (1 + mentionedBonus*min(1, t.symbol))
-	return f.prior > 0
+	return prior * (1 - smallEffect*smallSize/(smallSize+float32(t.Doc)+float32(t.Code)))
 }
 
 // roleFactor puts source before tests and the like, unless the query asks for those.

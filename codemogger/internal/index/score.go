@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/terms"
 	"github.com/mcps/mcps/internal/search/bleveindex"
+	"github.com/mcps/mcps/internal/search/rank"
 )
 
 // A ranker scores the chunks for one query, by BM25 over their weighted parts.
@@ -19,8 +19,6 @@ type ranker struct {
 	snapshot *scorch.IndexSnapshot
 	request  Request
 	query    terms.Query
-	// named is how many of the best chunks define the name that the query is.
-	named int
 }
 
 // scratch grows with the index, so one search leaves it to the next.
@@ -119,7 +117,7 @@ func (r *ranker) scoreWord(word terms.Word, weight float32) error {
 			if t.word == 0 {
 				r.withWord = append(r.withWord, t)
 			}
-			t.word = max(t.word, worth*t.mentions/(t.mentions+saturation))
+			t.word = max(t.word, worth*earned(t.mentions, saturation))
 			if t.termInName {
 				t.wordInName = max(t.wordInName, worth)
 			}
@@ -136,15 +134,23 @@ func (r *ranker) scoreWord(word terms.Word, weight float32) error {
 	worth := weight * min(wordRarity, rarity(len(r.filesWithWord), len(r.files))+1)
 	meanLength := float32(r.length+1) / float32(len(r.files)+1)
 	for _, f := range r.filesWithWord {
-		mentions := f.mentions / (1 - fileLengthEffect + fileLengthEffect*float32(f.file.length)/meanLength)
-		f.score += worth * (mentions/(mentions+fileSaturation) + f.path)
+		mentions := f.mentions * mentionIn(float32(f.file.length), meanLength, fileLengthEffect)
+		f.score += worth * (earned(mentions, fileSaturation) + f.path)
 		f.mentions, f.path = 0, 0
 	}
 	return nil
 }
 
-func rarity(having, all int) float32 {
-	return float32(math.Log(1 + (float64(all-having)+0.5)/(float64(having)+0.5)))
+// These are the parts of the shared BM25 in float32, which halves the memory of the tallies.
+
+func rarity(having, all int) float32 { return float32(rank.Rarity(float64(having), float64(all))) }
+
+func earned(mentions float32, saturation float64) float32 {
+	return float32(rank.BM25{Saturation: saturation}.Earned(float64(mentions)))
+}
+
+func mentionIn(length, meanLength float32, lengthEffect float64) float32 {
+	return float32(rank.BM25{LengthEffect: lengthEffect}.Mention(float64(length), float64(meanLength)))
 }
 
 // collect counts the mentions of a term in each chunk and each file.
@@ -183,8 +189,8 @@ func (r *ranker) collect(v variant) error {
 	return r.postings(textField, v.term, func(t *tally, times int) {
 		doc := float32(times >> docShift & maxDoc)
 		code := float32(times >> codeShift)
-		inDoc := summaryWeight*float32(times&inSummary) + docWeight*doc/(1-docLengthEffect+docLengthEffect*float32(t.Doc)/usualDoc)
-		mention(t, inDoc+code/(1-codeLengthEffect+codeLengthEffect*float32(t.Code)/usualCode), doc+code, 0)
+		inDoc := summaryWeight*float32(times&inSummary) + docWeight*doc*mentionIn(float32(t.Doc), usualDoc, docLengthEffect)
+		mention(t, inDoc+code*mentionIn(float32(t.Code), usualCode, codeLengthEffect), doc+code, 0)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/rank"
 )
 
 // smallEffort is how much is looked over before every search: about 2,000 ordinary files.
@@ -95,14 +96,7 @@ func (x *Index) updateAndFind(ctx context.Context, roots []string, request Reque
 			if r.query.Cut {
 				answer.Notes = append(answer.Notes, "The query is long, so its last words were not searched for; ask for them separately.")
 			}
-			best, answer.FilteredOut = r.best()
-			if len(nearest) > 0 {
-				nearest = slices.DeleteFunc(nearest, func(near ref) bool { return c.files[near.file.id()] != near.file })
-				// A definition that was asked for by name stays first.
-				named := best[:r.named]
-				others := slices.DeleteFunc(embed.Fuse(best, nearest), func(one ref) bool { return slices.Contains(named, one) })
-				best = slices.Concat(named, others)
-			}
+			best, answer.FilteredOut = r.best(nearest)
 			for _, one := range best[:min(len(best), request.Limit)] {
 				head, err := readHead(snapshot, one)
 				if err != nil {
@@ -137,20 +131,20 @@ func (a *Answer) read(refs []ref, heads []Head) {
 }
 
 // nearest ranks by meaning. A service that fails costs a note, not the search.
-func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) (refs []ref) {
+func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) []rank.Match[ref] {
 	if x.Vectors == nil || request.Literal {
 		return nil
 	}
 	all, err := x.items(ctx, request.keeps)
-	lacking := 0
+	var near embed.Near[ref]
 	if err == nil {
-		refs, lacking, err = x.Vectors.Nearest(ctx, request.Query, all)
+		near, err = x.Vectors.Nearest(ctx, request.Query, all, meaningDepth)
 	}
 	if err != nil {
 		answer.Notes = append(answer.Notes, fmt.Sprintf("Searched by words only: %v.", err))
-	} else if lacking > 0 {
+	} else if near.Lacking > 0 {
 		answer.Notes = append(answer.Notes,
-			fmt.Sprintf("%d chunks have no embedding yet and were searched by words only; codemogger_reindex embeds them.", lacking))
+			fmt.Sprintf("%d chunks have no embedding yet and were searched by words only. %s", near.Lacking, near.Outlook()))
 	}
-	return refs
+	return near.Matches
 }

@@ -30,6 +30,8 @@ const (
 // A Report says what an update did.
 type Report struct {
 	Changed, Chunks, Unchanged, Removed, Embedded int
+	// Waiting is how many chunks are left to be embedded in the background.
+	Waiting int
 
 	LeftOut map[source.Reason]int
 	Errors  walk.Tally

@@ -3,19 +3,25 @@ package index
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
+	"github.com/mcps/mcps/codemogger/internal/terms"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
-// Embed gives a vector to each chunk below root that lacks one, and adds what it did to a report.
-func (x *Index) Embed(ctx context.Context, root string, report *Report) error {
+// embedTime is how long indexing waits for vectors. Clients give up on a call after a minute.
+const embedTime = 45 * time.Second
+
+// Embed has a vector made for each chunk below root that lacks one, and adds what it did to a report.
+// What is not made by embedTime after start goes on in the background.
+func (x *Index) Embed(ctx context.Context, root string, start time.Time, report *Report) error {
 	if x.Vectors == nil {
 		return nil
 	}
@@ -23,21 +29,35 @@ func (x *Index) Embed(ctx context.Context, root string, report *Report) error {
 	if err != nil {
 		return err
 	}
-	// Progress must only rise, so it goes on from the number of files.
 	missing := x.Vectors.Missing(all)
-	files := report.Changed + report.Unchanged
-	failure := x.Vectors.Fill(ctx, missing, func(left int) bool {
-		tool.Progress(ctx, float64(files+len(missing)-left+1), float64(files+len(missing)), "embedding chunks")
-		return true
-	})
-	left := len(x.Vectors.Missing(missing))
-	report.Embedded = len(missing) - left
-	if failure != nil {
-		report.Errors.First = append(report.Errors.First, fmt.Sprintf("%d chunks have no embedding and are found by their words only: %v",
-			left, failure))
-		report.Errors.Count++
+	left := missing
+	done := x.Vectors.Fill(missing)
+	stopped := false
+	for len(left) > 0 && !stopped && time.Since(start) < embedTime {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-done:
+			stopped = true
+		case <-time.After(time.Second):
+		}
+		before := len(left)
+		left = x.Vectors.Missing(left)
+		if len(left) < before {
+			// Progress must only rise, so it goes on from the number of files.
+			files := report.Changed + report.Unchanged
+			tool.Progress(ctx, float64(files+len(missing)-len(left)), float64(files+len(missing)), "embedding chunks")
+		}
 	}
-	return context.Cause(ctx)
+	report.Embedded = len(missing) - len(left)
+	if failure := x.Vectors.Failure(); stopped && failure != nil && len(left) > 0 {
+		report.Errors.First = append(report.Errors.First, fmt.Sprintf("%d chunks have no embedding and are found by their words only: %v",
+			len(left), failure))
+		report.Errors.Count++
+	} else if !stopped {
+		report.Waiting = len(left)
+	}
+	return nil
 }
 
 // items lists the chunks of the files that keep accepts.
@@ -67,16 +87,22 @@ func (x *Index) texts(_ context.Context, items []embed.Item[ref]) (ids []int64, 
 		}
 		if item.Key.ordinal < len(chunks[f]) {
 			ids = append(ids, item.ID)
-			texts = append(texts, embedded(f, chunks[f][item.Key.ordinal]))
+			texts = append(texts, terms.AsProse(embedded(f, chunks[f][item.Key.ordinal])))
 		}
 	}
 	return ids, texts, nil
 }
 
+// analysisVersion rises whenever the same file would get other terms, or another text to embed.
+const analysisVersion = 1
+
+// hashOf includes analysisVersion, so that an older index takes its files for changed, and keeps its roots.
+func hashOf(content []byte) uint64 { return xxhash.Sum64(content) + analysisVersion }
+
 // read returns the file's text, if it is still what was indexed.
 func (f *file) read() (text string, ok bool) {
 	content, err := source.ReadFile(f.Path)
-	if err != nil || xxhash.Sum64(content) != f.Hash {
+	if err != nil || hashOf(content) != f.Hash {
 		return "", false
 	}
 	return source.Text(content), true

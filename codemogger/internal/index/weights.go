@@ -50,3 +50,13 @@ const (
 
 // repeatFactor lowers each further hit in a file, so that one file does not fill the list.
 const repeatFactor = 0.85
+
+// How the model's verdict joins that of the words.
+const (
+	// meaningDepth is how many chunks can match by their meaning.
+	meaningDepth = 200
+	// meaningWeight is what the nearest chunk gets, where the best by its words gets 1.
+	meaningWeight = 0.5
+	// EmbeddedTokens is how much of a chunk the built-in model reads. It bounds the time, and was not tuned.
+	EmbeddedTokens = 48
+)

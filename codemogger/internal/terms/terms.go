@@ -115,3 +115,19 @@ func Symbol(name string) string {
 		return unicode.ToLower(r)
 	}, name)
 }
+
+// AsProse returns the words of some code, each once. A small model knows "parse config", but
+// not parseConfig, and would spend most of the little that it reads on punctuation and repeats.
+func AsProse(code string) string {
+	var prose []string
+	seen := map[string]bool{}
+	for written := range strings.FieldsFuncSeq(code, isSeparator) {
+		for _, w := range parts(written) {
+			if w.Kind != words.Character && !seen[w.Form] {
+				seen[w.Form] = true
+				prose = append(prose, w.Text)
+			}
+		}
+	}
+	return strings.Join(prose, " ")
+}

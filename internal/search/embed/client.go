@@ -1,5 +1,3 @@
-// Package embed is search by meaning: vectors from an OpenAI-style embeddings
-// endpoint, and the fusion of their ranking with another.
 package embed
 
 import (
@@ -11,20 +9,29 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 // Settings are nested in a server's own, under a prefix such as MEMORY_.
 type Settings struct {
-	URL     settings.URL    `env:"EMBEDDINGS_URL" help:"An OpenAI-style API, as in http://localhost:8080/v1, to search by meaning too."`
-	Model   string          `env:"EMBEDDINGS_MODEL" help:"The embedding model there."`
+	URL     settings.URL    `env:"EMBEDDINGS_URL"     help:"An OpenAI-style API, as in http://localhost:8080/v1, to search by meaning with its model instead of the built-in one."`
+	Model   string          `env:"EMBEDDINGS_MODEL"   help:"The embedding model there."`
 	Key     settings.Secret `env:"EMBEDDINGS_API_KEY" help:"Its key, if it needs one."`
-	Timeout time.Duration   `env:"EMBEDDINGS_TIMEOUT" default:"10" min:"0.01" max:"600" help:"How long to wait for it."`
+	Timeout time.Duration   `env:"EMBEDDINGS_TIMEOUT" help:"How long to wait for it."                                                                                              default:"10" min:"0.01" max:"600"`
 }
 
-// A Client turns texts into vectors.
+const (
+	// maxText is the characters of a text that are sent. Small models take 512 tokens.
+	maxText = 1500
+	// A text that is refused is halved while it has more than minText characters.
+	minText = 100
+)
+
+// A Client is the Model behind an OpenAI-style embeddings endpoint.
 type Client struct {
 	web           *httpclient.Client
 	model, prefix string
@@ -59,11 +66,53 @@ func New(s Settings, prefix string) *Client {
 	})}
 }
 
-// Model names the model. Vectors of different models cannot be compared.
-func (c *Client) Model() string { return c.model }
+// Name is the one that the service knows the model by.
+func (c *Client) Name() string { return c.model }
 
-// Embed returns a vector for each text, in one request.
+// Unrelated is 0, because each model has a scale of its own.
+func (c *Client) Unrelated() float64 { return 0 }
+
+// Describe asks the service for a vector, for doctor.
+func (c *Client) Describe(ctx context.Context) (string, error) {
+	vector, err := c.EmbedQuery(ctx, "test")
+	return fmt.Sprintf("%s, with %d dimensions", c.model, len(vector)), err
+}
+
+// EmbedQuery treats a query as any other text.
+func (c *Client) EmbedQuery(ctx context.Context, query string) (Vector, error) {
+	vectors, err := c.Embed(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+// Embed returns a vector for the start of each text. A single text that is refused is tried shorter: services
+// have no common way to say that one is too long, and llama.cpp says it with the status 500.
 func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
+	starts := make([]string, len(texts))
+	for i, text := range texts {
+		starts[i] = tool.Abbreviate(text, maxText)
+	}
+	for {
+		vectors, err := c.request(ctx, starts)
+		if !isRefusal(err) || len(starts) != 1 || utf8.RuneCountInString(starts[0]) <= minText {
+			return vectors, err
+		}
+		starts[0] = tool.Abbreviate(starts[0], utf8.RuneCountInString(starts[0])/2)
+	}
+}
+
+// isRefusal reports whether an error may be due to the texts that were sent.
+func isRefusal(err error) bool {
+	switch httpclient.Status(err) {
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError:
+		return true
+	}
+	return false
+}
+
+func (c *Client) request(ctx context.Context, texts []string) ([]Vector, error) {
 	if c.model == "" {
 		return nil, fmt.Errorf("%sEMBEDDINGS_MODEL is not set; name an embedding model", c.prefix)
 	}
@@ -86,7 +135,7 @@ func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	vectors := make([]Vector, len(texts))
 	for i, d := range reply.Data {
 		vectors[i] = d.Embedding
-		if len(d.Embedding) != len(vectors[0]) || !d.Embedding.normalise() {
+		if len(d.Embedding) != len(vectors[0]) || !d.Embedding.Normalise() {
 			return nil, c.web.Unexpected("has an empty vector, or vectors of different lengths")
 		}
 	}

@@ -42,7 +42,3 @@ func TestUselessRepliesAreErrors(t *testing.T) {
 		servetest.Contains(t, err.Error(), want)
 	}
 }
-
-func TestFusionFavoursAgreement(t *testing.T) {
-	servetest.Equal(t, Fuse([]string{"a", "b", "both"}, []string{"c", "both"}), []string{"both", "a", "c", "b"})
-}

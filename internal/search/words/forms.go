@@ -3,6 +3,7 @@ package words
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -94,4 +95,15 @@ func Query(text string) []Word {
 		return plain
 	}
 	return significant
+}
+
+// FirstMatch returns the place in characters of the first word of the query that a text has as written, or 0.
+func FirstMatch(text, query string) int {
+	text = strings.ToLower(text)
+	for _, w := range Query(query) {
+		if before, _, found := strings.Cut(text, strings.ToLower(w.Text)); found && w.Kind != Character {
+			return utf8.RuneCountInString(before)
+		}
+	}
+	return 0
 }

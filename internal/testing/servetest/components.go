@@ -57,12 +57,31 @@ func NodeModule(tb testing.TB, set, file string) string {
 // The sets are the folders of internal/testing/programs.
 func Installed(tb testing.TB, set, file string) string {
 	tb.Helper()
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	path := filepath.Join(cache, "mcps-test", set, file)
+	path := filepath.Join(testCache(), set, file)
 	if _, err := os.Stat(path); err != nil {
 		Missing(tb, file+" (internal/testing/programs/install "+set+")")
 	}
 	return path
+}
+
+// Models returns the folder into which make test-deps pulls the built-in models. It has more than one, so a test names its own.
+func Models(tb testing.TB) string {
+	tb.Helper()
+	folder := filepath.Join(testCache(), "models")
+	if _, err := os.Stat(folder); err != nil {
+		Missing(tb, "the built-in models (make test-deps)")
+	}
+	return folder
+}
+
+// WithModel returns the settings that give a server the default built-in model.
+func WithModel(tb testing.TB) []string {
+	tb.Helper()
+	return []string{"MCP_MODEL_DIR=" + Models(tb), "MCP_MODEL=all-MiniLM-L6-v2"}
+}
+
+func testCache() string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "mcps-test")
 }
 
 // Root returns the top folder of the repository.

@@ -9,6 +9,9 @@ import (
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 
+// depth is how many entries can match by their meaning. On LoCoMo, 200 found 0.01 more of the evidence than 50.
+const depth = 200
+
 // An item's ID is its entry's rev.
 type item = embed.Item[journal.Key]
 
@@ -19,9 +22,9 @@ type Index struct {
 }
 
 // New returns the index whose file is in folder. It touches nothing.
-func New(folder string, j *journal.Journal, client *embed.Client) *Index {
+func New(folder string, j *journal.Journal, model embed.Model) *Index {
 	x := &Index{journal: j}
-	x.Store = embed.NewStore(folder, client, x.texts)
+	x.Store = embed.NewStore(folder, model, x.texts)
 	return x
 }
 
@@ -47,10 +50,10 @@ func (x *Index) Learn(ctx context.Context, key journal.Key) error {
 	return x.Put(ctx, item{Key: key})
 }
 
-// Nearest returns the entries in scope that are nearest to the query, and how many have no vector yet.
-func (x *Index) Nearest(ctx context.Context, query string, scope journal.Scope) (keys []journal.Key, lacking int, err error) {
+// Nearest returns the entries in scope that are nearest to the query.
+func (x *Index) Nearest(ctx context.Context, query string, scope journal.Scope) (embed.Near[journal.Key], error) {
 	var all []item
-	err = x.journal.View(ctx, func(c *journal.Catalogue) error {
+	err := x.journal.View(ctx, func(c *journal.Catalogue) error {
 		for _, slot := range slices.Backward(c.Slots) {
 			if scope.Holds(slot) {
 				all = append(all, item{Key: slot.Key, ID: slot.Rev})
@@ -59,7 +62,7 @@ func (x *Index) Nearest(ctx context.Context, query string, scope journal.Scope) 
 		return nil
 	})
 	if err != nil {
-		return nil, 0, err
+		return embed.Near[journal.Key]{}, err
 	}
-	return x.Store.Nearest(ctx, query, all)
+	return x.Store.Nearest(ctx, query, all, depth)
 }

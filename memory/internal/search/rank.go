@@ -3,16 +3,18 @@ package search
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
+	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 
+// The first four were tuned on the LoCoMo conversations that docs/performance.md names, as BenchmarkRecall measures
+// them. The others were not tuned.
 const (
 	// saturation and lengthEffect are BM25's k1 and b. A note is long because it says
 	// more, not because it is wordy, so length counts for little against it.
@@ -31,7 +33,7 @@ const (
 
 // A Ranking is the answer to a query.
 type Ranking struct {
-	Best        []*journal.Slot
+	Best        []rank.Match[*journal.Slot]
 	Total       int // of matches, of which Best are the first
 	FilteredOut int // matches that lack the tags
 	// Guesses are the words that stood in for those that no entry has.
@@ -46,6 +48,7 @@ func (x *Index) Search(
 	return x.use(ctx, false, func(s *session, c *journal.Catalogue) error {
 		x.scratch.reset(len(c.Slots))
 		r := ranker{session: s, scratch: &x.scratch, namespace: scope.Namespace, totals: c.Totals(scope.Namespace)}
+		r.bm25 = rank.BM25{Saturation: saturation, LengthEffect: lengthEffect}
 		err := s.Read(func(snapshot *scorch.IndexSnapshot) error {
 			s.track(snapshot)
 			r.snapshot = snapshot
@@ -65,6 +68,7 @@ type ranker struct {
 	snapshot  *scorch.IndexSnapshot
 	namespace string
 	totals    journal.Totals
+	bm25      rank.BM25
 	stemmer   words.Stemmer
 	guesses   []string
 }
@@ -131,6 +135,7 @@ func (r *ranker) scoreAll(query []words.Word) error {
 // score adds one word's BM25 score to the entries that have any variant of it, and counts them.
 func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, error) {
 	r.having = r.having[:0]
+	meanLength := float64(r.totals.Length+1) / float64(r.totals.Entries)
 	for _, v := range variants {
 		for _, field := range []string{nameField, textField} {
 			err := r.postings(r.snapshot, field, v.term, func(slot *journal.Slot, times int) bool {
@@ -145,7 +150,7 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 					t.mentions += float32(v.weight * nameWeight)
 					t.named += float32(v.weight * weight)
 				} else {
-					t.mentions += float32(v.weight * float64(times) / r.relativeLength(slot))
+					t.mentions += float32(v.weight * float64(times) * r.bm25.Mention(float64(slot.Length), meanLength))
 				}
 				return true
 			})
@@ -154,21 +159,16 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 			}
 		}
 	}
-	n := float64(len(r.having))
-	rarity := math.Log(1 + (float64(r.totals.Entries)-n+0.5)/(n+0.5))
+	rarity := rank.Rarity(float64(len(r.having)), float64(r.totals.Entries))
 	for _, slot := range r.having {
 		t := &r.tallies[slot.Number]
 		if t.score == 0 && mayMatch {
 			r.matched = append(r.matched, slot)
 		}
-		t.score += float32(weight * rarity * float64(t.mentions) / (float64(t.mentions) + saturation))
+		t.score += float32(weight * rarity * r.bm25.Earned(float64(t.mentions)))
 		t.mentions = 0
 	}
 	return len(r.having), nil
-}
-
-func (r *ranker) relativeLength(slot *journal.Slot) float64 {
-	return 1 - lengthEffect + lengthEffect*float64(slot.Length)*float64(r.totals.Entries)/float64(r.totals.Length+1)
 }
 
 func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
@@ -178,12 +178,13 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 	}
 	out := Ranking{Guesses: r.guesses}
 	// Candidates are sorted only now and then. The best one dropped so far is the bar for the rest.
+	var best []*journal.Slot
 	var worst *journal.Slot
 	trim := func() {
-		slices.SortFunc(out.Best, better)
-		if len(out.Best) > limit {
-			worst = out.Best[limit]
-			out.Best = out.Best[:limit]
+		slices.SortFunc(best, better)
+		if len(best) > limit {
+			worst = best[limit]
+			best = best[:limit]
 		}
 	}
 	for _, slot := range slices.Backward(r.matched) {
@@ -196,12 +197,15 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 		}
 		out.Total++
 		if worst == nil || better(slot, worst) < 0 {
-			out.Best = append(out.Best, slot)
+			best = append(best, slot)
 		}
-		if len(out.Best)/4 > limit {
+		if len(best)/4 > limit {
 			trim()
 		}
 	}
 	trim()
+	for _, slot := range best {
+		out.Best = append(out.Best, rank.Match[*journal.Slot]{Key: slot, Score: float64(r.tallies[slot.Number].score)})
+	}
 	return out
 }

@@ -1,12 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"strings"
 
-	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/store/field"
 	"github.com/mcps/mcps/memory/internal/journal"
 	"github.com/mcps/mcps/memory/internal/search"
@@ -66,14 +67,21 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 		return f, err
 	}
 	scope := s.scope(sel.Tags)
-	depth := min(sel.Offset, math.MaxInt32) + sel.Limit
+	start := min(sel.Offset, math.MaxInt32)
+	first, end := start, start+sel.Limit
+	reranks := s.reranker != nil && start < shortlist
+	if reranks {
+		first, end = 0, max(end, shortlist)
+	}
+	depth := end
 	nearest := s.nearest(ctx, query, scope, &f)
 	if len(nearest) > 0 {
-		depth = math.MaxInt // fusion needs the rank by words of each of them
+		depth = math.MaxInt // fusion needs the score by words of each of them
 	}
+	var best []scored
 	err = s.index.Search(ctx, query, scope, depth, func(c *journal.Catalogue, r search.Ranking) error {
 		if len(nearest) > 0 {
-			r.Best = embed.Fuse(r.Best, slotsOf(c, nearest))
+			r.Best = fuse(c, r.Best, nearest)
 			r.Total = len(r.Best)
 		}
 		f.Total = r.Total
@@ -81,18 +89,29 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 		if len(r.Guesses) > 0 {
 			f.Notes = append(f.Notes, guessesNote(r.Guesses))
 		}
-		page := r.Best[min(sel.Offset, len(r.Best)):]
-		for _, slot := range page[:min(sel.Limit, len(page))] {
-			entry, err := c.Read(slot)
+		for _, match := range window(r.Best, first, end) {
+			entry, err := c.Read(match.Key)
 			if err != nil {
 				return err
 			}
-			f.Entries = append(f.Entries, entry)
+			best = append(best, scored{Key: &entry, Score: match.Score})
 		}
 		return nil
 	})
-	return f, err
+	// The reranker is slow, so it runs when the index and the journal are free again.
+	if err == nil && reranks {
+		s.rerank(ctx, query, window(best, 0, shortlist), &f)
+	}
+	for _, match := range window(best, start-first, start-first+sel.Limit) {
+		f.Entries = append(f.Entries, *match.Key)
+	}
+	return f, cmp.Or(err, context.Cause(ctx))
 }
+
+type scored = rank.Match[*Entry]
+
+// window is all[start:end], as far as there is one.
+func window[T any](all []T, start, end int) []T { return all[min(start, len(all)):min(end, len(all))] }
 
 func guessesNote(guesses []string) string {
 	shown := strings.Join(guesses[:min(len(guesses), shownGuesses)], ", ")
@@ -100,27 +119,4 @@ func guessesNote(guesses []string) string {
 		shown += fmt.Sprintf(", and %d more", more)
 	}
 	return "Also searched for these near spellings: " + shown + "."
-}
-
-// nearest ranks by meaning, and notes in f whatever kept it from that.
-func (s *Store) nearest(ctx context.Context, query string, scope journal.Scope, f *Found) []journal.Key {
-	if s.Meaning == nil {
-		return nil
-	}
-	keys, lacking, err := s.Meaning.Nearest(ctx, query, scope)
-	if err != nil {
-		f.Notes = append(f.Notes, fmt.Sprintf("Searched by words only, not by meaning: %v.", err))
-	} else if lacking > 0 {
-		f.Notes = append(f.Notes, fmt.Sprintf("Memories with no embedding yet, searched by words only: %d.", lacking))
-	}
-	return keys
-}
-
-func slotsOf(c *journal.Catalogue, keys []journal.Key) (slots []*journal.Slot) {
-	for _, key := range keys {
-		if slot := c.Find(key); slot != nil {
-			slots = append(slots, slot)
-		}
-	}
-	return slots
 }

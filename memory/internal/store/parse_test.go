@@ -22,7 +22,12 @@ func survivesExport(lines []exported) bool {
 
 func TestAnyTextSurvivesExport(t *testing.T) {
 	servetest.Property(t, func(rt *rapid.T) {
-		e := Entry{ID: "1", Name: rapid.String().Draw(rt, "name"), Content: rapid.String().Draw(rt, "content"), CreatedAt: "2025-01-02T03:04:05Z"}
+		e := Entry{
+			ID:        "1",
+			Name:      rapid.String().Draw(rt, "name"),
+			Content:   rapid.String().Draw(rt, "content"),
+			CreatedAt: "2025-01-02T03:04:05Z",
+		}
 		if !survivesExport([]exported{{Entry: e}, {new("work"), e}}) {
 			rt.Fatalf("%q changed", e)
 		}

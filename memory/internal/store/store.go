@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/store/field"
 	"github.com/mcps/mcps/memory/internal/journal"
 	"github.com/mcps/mcps/memory/internal/meaning"
@@ -34,23 +35,29 @@ type Store struct {
 	folder, namespace string
 	journal           *journal.Journal
 	index             *search.Index
-	// Meaning is nil without an embeddings service.
-	Meaning  *meaning.Index
-	upgraded atomic.Bool
+	meaning           *meaning.Index  // nil without a model
+	reranker          *model.Reranker // may be nil
+	upgraded          atomic.Bool
 }
 
-// New returns the store in a folder. embedder may be nil. It touches nothing.
-func New(folder, namespace string, embedder *embed.Client, log *slog.Logger) *Store {
+// New returns the store in a folder. embedder and reranker may be nil. It touches nothing.
+func New(folder, namespace string, embedder embed.Model, reranker *model.Reranker, log *slog.Logger) *Store {
 	j := journal.New(filepath.Join(folder, "memories.jsonl"))
 	s := &Store{folder: folder, namespace: namespace, journal: j, index: search.New(filepath.Join(folder, "search"), j, log)}
+	s.reranker = reranker
 	if embedder != nil {
-		s.Meaning = meaning.New(folder, j, embedder)
+		s.meaning = meaning.New(folder, j, embedder)
 	}
 	return s
 }
 
 // Close lets other processes have the search index.
-func (s *Store) Close() error { return s.index.Close() }
+func (s *Store) Close() error {
+	if s.meaning != nil {
+		s.meaning.Close()
+	}
+	return s.index.Close()
+}
 
 func (s *Store) view(ctx context.Context, read func(*journal.Catalogue) error) error {
 	if err := s.upgrade(ctx); err != nil {
@@ -146,8 +153,8 @@ func (s *Store) saved(ctx context.Context, e Entry, err error) (Entry, string, e
 	if err != nil {
 		return Entry{}, "", err
 	}
-	if s.Meaning != nil {
-		if err := s.Meaning.Learn(ctx, s.key(e.ID)); err != nil {
+	if s.meaning != nil {
+		if err := s.meaning.Learn(ctx, s.key(e.ID)); err != nil {
 			return e, fmt.Sprintf("Saved, and found by its words. Its embedding is left to a later search: %v.", err), nil
 		}
 	}
