@@ -21,7 +21,7 @@ import (
 type config struct {
 	DB         settings.Path `env:"CODEMOGGER_DB" flag:"db" is:"store" help:"Where the index goes. By default each working directory has its own, in /data if that is usable, or else in ~/.local/share/mcps."`
 	Model      model.Settings
-	Embeddings embed.Settings `                                                                                                                                                                                 prefix:"CODEMOGGER_"`
+	Embeddings embed.Settings `prefix:"CODEMOGGER_"`
 }
 
 func main() { serve.Main(server()) }

@@ -17,7 +17,7 @@ type config struct {
 	Folder     settings.Path `env:"MEMORY_INDEX_PATH"       is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
 	Namespace  string        `env:"MEMORY_NAMESPACE"                   help:"Keep to the memories of this project, apart from all others in the store."`
 	Model      model.Settings
-	Embeddings embed.Settings `                                                                                                                                                        prefix:"MEMORY_"`
+	Embeddings embed.Settings `prefix:"MEMORY_"`
 	AddName    string         `env:"MEMORY_ADD_TOOL_NAME"               help:"Another name for add_memory."`
 	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME"            help:"Another name for search_memory."`
 	ListName   string         `env:"MEMORY_LIST_TOOL_NAME"              help:"Another name for list_memory."`
