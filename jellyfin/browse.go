@@ -115,10 +115,20 @@ func (l *library) browse(ctx context.Context, in browseArgs) (browseResult, erro
 	}
 	maps.Copy(query, filters)
 	list, err := l.jf.List(ctx, httpclient.At("/Items"), query)
+	var notes []string
+	if err == nil && list.TotalRecordCount == 0 && in.Person != "" {
+		name, note := l.spellPerson(ctx, in.Person)
+		if name != in.Person {
+			query.Set("person", name)
+			list, err = l.jf.List(ctx, httpclient.At("/Items"), query)
+		}
+		notes = append(notes, note)
+	}
 	page := l.page(list, in.StartIndex)
 	if in.ItemTypes == "" && page.Truncated {
-		page.Note = "Every type of item is listed; item_types narrows that."
+		notes = append(notes, "Every type of item is listed; item_types narrows that.")
 	}
+	page.Note = strings.TrimSpace(strings.Join(notes, " "))
 	return browseResult{page, page.Total, in.StartIndex}, in.parent().explain(err)
 }
 
@@ -133,7 +143,16 @@ func (l *library) getLatest(ctx context.Context, in latestArgs) (itemList, error
 		return itemList{}, err
 	}
 	items, err := l.jf.Latest(ctx, query)
-	return l.cut(items, in.pageArgs), in.parent().explain(err)
+	if err != nil {
+		return itemList{}, in.parent().explain(err)
+	}
+	list := l.cut(items, in.pageArgs)
+	user, err := l.jf.User(ctx)
+	if user.Configuration.HidePlayedInLatest {
+		list.Note = strings.TrimSpace(list.Note + " Watched items are left out, by this user's setting in Jellyfin; " +
+			"browse_library with sort_by=DateCreated and sort_order=Descending includes them.")
+	}
+	return list, err
 }
 
 // reach is how many items to ask of a route that has no pages: one more shows whether there are more.

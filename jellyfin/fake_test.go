@@ -11,11 +11,15 @@ import (
 	"testing"
 
 	"github.com/mcps/mcps/internal/testing/webtest"
+	"github.com/mcps/mcps/internal/text/fold"
 )
 
 type object = webtest.Object
 
-const key = "made-up-key-1234"
+const (
+	key  = "made-up-key-1234"
+	star = "Zoë McTest" // of the horror film
+)
 
 // The numbers of things in the fake, for id.
 const (
@@ -79,7 +83,7 @@ func newFake(t *testing.T) *webtest.Fake {
 				},
 			},
 		},
-		{"Id": id(horror), "Name": "Pit", "Type": "Movie", "ProductionYear": 2020, "Genres": []string{"Horror"}},
+		{"Id": id(horror), "Name": "Pit", "Type": "Movie", "ProductionYear": 2020, "Genres": []string{"Horror"}, "Star": star},
 		{"Id": id(harbor), "Name": "Harbor", "Type": "Series"},
 		{"Id": id(season), "Name": "Specials", "Type": "Season", "IndexNumber": 0, "SeriesId": id(harbor)},
 		episode(special, harbor, "Pilot", 0, 1), episode(missing, harbor, "Lost", 0, 2), episode(orchardPilot, orchard, "Pilot", 1, 1),
@@ -121,7 +125,7 @@ func newFake(t *testing.T) *webtest.Fake {
 	}
 	route("GET /jf/Users", false, func(*http.Request, []object) any {
 		return []object{
-			{"Id": id(ana), "Name": "Ana"}, {
+			{"Id": id(ana), "Name": "Ana", "Configuration": object{"HidePlayedInLatest": true}}, {
 				"Id":     id(kid),
 				"Name":   "kid",
 				"Policy": object{"EnableAllFolders": false, "EnableRemoteControlOfOtherUsers": false},
@@ -131,7 +135,15 @@ func newFake(t *testing.T) *webtest.Fake {
 	route("GET /jf/Users/Me", true, nil)
 	route("GET /jf/UserViews", true, libraries)
 	route("GET /jf/Library/MediaFolders", false, libraries)
-	route("GET /jf/Items", false, func(r *http.Request, all []object) any { return paged(r, filtered(r, all)) })
+	route("GET /jf/Items", false, func(r *http.Request, all []object) any {
+		items := having(filtered(r, all), "Star", r.FormValue("person"))
+		for i, item := range items {
+			if item["Id"] == id(horror) && r.FormValue("collapseBoxSetItems") != "false" {
+				items[i] = object{"Id": id(unknown), "Name": "Scary Collection", "Type": "BoxSet"}
+			}
+		}
+		return paged(r, items)
+	})
 	route("GET /jf/Items/{item}", true, func(r *http.Request, all []object) any { return having(all, "Id", r.PathValue("item"))[0] })
 	route("GET /jf/Items/Latest", true, func(r *http.Request, all []object) any { return paged(r, filtered(r, all))["Items"] })
 	route("GET /jf/Items/{item}/Similar", false, func(r *http.Request, all []object) any { return paged(r, having(all, "Type", "Movie")) })
@@ -228,9 +240,12 @@ func paged(r *http.Request, items []object) object {
 }
 
 func hints(r *http.Request, items []object) any {
+	if r.FormValue("includeItemTypes") == "Person" {
+		items = []object{{"Id": id(unknown), "Name": star, "Type": "Person"}}
+	}
 	var found []object
 	for _, item := range filtered(r, items) {
-		if strings.Contains(strings.ToLower(item["Name"].(string)), strings.ToLower(r.FormValue("searchTerm"))) {
+		if strings.Contains(fold.Text(item["Name"].(string)), fold.Text(r.FormValue("searchTerm"))) {
 			found = append(found, object{"Id": item["Id"], "Name": item["Name"], "Type": item["Type"], "Series": item["SeriesName"]})
 		}
 	}

@@ -93,6 +93,33 @@ func TestSearchPagesThroughEveryMatch(t *testing.T) {
 	servetest.Equal(t, len(seen), 300)
 }
 
+func TestFilmsInACollectionAreListed(t *testing.T) {
+	for _, user := range []string{"", "ana"} {
+		c, _ := start(t, user)
+		for _, name := range []string{"browse_library", "get_latest"} {
+			servetest.Contains(t, c.OK(name, object{"item_types": "Movie"}), `"name":"Pit"`)
+		}
+	}
+}
+
+func TestAPersonIsFoundHoweverTheNameIsTyped(t *testing.T) {
+	c, _ := start(t, "ana")
+	servetest.Lacks(t, c.OK("browse_library", object{"person": star}), "note")
+	for _, typed := range []string{"zoë mctest", "ZOE  MCTEST"} {
+		servetest.Contains(t, c.OK("browse_library", object{"person": typed}), `"name":"Pit"`, "taken as")
+	}
+	servetest.Contains(t, c.OK("browse_library", object{"person": "mctest"}), `"items":[]`, "did you mean "+star)
+	servetest.Contains(t, c.OK("browse_library", object{"person": "nobody"}), `"items":[]`, "No person has that name")
+	servetest.Lacks(t, c.OK("browse_library", object{"person": star, "years": "1950"}), "note")
+}
+
+func TestLatestSaysWhenWatchedItemsAreLeftOut(t *testing.T) {
+	for user, says := range map[string]bool{"ana": true, "kid": false, "": false} {
+		c, _ := start(t, user)
+		servetest.Equal(t, strings.Contains(c.OK("get_latest", nil), "Watched items are left out"), says)
+	}
+}
+
 func TestAnUnknownUserIsNotNoUser(t *testing.T) {
 	c, fake := start(t, "nobody")
 	c.Fail("search", object{"query": "pi"}, "JELLYFIN_USERNAME")

@@ -52,6 +52,7 @@ type User struct {
 		EnableAllFolders                *bool
 		BlockedMediaFolders             []string
 	}
+	Configuration struct{ HidePlayedInLatest bool }
 }
 
 // LacksLibraries reports whether any library may be closed to the user.

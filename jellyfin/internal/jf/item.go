@@ -68,7 +68,8 @@ type List struct {
 }
 
 func forRows(query url.Values) url.Values {
-	all := url.Values{"fields": {"Overview"}, "enableImages": {"false"}}
+	// Unless it is told not to, Jellyfin may list a collection in place of the films in it.
+	all := url.Values{"fields": {"Overview"}, "enableImages": {"false"}, "collapseBoxSetItems": {"false"}}
 	maps.Copy(all, query)
 	return all
 }
