@@ -108,16 +108,3 @@ func (k *knowledge) resetCollection(ctx context.Context, in nameArgs) (resetResu
 	}
 	return resetResult{name, at}, nil
 }
-
-func (k *knowledge) check(ctx context.Context) (string, error) {
-	names, err := k.collections(ctx)
-	switch {
-	case err != nil:
-		return "", err
-	case k.pinned == "":
-		return fmt.Sprintf("%d collections", len(names)), nil
-	case len(names) == 0:
-		return "", fmt.Errorf("LOCALRECALL_COLLECTION names %q, which does not exist; check its spelling, or call create_collection", k.pinned)
-	}
-	return fmt.Sprintf("confined to %q", k.pinned), nil
-}

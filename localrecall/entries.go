@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -119,7 +118,7 @@ func (k *knowledge) getEntry(ctx context.Context, in readArgs) (readResult, erro
 	switch {
 	case httpclient.Status(err) == http.StatusNotImplemented:
 		return readResult{}, fmt.Errorf("%s is stored, but LocalRecall reads only .md, .txt and .pdf files", entry.Name())
-	case httpclient.Is(err, httpclient.NotFound) && !strings.Contains(string(entry), "/"):
+	case httpclient.Is(err, httpclient.NotFound) && !entry.HasKey():
 		return readResult{}, errors.New("the file is stored, but reading it needs LocalRecall v0.5.3 or later; use search")
 	case err != nil:
 		return readResult{}, err

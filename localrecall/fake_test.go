@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -72,6 +73,9 @@ func newFake(t *testing.T, dialect string) *fakeRecall {
 			if r.Header.Get("Content-Type") == "application/json" {
 				_ = json.NewDecoder(r.Body).Decode(&x.body)
 			}
+			if dialect != localAI && r.URL.RawPath != "" { // its router then decodes nothing
+				x.name = strings.Split(strings.TrimPrefix(r.URL.RawPath, prefix), "/")[1]
+			}
 			switch _, exists := f.collections[x.name]; {
 			case r.Header.Get("Authorization") != "Bearer "+key:
 				x.fail(http.StatusUnauthorized, "Unauthorized", "")
@@ -135,11 +139,16 @@ func (x *exchange) entries() {
 
 func (x *exchange) upload() {
 	file, header, err := x.r.FormFile("file")
-	if err != nil || x.dialect == old && x.index(header.Filename) >= 0 {
-		x.fail(http.StatusBadRequest, "File already exists", "")
+	if err != nil {
+		x.fail(http.StatusBadRequest, "Failed to read file", "")
 		return
 	}
 	text, _ := io.ReadAll(file)
+	if i := x.index(header.Filename); x.dialect == old && i >= 0 {
+		x.collections[x.name][i].text = string(text)
+		x.fail(http.StatusBadRequest, "Entry already exists", "")
+		return
+	}
 	stored := storedFile{header.Filename, string(text)}
 	x.uploads++
 	if x.dialect != old {
@@ -175,7 +184,11 @@ func (x *exchange) search() {
 }
 
 func (x *exchange) content() {
-	switch i := x.index(x.r.PathValue("e")); {
+	entry := x.r.PathValue("e")
+	if again, err := url.PathUnescape(entry); err == nil && x.dialect != localAI {
+		entry = again
+	}
+	switch i := x.index(entry); {
 	case i < 0 || x.dialect == old:
 		x.fail(http.StatusNotFound, "Not Found", "")
 	case x.collections[x.name][i].chunks() == nil:

@@ -37,14 +37,14 @@ func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 func TestALifeOfACollection(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect string) {
 		c, _ := start(t, dialect)
-		const name = "q&a #1?"
+		const name = "q&a, #1; 5%?"
 		in := func(args object) object {
 			args["collection_name"] = name
 			return args
 		}
 		c.Fail("add_document", in(text("a.md", "x")), "no collection", "create_collection")
 		servetest.Contains(t, c.OK("create_collection", object{"name": name}), `"created_at":"2`)
-		servetest.Contains(t, c.OK("list_collections", nil), `["docs","private","q&a #1?"]`)
+		servetest.Contains(t, c.OK("list_collections", nil), `["docs","private","q&a, #1; 5%?"]`)
 		servetest.Contains(t, c.OK("add_document", in(text(`é "1".TXT`, "one"))), `"uploaded_at":"2`, `.txt"`)
 		servetest.Contains(t, c.OK("add_document", in(text("b.csv", "two"))), "not indexed")
 		servetest.Contains(t, c.OK("create_collection", object{"name": name}), "existed already")
@@ -94,10 +94,12 @@ func TestAPinnedCollectionConfinesEveryTool(t *testing.T) {
 
 func TestFilesOfOneNameAreToldApart(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect string) {
-		c, _ := start(t, dialect, inDocs)
+		c, fake := start(t, dialect, "LOCALRECALL_COLLECTION=my docs")
+		c.OK("create_collection", nil)
 		c.OK("add_document", text("a.md", "first"))
 		if dialect == old {
 			c.Fail("add_document", text("a.md", "second"), "delete_entry")
+			fake.Do(func() { servetest.Equal(t, fake.collections["my docs"][0].text, "first") })
 			c.Fail("get_entry", object{"entry": "a.md"}, "v0.5.3")
 			return
 		}
@@ -108,6 +110,38 @@ func TestFilesOfOneNameAreToldApart(t *testing.T) {
 		c.OK("delete_entry", object{"entry": "uuid2/a.md"})
 		c.Fail("delete_entry", object{"entry": "uuid2/a.md"}, "no entry")
 		servetest.Contains(t, c.OK("get_entry", object{"entry": "a.md"}), "first")
+	})
+}
+
+func TestAnEntryIsReadWhateverItsName(t *testing.T) {
+	for _, dialect := range []string{present, localAI} {
+		c, _ := start(t, dialect, inDocs)
+		for _, name := range []string{"a, b; c.md", "a%20b.md", "a b.md", "{}.md"} {
+			c.OK("add_document", text(name, "This is "+name))
+			servetest.Contains(t, c.OK("get_entry", object{"entry": name}), "This is "+name)
+		}
+	}
+}
+
+func TestTheUploadLimitIsExplained(t *testing.T) {
+	c, fake := start(t, localAI, inDocs)
+	fake.Override("upload", webtest.Reply(http.StatusRequestEntityTooLarge, ""))
+	c.Fail("add_document", text("a.md", "four"), "4 bytes", "LOCALAI_UPLOAD_LIMIT")
+}
+
+func TestDoctorTriesTheEmbeddings(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect string) {
+		c, fake := start(t, dialect, "LOCALRECALL_COLLECTION=private")
+		doctor := func(want string, passes bool) {
+			out, status := servetest.Run(t, server(), env(fake.URL), "doctor")
+			servetest.Contains(t, out, want)
+			servetest.Equal(t, status == 0, passes)
+		}
+		doctor("embeddings were not checked", true)
+		c.OK("add_document", text("a.md", "x"))
+		doctor("search works", true)
+		fake.Override("/search", webtest.Reply(http.StatusInternalServerError, `{"error":"Failed to search collection"}`))
+		doctor("embeddings model", false)
 	})
 }
 

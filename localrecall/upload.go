@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,11 +53,16 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 	if err != nil && !httpclient.Is(err, httpclient.BadReply) { // the listing only adds to the notes
 		return addResult{}, err
 	}
+	// A service without keys refuses a second file of one name, but some versions overwrite the first before they do.
+	if older := before.named(name); len(older) > 0 && !slices.ContainsFunc(before.entries, recall.Entry.HasKey) {
+		return addResult{}, fmt.Errorf("%q already has a file called %q, so nothing was sent; "+
+			"remove it with delete_entry, or choose another filename", before.collection, name)
+	}
 	stop := tool.Heartbeat(ctx, 0, "Sending and indexing "+name)
 	key, at, err := k.recall.Upload(ctx, before.collection, httpclient.File{Name: name, Content: content, Size: size}, k.uploadTimeout)
 	stop()
 	if err != nil {
-		return addResult{}, k.explainUpload(ctx, before, name, err)
+		return addResult{}, k.explainUpload(ctx, before, name, size, err)
 	}
 	var notes []string
 	if !recall.Indexable(name) {
@@ -108,10 +114,13 @@ func (k *knowledge) open(in addArgs) (io.ReadCloser, int64, error) {
 }
 
 // explainUpload says what a failure left behind. The service keeps a file that it could not index.
-func (k *knowledge) explainUpload(ctx context.Context, before listing, name string, err error) error {
+func (k *knowledge) explainUpload(ctx context.Context, before listing, name string, size int64, err error) error {
 	e, ok := errors.AsType[*httpclient.Error](err)
 	switch {
 	case !ok:
+	case e.Status == http.StatusRequestEntityTooLarge:
+		e.Advice = fmt.Sprintf("The file has %d bytes, which is over the upload limit of the service or of a proxy before it. "+
+			"Split the file, or raise the limit; LocalAI's is 15 MB unless LOCALAI_UPLOAD_LIMIT is set", size)
 	case e.Kind == httpclient.Timeout:
 		e.Advice = "It may still be indexing, so see list_files before you add it again. LOCALRECALL_UPLOAD_TIMEOUT allows more time"
 	case e.Uncertain:
@@ -122,8 +131,6 @@ func (k *knowledge) explainUpload(ctx context.Context, before listing, name stri
 				e.Advice = fmt.Sprintf("It was stored as %q but may not be indexed; remove that with delete_entry before you add it again", entry)
 			}
 		}
-	case e.Kind == httpclient.Rejected && len(before.named(name)) > 0:
-		e.Advice = "A file of this name exists; remove it with delete_entry, or choose another filename"
 	}
 	return err
 }

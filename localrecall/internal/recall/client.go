@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -93,7 +94,25 @@ func (c *Client) call(ctx context.Context, r httpclient.Request, route string, s
 		}
 	}
 	r.Path = httpclient.At(prefix+route, segments...)
+	if prefix == standalone {
+		r.Path = standalonePath(route, segments)
+	}
 	return c.send(ctx, r)
+}
+
+// standalonePath escapes a path exactly as Go's net/url would, which leaves commas and semicolons alone.
+// LocalRecall's router decodes no other spelling. segments are a collection that has passed CheckName, and perhaps an entry.
+func standalonePath(route string, segments []string) httpclient.Path {
+	parts := strings.SplitAfter(standalone+route, "{}")
+	for i, segment := range segments {
+		// The service decodes an entry a second time, which lets a key's slash through.
+		decoded, err := url.PathUnescape(segment)
+		if i > 0 && (strings.Contains(segment, "/") || err == nil && decoded != segment) {
+			segment = url.PathEscape(segment)
+		}
+		parts[i] = strings.TrimSuffix(parts[i], "{}") + segment
+	}
+	return httpclient.At((&url.URL{Path: strings.Join(parts, "")}).EscapedPath())
 }
 
 // send returns a reply's data, out of its envelope if it has one.

@@ -18,6 +18,9 @@ type Entry string
 // Name is the name of the file, which several entries may share.
 func (e Entry) Name() string { return path.Base(string(e)) }
 
+// HasKey reports whether the entry is of a service that can keep several files of one name.
+func (e Entry) HasKey() bool { return strings.Contains(string(e), "/") }
+
 // Indexable reports whether the service makes a file of this name searchable.
 func Indexable(name string) bool {
 	return slices.Contains([]string{".pdf", ".txt", ".md"}, strings.ToLower(path.Ext(name)))
