@@ -3,15 +3,13 @@ package main
 import (
 	"embed"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"net/http"
-	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/httpserver"
 	"github.com/mcps/mcps/internal/mcp/serve"
-	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
 )
 
 //go:embed dashboard
@@ -21,79 +19,95 @@ var assets embed.FS
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-type serverView struct {
-	Name     string          `json:"name"`
-	State    proxy.State     `json:"state"`
-	Problems []proxy.Problem `json:"problems"`
+// An action answers a request of the page with a value to send as JSON.
+type action func(*http.Request) (any, error)
+
+// A refusal is an action's error with a status of its own. Any other error is a 409.
+type refusal struct {
+	status int
+	text   string
 }
 
-type toolView struct {
-	Name        string       `json:"name"`
-	Server      string       `json:"server"`
-	Description string       `json:"description"`
-	ReadOnly    bool         `json:"readOnly"`
-	Schema      *tool.Schema `json:"schema"`
-}
+func (r refusal) Error() string { return r.text }
 
 func (g *gateway) dashboard() http.Handler {
+	api := http.NewServeMux()
+	for pattern, act := range map[string]action{
+		"GET /api/state":      g.showState,
+		"GET /api/calls/{id}": g.showCall,
+		"GET /api/entries":    showEntries,
+
+		"POST /api/call":             g.callNow,
+		"POST /api/runs":             g.startRun,
+		"GET /api/runs/{id}":         g.showRun,
+		"POST /api/runs/{id}/cancel": g.cancelRun,
+		"POST /api/approvals/{id}":   g.takeDecision,
+
+		"GET /api/access":                  g.showAccess,
+		"POST /api/clients/{id}/revoke":    g.revokeClient,
+		"POST /api/keys/{name}/revoke":     g.forAdmin(g.revokeKey),
+		"GET /api/servers/{name}/log":      g.forAdmin(g.showLog),
+		"POST /api/servers/{name}/restart": g.forAdmin(g.restartServer),
+		"POST /api/servers/{name}/login":   g.forAdmin(g.startLogin),
+	} {
+		api.Handle(pattern, act)
+	}
 	pages, _ := fs.Sub(assets, "dashboard") // the name is valid
+	files := http.FileServerFS(pages)
 	mux := http.NewServeMux()
-	mux.Handle("GET /", http.FileServerFS(pages))
-	mux.HandleFunc("GET /api/state", g.serveState)
-	mux.HandleFunc("GET /api/entries", func(w http.ResponseWriter, r *http.Request) {
-		reply(w, serve.RemoteEntries("gateway", r.URL.Query().Get("url"))) // behind a proxy, only the browser knows it
-	})
-	mux.HandleFunc("POST /api/call", g.serveCall)
+	mux.Handle("/", files)
+	mux.Handle("/{$}", g.frontPage(files))
+	mux.Handle("POST /api/session", http.MaxBytesHandler(http.HandlerFunc(g.openSession), maxSignIn))
+	mux.HandleFunc("POST /api/session/end", g.endSession)
+	mux.Handle("/api/", g.requirePerson(httpserver.WithBody(api)))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
-		mux.ServeHTTP(w, r)
+		switch {
+		case !g.plan().dashboard && r.URL.Path != "/style.css": // which the consent page uses too
+			http.NotFound(w, r)
+		case r.Method == http.MethodPost && !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"):
+			// No form on another site can send this type, and a script there would have to ask first.
+			http.Error(w, "send application/json", http.StatusBadRequest)
+		default:
+			mux.ServeHTTP(w, r)
+		}
 	})
 }
 
-func (g *gateway) serveState(w http.ResponseWriter, r *http.Request) {
-	ctx := r.Context()
-	servers, tools := []serverView{}, []toolView{}
-	for _, s := range g.reachable(ctx) {
-		status := s.Status()
-		servers = append(servers, serverView{s.Name, status.State, append([]proxy.Problem{}, status.Problems...)})
+func (act action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	value, err := act(r)
+	if err == nil {
+		reply(w, value)
+		return
 	}
-	for _, t := range g.usable(ctx) {
-		tools = append(tools, toolView{t.Name, t.Server.Name, t.Description, t.Effect == tool.Reads, t.Input})
+	status := http.StatusConflict
+	if refused, ok := errors.AsType[refusal](err); ok {
+		status = refused.status
 	}
-	calls := g.history.latest(func(call pastCall) bool { return !g.key(ctx).isLimited() || call.Key == tool.Caller(ctx) })
-	reply(w, map[string]any{"key": tool.Caller(ctx), "servers": servers, "tools": tools, "calls": calls})
+	http.Error(w, err.Error(), status)
 }
 
-func (g *gateway) serveCall(w http.ResponseWriter, r *http.Request) {
-	var call struct {
-		Name      string
-		Arguments json.RawMessage
-	}
-	// No form on another site can send this type.
-	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") || json.NewDecoder(r.Body).Decode(&call) != nil {
-		http.Error(w, "send application/json with a name and arguments", http.StatusBadRequest)
-		return
-	}
-	tools := g.usable(r.Context())
-	i := slices.IndexFunc(tools, func(t proxy.Tool) bool { return t.AnswersTo(call.Name) })
-	if i < 0 {
-		http.Error(w, "there is no such tool for this key", http.StatusNotFound)
-		return
-	}
-	result := g.host.Call(r.Context(), tool.Call{Tool: tools[i].Tool, Arguments: call.Arguments, Caller: tool.Caller(r.Context())})
-	images, other := []map[string]string{}, []*jsontree.Node{}
-	for _, block := range result.Blocks {
-		switch block.Text("type") {
-		case "text":
-		case "image":
-			images = append(images, map[string]string{"type": block.Text("mimeType"), "data": block.Text("data")})
-		default:
-			other = append(other, block)
+func (g *gateway) forAdmin(act action) action {
+	return func(r *http.Request) (any, error) {
+		if !g.key(r.Context()).admin {
+			return nil, refusal{http.StatusForbidden, "this needs an administrator's key"}
 		}
+		return act(r)
 	}
-	reply(w, map[string]any{"text": result.Text(), "isError": result.IsError, "images": images, "other": other})
+}
+
+func showEntries(r *http.Request) (any, error) {
+	return serve.RemoteEntries("gateway", r.URL.Query().Get("url")), nil // behind a proxy, only the browser knows the address
+}
+
+func readBody(r *http.Request, into any) error {
+	if err := json.NewDecoder(r.Body).Decode(into); err != nil {
+		return refusal{http.StatusBadRequest, "the body is not the JSON that this takes: " + err.Error()}
+	}
+	return nil
 }
 
 func reply(w http.ResponseWriter, value any) {

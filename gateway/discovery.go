@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,8 +17,8 @@ import (
 const callTool = "call_tool"
 
 type findArgs struct {
-	Query string `json:"query" help:"What you want to do, in English"`
-	Limit int    `json:"limit,omitempty" default:"5" min:"1" help:"Most tools"`
+	Query string `json:"query"           help:"What you want to do, in English"`
+	Limit int    `json:"limit,omitempty" help:"Most tools"                      default:"5" min:"1"`
 }
 
 type findResult struct {
@@ -35,23 +34,28 @@ type foundTool struct {
 }
 
 type callArgs struct {
-	Name      string         `json:"name" alias:"tool" help:"A name from find_tools"`
+	Name      string         `json:"name"                alias:"tool" help:"A name from find_tools"`
 	Arguments map[string]any `json:"arguments,omitempty" alias:"args" help:"Its arguments"`
 }
 
 func (g *gateway) discoveryTools() []tool.Tool {
 	find := tool.Spec{Name: "find_tools", Description: "Find tools for a task, then use call_tool.", Effect: tool.Reads}
 	// The names tell a model what is worth asking for, but a key must not learn of others' servers.
-	if !slices.ContainsFunc(slices.Collect(maps.Values(g.keys)), func(k key) bool { return k.servers != nil }) {
+	if !slices.ContainsFunc(g.plan().keys, func(k *key) bool { return k.servers != nil }) {
 		var names []string
-		for _, s := range g.servers {
+		for _, s := range g.plan().servers {
 			if !s.Disabled {
 				names = append(names, s.Name)
 			}
 		}
 		find.Description += " Covers: " + tool.Abbreviate(strings.Join(names, ", "), 300)
 	}
-	call := tool.Spec{Name: callTool, Description: "Call a tool that find_tools returned.", OpenWorld: true, Input: tool.Arguments[callArgs]()}
+	call := tool.Spec{
+		Name:        callTool,
+		Description: "Call a tool that find_tools returned.",
+		OpenWorld:   true,
+		Input:       tool.Arguments[callArgs](),
+	}
 	if g.env.ReadOnly {
 		call.Effect = tool.Reads
 	}
@@ -61,7 +65,7 @@ func (g *gateway) discoveryTools() []tool.Tool {
 
 func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	g.ready(ctx)
-	g.pool.Refresh(ctx, g.startWait)
+	g.pool.Refresh(ctx, g.StartWait)
 	var result findResult
 	var servers []*proxy.Server
 	for _, t := range g.rank(ctx, args.Query, args.Limit) {
@@ -114,7 +118,7 @@ func (g *gateway) rank(ctx context.Context, query string, limit int) (best []pro
 	if len(g.tools) == 0 {
 		return nil
 	}
-	for _, i := range g.index().Rank(query, limit, func(i int) bool { return g.allows(ctx, g.tools[i]) == nil }) {
+	for _, i := range g.index().Rank(query, limit, func(i int) bool { return g.key(ctx).allows(g.tools[i]) == nil }) {
 		best = append(best, g.tools[i])
 	}
 	return best

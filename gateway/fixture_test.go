@@ -34,7 +34,7 @@ func fixture() *mcp.Server {
 		},
 	})
 	type arguments struct {
-		Text  string `json:"text,omitempty" jsonschema:"Some text"`
+		Text  string `json:"text,omitempty"  jsonschema:"Some text"`
 		Times *int   `json:"times,omitempty" jsonschema:"How often"`
 	}
 	add := func(name string, reads bool, work func(context.Context, *mcp.CallToolRequest, arguments) ([]mcp.Content, error)) {
@@ -110,11 +110,14 @@ func fixture() *mcp.Server {
 		"test_simple_prompt": text("simple"), "test_prompt_with_arguments": nil,
 		"test_prompt_with_embedded_resource": embedded, "test_prompt_with_image": picture,
 	} {
-		s.AddPrompt(&mcp.Prompt{Name: name, Description: name}, func(_ context.Context, r *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			return &mcp.GetPromptResult{
-				Messages: []*mcp.PromptMessage{{Role: "user", Content: cmp.Or(content, text(fmt.Sprint(r.Params.Arguments)))}},
-			}, nil
-		})
+		s.AddPrompt(
+			&mcp.Prompt{Name: name, Description: name},
+			func(_ context.Context, r *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+				return &mcp.GetPromptResult{
+					Messages: []*mcp.PromptMessage{{Role: "user", Content: cmp.Or(content, text(fmt.Sprint(r.Params.Arguments)))}},
+				}, nil
+			},
+		)
 	}
 	read := func(_ context.Context, r *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 		content := &mcp.ResourceContents{URI: r.Params.URI, MIMEType: "text/plain", Text: r.Params.URI + os.Getenv("WHO")}

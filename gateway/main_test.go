@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +20,11 @@ import (
 type args = servetest.Args
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcp-fixture": runFixture, "mcp-scripted": runScripted})
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // as main does
+	testscript.Main(
+		m,
+		map[string]func(){"mcp-gateway": main, "mcp-fixture": runFixture, "mcp-scripted": runScripted, "mcp-person": runPerson},
+	)
 }
 
 // configured returns the settings for a file with the given content.
@@ -96,13 +100,8 @@ func TestAChildGetsOnlyItsOwnSecrets(t *testing.T) {
 }
 
 func TestACrashCostsOneCallWhichIsNotRepeated(t *testing.T) {
-	c, marks := start(
-		t,
-		"servers: {fixture: {env: {API_KEY: hunter22}}, once: {server: fixture, maxRetries: 0}}",
-	), filepath.Join(
-		t.TempDir(),
-		"marks",
-	)
+	c := start(t, "servers: {fixture: {env: {API_KEY: hunter22}}, once: {server: fixture, maxRetries: 0}}")
+	marks := filepath.Join(t.TempDir(), "marks")
 	c.Fail("fixture_crash", args{"text": marks}, "may have taken effect")
 	servetest.Eventually(t, "it is back", func() bool { return !c.Call(t.Context(), "fixture_repeat", nil).IsError })
 	servetest.Equal(t, servetest.Read(t, marks), "crashed")
@@ -137,19 +136,13 @@ func TestASlowOrMissingServerHoldsUpNoOther(t *testing.T) {
 
 func TestCancellationAndTimeoutsReachTheServer(t *testing.T) {
 	c, dir := start(t, "servers: {fixture: , hasty: {server: fixture, timeout: 1}}"), t.TempDir()
-	says := func(name, want string) {
-		servetest.Eventually(t, name+" says "+want, func() bool {
-			marks, _ := os.ReadFile(filepath.Join(dir, name))
-			return string(marks) == want
-		})
-	}
 	ctx, cancel := context.WithCancel(t.Context())
 	go c.Call(ctx, "fixture_block", args{"text": dir + "/a"})
-	says("a", "began ")
+	fileSays(t, dir+"/a", "began ")
 	cancel()
-	says("a", "began cancelled")
+	fileSays(t, dir+"/a", "began cancelled")
 	c.Fail("hasty_block", args{"text": dir + "/b"}, "did not answer within 1s")
-	says("b", "began cancelled")
+	fileSays(t, dir+"/b", "began cancelled")
 }
 
 func TestChangesAreAnnounced(t *testing.T) {

@@ -1,82 +1,128 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
+	"time"
 
+	"github.com/mcps/mcps/gateway/internal/authserver"
 	"github.com/mcps/mcps/internal/mcp/httpserver"
-	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
-// A plan is what the file asks for.
+const defaultApprovalTimeout = 5 * time.Minute
+
+// A plan is what the file asks for. It never changes; a reload makes a new one.
 type plan struct {
-	servers   []proxy.Spec
-	keys      map[string]key
-	discovery bool
-	dashboard bool
+	servers         []proxy.Spec
+	keys            []*key
+	provider        *authserver.Provider // or nil
+	discovery       bool
+	dashboard       bool
+	metricsToken    string
+	approvalTimeout time.Duration
 }
 
-// A key is a token and its rights. The zero value may do everything.
-type key struct {
-	token    string
-	servers  []string // nil for all
-	readOnly bool
-}
+func (g *gateway) plan() *plan { return g.current.Load() }
 
-func readPlan(path string, environ settings.Environ) (plan, error) {
-	p := plan{keys: map[string]key{}, dashboard: true}
-	file, err := proxy.ReadFile(path, environ)
+func (g *gateway) readPlan() (*plan, error) {
+	file, err := proxy.ReadFile(string(g.File), g.env.Environ)
 	if err != nil {
-		return p, err
+		return nil, err
 	}
+	p := &plan{dashboard: true}
 	var keys []proxy.Value
 	readKeys := func(v proxy.Value) (err error) {
 		keys, err = v.Members()
 		return err
 	}
-	p.servers, err = file.Servers(proxy.Fields{"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys})
+	p.servers, err = file.Servers(proxy.Fields{
+		"discovery": &p.discovery, "dashboard": &p.dashboard, "keys": readKeys,
+		"metrics_token": &p.metricsToken, "approval_timeout": &p.approvalTimeout,
+		"oidc": func(v proxy.Value) error { return p.readProvider(v, g.base) },
+	})
 	if err != nil {
-		return p, err
+		return nil, err
 	}
+	p.approvalTimeout = cmp.Or(p.approvalTimeout, defaultApprovalTimeout)
 	for _, entry := range keys {
 		err = errors.Join(err, p.addKey(entry))
 	}
-	return p, err
+	g.env.Secrets.Add(p.secrets()...)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.checkAgainst(*g.env.Site)
 }
 
-func (p plan) addKey(entry proxy.Value) error {
-	var k key
-	unknown, err := entry.Decode(proxy.Fields{"token": &k.token, "servers": &k.servers, "read_only": &k.readOnly})
-	switch name := entry.Name(); {
+func (p *plan) readProvider(v proxy.Value, base string) error {
+	c := authserver.ProviderConfig{Claim: "sub"}
+	unknown, err := v.Decode(proxy.Fields{
+		"issuer": &c.Issuer, "audience": &c.Audience, "claim": &c.Claim, "client_id": &c.ClientID, "client_secret": &c.ClientSecret,
+	})
+	switch {
 	case err != nil:
 		return err
-	case len(unknown) > 0: // it may have been meant to take a right away
-		return unknown[0].Errorf("is not known; a key has a token, servers and read_only")
-	case strings.TrimSpace(k.token) == "":
-		return entry.Errorf("needs a token")
-	case name == "" || strings.HasPrefix(name, "MCP_HTTP_") || strings.HasPrefix(name, "user:"):
-		return entry.Errorf("is a name that the common settings use; choose another")
+	case len(unknown) > 0:
+		return unknown[0].Errorf("is not known; oidc has issuer, audience, claim, client_id and client_secret")
+	case c.Issuer == "":
+		return v.Errorf("needs an issuer")
+	case base == "":
+		return v.Errorf("needs GATEWAY_PUBLIC_URL, by which clients find the provider")
 	}
-	for _, name := range k.servers {
-		if !slices.ContainsFunc(p.servers, func(s proxy.Spec) bool { return s.Name == name }) {
-			return entry.Errorf("names the server %q, which is not in the file", name)
-		}
-	}
-	p.keys[entry.Name()] = k
+	p.provider = authserver.NewProvider(c, base)
 	return nil
 }
 
-func (p plan) tokens() []httpserver.Key {
-	var tokens []httpserver.Key
-	for name, k := range p.keys {
-		tokens = append(tokens, httpserver.Key{Name: name, Token: k.token})
+func (p *plan) secrets() []string {
+	secrets := []string{p.metricsToken}
+	if p.provider != nil {
+		secrets = append(secrets, p.provider.ClientSecret)
 	}
-	return tokens
+	for _, k := range p.keys {
+		secrets = append(secrets, k.secrets...)
+	}
+	return secrets
 }
 
-func (k key) reaches(s *proxy.Server) bool {
-	return k.servers == nil || slices.Contains(k.servers, s.Name)
+// checkAgainst reports keys that do not go with the common settings.
+func (p *plan) checkAgainst(site httpserver.Site) error {
+	if site.Addr == "" || len(p.keys) == 0 {
+		return nil
+	}
+	site.OwnSignIns = true
+	common, err := httpserver.NewAuth(&site)
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"MCP_HTTP_TOKEN", "MCP_HTTP_TOKEN_FILE"} {
+		if k := p.withHash(common.Fingerprint(name)); k != nil {
+			return fmt.Errorf("%s and %s have the same token", k.name, name)
+		}
+	}
+	return nil
 }
-func (k key) isLimited() bool { return k.servers != nil || k.readOnly }
+
+func (p *plan) findKey(matches func(*key) bool) *key {
+	if i := slices.IndexFunc(p.keys, matches); i >= 0 {
+		return p.keys[i]
+	}
+	return nil
+}
+
+func (p *plan) named(name string) *key { return p.findKey(func(k *key) bool { return k.name == name }) }
+
+// withHash finds a key by the hash of its token, so that the time it takes says nothing about the token.
+func (p *plan) withHash(hash string) *key {
+	return p.findKey(func(k *key) bool { return k.hash == hash && hash != "" })
+}
+
+func (p *plan) server(name string) (proxy.Spec, bool) {
+	i := slices.IndexFunc(p.servers, func(s proxy.Spec) bool { return s.Name == name })
+	if i < 0 {
+		return proxy.Spec{}, false
+	}
+	return p.servers[i], true
+}

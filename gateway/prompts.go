@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
@@ -42,7 +43,11 @@ func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) 
 	if err != nil {
 		return nil, err
 	}
-	return proxy.Request(ctx, p.Server, func(ctx context.Context, session *mcp.ClientSession) (*mcp.GetPromptResult, error) {
+	s, err := p.Server.For(tool.Caller(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return proxy.Request(ctx, s, func(ctx context.Context, session *mcp.ClientSession) (*mcp.GetPromptResult, error) {
 		return session.GetPrompt(ctx, &mcp.GetPromptParams{Name: p.Name, Arguments: request.Params.Arguments})
 	})
 }
@@ -83,6 +88,10 @@ func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.
 		}
 		owner = p.Server
 		ref.Name = p.Name
+	}
+	owner, err := owner.For(tool.Caller(ctx))
+	if err != nil {
+		return nil, err
 	}
 	params.Ref = &ref
 	params.Meta = nil

@@ -23,7 +23,10 @@ func person(t *testing.T, url, version, name string) (*servetest.Client, chan st
 }
 
 func TestAQuestionReachesTheCallerInBothErasAfterOneConfirmation(t *testing.T) {
-	l := servetest.Listen(t, server(), configured(t, "servers: {fixture: }", "MCP_HTTP_NO_AUTH=1", "MCP_CONFIRM=fixture_test_elicitation")...)
+	l := servetest.Listen(
+		t,
+		server(),
+		configured(t, "servers: {fixture: }", "MCP_HTTP_NO_AUTH=1", "MCP_CONFIRM=fixture_test_elicitation")...)
 	for _, version := range servetest.Eras() {
 		c, asked := person(t, l.URL, version, "first")
 		servetest.Contains(t, c.OK("fixture_test_elicitation", args{"message": "Who?"}), "accept map[username:first]")

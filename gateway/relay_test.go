@@ -50,7 +50,14 @@ func overHTTP(t *testing.T, file string) func(method, params string) string {
 func TestVerbatimChangesNothing(t *testing.T) {
 	file, folder := scripted(t, "", servetest.Files{"tools/list": listing(issueTool)})
 	ask := overHTTP(t, file+"verbatim: true")
-	servetest.Contains(t, ask("tools/list", "{}"), `"inputSchema":`+issueSchema, `"title":"Edit"`, `"x/y":1`, `"additionalProperties":false`)
+	servetest.Contains(
+		t,
+		ask("tools/list", "{}"),
+		`"inputSchema":`+issueSchema,
+		`"title":"Edit"`,
+		`"x/y":1`,
+		`"additionalProperties":false`,
+	)
 	echoed := ask("tools/call", `{"name":"s_edit","_meta":{"trace":"t1"},"arguments":`+clearing+`}`)
 	servetest.Contains(t, strings.ReplaceAll(echoed, `\"`, `"`), `"arguments":`+clearing, `"trace":"t1"`)
 
@@ -125,7 +132,10 @@ func TestAListIsReadAgainWhenItExpires(t *testing.T) {
 	file, folder := scripted(t, "", servetest.Files{"tools/list": `"result":{"ttlMs":1,"tools":[{"name":"old"}]}`})
 	c := start(t, file)
 	servetest.Equal(t, c.Tools(), []string{"s_old"})
-	servetest.Must(t, os.WriteFile(filepath.Join(folder, "tools/list"), []byte(`"result":{"ttlMs":3600000,"tools":[{"name":"new"}]}`), 0o600))
+	servetest.Must(
+		t,
+		os.WriteFile(filepath.Join(folder, "tools/list"), []byte(`"result":{"ttlMs":3600000,"tools":[{"name":"new"}]}`), 0o600),
+	)
 	servetest.Eventually(t, "the new tool is listed", func() bool { return slices.Equal(c.Tools(), []string{"s_new"}) })
 	servetest.Must(t, os.WriteFile(filepath.Join(folder, "tools/list"), []byte(listing()), 0o600))
 	servetest.Equal(t, c.Tools(), []string{"s_new"})

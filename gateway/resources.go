@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/yosida95/uritemplate/v3"
 
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
@@ -20,10 +21,8 @@ func qualifier(s *proxy.Server) string { return "gateway:" + url.QueryEscape(s.N
 // that only when a resource is added, and relayResources never shows this one.
 func (g *gateway) publishResources() {
 	// The last one's going is a change too, so once there have been any, every change is told.
-	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers, func(s *proxy.Server) bool {
-		catalogue := s.Status().Catalogue
-		return len(catalogue.Resources)+len(catalogue.Templates) > 0
-	})
+	hasAny := func(s *proxy.Server) bool { return s.Status().Catalogue.HasResources }
+	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers(), hasAny)
 	if !g.hadResources {
 		return
 	}
@@ -41,16 +40,30 @@ func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch list := result.(type) {
 		case *mcp.ListResourcesResult:
-			list.Resources = gather(g.reachable(ctx),
+			list.Resources = gather(g.withResources(ctx),
 				func(c proxy.Catalogue) []*mcp.Resource { return c.Resources },
 				func(r *mcp.Resource) *string { return &r.URI })
 		case *mcp.ListResourceTemplatesResult:
-			list.ResourceTemplates = gather(g.reachable(ctx),
+			list.ResourceTemplates = gather(g.withResources(ctx),
 				func(c proxy.Catalogue) []*mcp.ResourceTemplate { return c.Templates },
 				func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
 		}
 		return result, nil
 	}
+}
+
+// withResources returns the caller's servers that have resources. Of one that runs per key it is their own instance.
+func (g *gateway) withResources(ctx context.Context) (servers []*proxy.Server) {
+	for _, s := range g.reachable(ctx) {
+		if !s.Status().Catalogue.HasResources {
+			continue
+		}
+		if instance, err := s.For(tool.Caller(ctx)); err == nil {
+			instance.Await(ctx, g.StartWait)
+			servers = append(servers, instance)
+		}
+	}
+	return servers
 }
 
 // gather joins the servers' lists, qualifying the addresses that repeat.
@@ -74,7 +87,7 @@ func (g *gateway) locate(ctx context.Context, uri string) (*proxy.Server, string
 	g.ready(ctx)
 	var best *proxy.Server
 	strongest := 0
-	for _, s := range g.reachable(ctx) {
+	for _, s := range g.withResources(ctx) {
 		if own, ok := strings.CutPrefix(uri, qualifier(s)); ok {
 			return s, own, nil
 		}

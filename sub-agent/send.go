@@ -36,7 +36,7 @@ func (a *agent) sendTool() tool.Tool {
 		Effect: tool.Adds, OpenWorld: true,
 	}
 	var servers []string
-	for _, s := range a.pool.Servers {
+	for _, s := range a.pool.Servers() {
 		if !s.Disabled {
 			servers = append(servers, s.Name)
 		}

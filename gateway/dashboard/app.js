@@ -1,110 +1,136 @@
 // @ts-check
-// The lists of servers, tools and calls, kept fresh, and the client entries.
-import { showTool } from "./form.js";
-import { address, ask, byId, duration, element } from "./page.js";
+// Signing in and out, the sections, and keeping the page fresh.
+import { showAccess, showEntries } from "./access.js";
+import { showApprovals, showCalls } from "./calls.js";
+import { showChart, showReload, showServers } from "./overview.js";
+import { Refusal, act, address, ask, byId, counted, setText } from "./page.js";
+import { showTools } from "./tools.js";
 
 /**
- * @typedef {import("./form.js").Tool} Tool
- * @typedef {{name: string, state: string, problems: {time: string, text: string}[]}} Server
- * @typedef {{time: string, tool: string, key: string, ms: number, error?: string}} Call
- * @typedef {{key: string, servers: Server[], tools: Tool[], calls: Call[]}} State
+ * @typedef {{key: string, admin: boolean, servers: import("./overview.js").Server[], tools: import("./tools.js").Tool[],
+ *   calls: import("./calls.js").Call[], approvals: import("./calls.js").Approval[], hours: import("./overview.js").Hour[],
+ *   reload?: {time: string, error?: string}, warning?: string}} State
  */
 
 const refreshTime = 2000;
+const patienceSeconds = 5;
+const sections = ["overview", "tools", "calls", "access", "connect"];
 
-/** @type {State} */
-let state = { key: "", servers: [], tools: [], calls: [] };
-let chosen = "";
+/** The last that the gateway said. @type {State | undefined} */
+let state;
+let timer = 0;
+let round = 0;
 
-/** @type {(time: string) => string} */
-const clock = (time) => new Date(time).toLocaleTimeString();
+const section = () => sections.find((name) => location.hash === `#${name}`) ?? sections[0];
 
-/** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** @type {(server: Server) => HTMLElement} */
-function serverCard({ name, state: condition, problems }) {
-  const className = { running: "good", starting: "quiet", disabled: "quiet" }[condition] ?? "bad";
-  const tools = counted(state.tools.filter((tool) => tool.server === name).length, "tool");
-  const card = element("li", {}, element("strong", {}, name), " ", element("span", { className }, condition), element("small", {}, ` · ${tools}`));
-  if (problems.length > 0) {
-    const id = `problems-${name}`;
-    const lines = problems.map(({ time, text }) => element("p", {}, `${clock(time)} ${text}`)).reverse();
-    card.append(element("details", { id, open: byId(id)?.open ?? className === "bad" }, element("summary", {}, counted(lines.length, "recent error")), ...lines));
+function showSection() {
+  for (const name of sections) {
+    byId(`${name}-view`).hidden = name !== section();
+    /** @type {HTMLElement} */ (document.querySelector(`nav a[href="#${name}"]`)).ariaCurrent = name === section() ? "page" : null;
   }
-  return card;
 }
 
-/** @type {(tool: Tool) => HTMLElement} */
-function toolButton(tool) {
-  const onclick = () => {
-    chosen = tool.name;
-    showTools();
-    showTool(tool);
-  };
-  const properties = { type: /** @type {const} */ ("button"), ariaCurrent: String(tool.name === chosen), onclick };
-  return element("li", {}, element("button", properties, element("code", {}, tool.name), element("small", {}, tool.description)));
+/** @type {(text?: string) => void} */
+function warn(text = "") {
+  setText(byId("alert"), text);
+  byId("alert").hidden = text === "";
 }
 
-function showTools() {
-  /** @type {string[]} */
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const found = state.tools.filter((tool) => words.every((word) => `${tool.name} ${tool.description}`.toLowerCase().includes(word)));
-  byId("tools").replaceChildren(...(found.length > 0 ? found.map(toolButton) : [element("li", { className: "quiet" }, "No tool matches.")]));
+/** @type {(latest: State) => void} */
+function showState(latest) {
+  // What one key typed and saw is not for the next.
+  if (state && state.key !== latest.key) return location.reload();
+  state = latest;
+  byId("sign-in").hidden = true;
+  byId("inside").hidden = false;
+  byId("sign-out").hidden = state.key === "";
+  showApprovals(state.approvals);
+  showServers(state.servers, state.tools, state.admin);
+  showReload(state.reload);
+  showChart(state.hours);
+  showTools(state.tools);
+  showCalls(state.calls);
+  warn(state.warning);
+  const running = state.servers.filter((server) => ["running", "on demand"].includes(server.state)).length;
+  const parts = [`${running} of ${counted(state.servers.length, "server")} running`, counted(state.tools.length, "tool")];
+  setText(byId("summary"), [...parts, ...(state.key ? [`signed in as ${state.key}`] : [])].join(" · "));
 }
 
-/** @type {(call: Call) => HTMLElement} */
-function callRow({ time, tool, key, ms, error }) {
-  const cells = [clock(time), tool, key, duration(ms)].map((text) => element("td", {}, text));
-  return element("tr", {}, ...cells, element("td", { className: error ? "bad" : "good" }, error ?? "ok"));
+/** @type {(problem: string) => void} */
+function showSignIn(problem) {
+  const wasHidden = byId("sign-in").hidden;
+  byId("sign-in").hidden = false;
+  byId("inside").hidden = byId("sign-out").hidden = true;
+  setText(byId("summary"), "Not signed in");
+  warn();
+  if (!wasHidden) return;
+  setText(byId("sign-in-problem"), problem);
+  byId("token").focus();
 }
 
-// Only what has changed is redrawn, so that the focus stays where it is.
+/** @type {(error: any) => void} */
+function showTrouble(error) {
+  if (error instanceof Refusal && error.status === 401) {
+    const wasSignedIn = state !== undefined || error.message.includes("has ended");
+    return showSignIn(wasSignedIn ? "The gateway is running, but no longer takes your token. Sign in again." : "");
+  }
+  if (state) showServers(state.servers.map((server) => ({ ...server, state: "unknown", problems: [] })), state.tools, false);
+  setText(byId("summary"), "Not connected");
+  if (error instanceof Refusal) warn(`The gateway, or a proxy before it, answers ${error.status}: ${error.message.slice(0, 200)}`);
+  else if (error.name === "TimeoutError") warn("The gateway does not answer: it is paused or overloaded. Trying again…");
+  else warn("The gateway cannot be reached: it has stopped, or the network is down. Trying again…");
+}
+
 async function refresh() {
+  clearTimeout(timer);
+  const own = ++round;
   try {
-    const before = state;
-    state = await ask("api/state");
-    /** @type {(part: keyof State) => boolean} */
-    const changed = (part) => JSON.stringify(before[part]) !== JSON.stringify(state[part]);
-    if (changed("servers") || changed("tools")) byId("servers").replaceChildren(...state.servers.map(serverCard));
-    if (changed("tools")) showTools();
-    if (changed("calls")) byId("calls").replaceChildren(...state.calls.map(callRow));
-    const running = state.servers.filter((server) => server.state === "running").length;
-    say(`${running} of ${counted(state.servers.length, "server")} running · ${counted(state.tools.length, "tool")}${state.key && ` · signed in as ${state.key}`}`);
-  } catch {
-    say("The gateway does not answer. Trying again…");
+    /** @type {State} */
+    const latest = await ask("api/state", undefined, patienceSeconds);
+    if (own === round) showState(latest);
+    if (section() === "access") await showAccess(latest.admin);
+    if (section() === "connect") await showEntries();
+  } catch (error) {
+    if (own === round) showTrouble(error);
   }
-  setTimeout(refresh, refreshTime);
+  // While the form shows, asking again would only count as guessing.
+  if (own === round && byId("sign-in").hidden) timer = setTimeout(refresh, refreshTime);
 }
 
-/** @type {(text: string) => void} */
-function say(text) {
-  if (byId("summary").textContent !== text) byId("summary").textContent = text;
+/** @type {(user: string, token: string) => Promise<void>} */
+async function signIn(user, token) {
+  try {
+    await ask("api/session", { user, token });
+    byId("token").value = "";
+    await refresh();
+    /** @type {HTMLElement} */ (document.querySelector("nav [aria-current=page]")).focus();
+  } catch (error) {
+    showSignIn("");
+    setText(byId("sign-in-problem"), `Not signed in: ${/** @type {Error} */ (error).message}.`);
+  }
 }
 
-async function showEntries() {
-  /** @type {Record<string, string>} */
-  const entries = await ask(`api/entries?url=${encodeURIComponent(address("mcp"))}`);
-  byId("client").replaceChildren(...Object.keys(entries).map((name) => element("option", {}, name)));
-  byId("client").onchange = () => {
-    byId("entry").textContent = entries[byId("client").value];
-    byId("copied").textContent = "";
-  };
-  byId("client").onchange();
-}
-
-byId("copy").onclick = async () => {
-  getSelection()?.selectAllChildren(byId("entry"));
-  // Browsers offer the clipboard only over HTTPS and on localhost.
-  const copied = await navigator.clipboard?.writeText(byId("entry").textContent).then(() => true, () => false);
-  byId("copied").textContent = `${copied ? "Copied." : "Selected: copy it with the keyboard."} Put your token in place of <TOKEN>.`;
+byId("sign-in").onsubmit = (/** @type {SubmitEvent} */ event) => {
+  event.preventDefault();
+  signIn(byId("user").value, byId("token").value);
 };
-byId("search").oninput = showTools;
+byId("sign-out").onclick = async () => (await act("api/session/end")) && location.replace(address("."));
+document.addEventListener("changed", refresh);
+addEventListener("hashchange", () => {
+  showSection();
+  refresh();
+});
 document.onkeydown = (event) => {
-  if (event.key === "/" && !document.activeElement?.matches("input, textarea, select")) {
+  if (event.key === "/" && state && !document.activeElement?.matches("input, textarea, select, dialog *")) {
     event.preventDefault();
+    location.hash = "tools";
+    showSection();
     byId("search").focus();
   }
 };
-refresh();
-showEntries();
+
+showSection();
+// An address such as http://name:token@host/ signs in too.
+const { username, password } = new URL(document.URL);
+if (password) signIn(decodeURIComponent(username), decodeURIComponent(password));
+else refresh();

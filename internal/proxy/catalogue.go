@@ -41,6 +41,10 @@ type Catalogue struct {
 	// LeftOut names each tool that cannot be offered, with the reason.
 	LeftOut []string
 
+	// HasResources is also known of a server that has not connected yet.
+	HasResources bool
+
+	listing *listing
 	digest  string    // of the lists as they came
 	expires time.Time // when the server wants them read again; zero for never
 }
@@ -67,10 +71,18 @@ func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error 
 			_ = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}) // it may not have survived the restart
 		}
 	}
-	if changed && s.pool.options.Changed != nil {
-		s.pool.options.Changed()
+	// The instances of a server per key share one list of tools and prompts.
+	offering := cmp.Or(s.template, s)
+	if s.template != nil {
+		changed = s.template.adopt(c.listing)
+	}
+	if changed {
+		s.pool.announceChange()
 	}
 	s.enter(Running, session)
+	if changed {
+		offering.remember(c.listing)
+	}
 	return nil
 }
 
@@ -94,6 +106,10 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 	if err != nil && (offers.Tools != nil || offers.Prompts == nil && offers.Resources == nil) {
 		return c, fmt.Errorf("listing its tools: %w", err)
 	}
+	c.listing = &listing{Own: c.Own, Summary: c.Summary, Instructions: c.Instructions, HasResources: offers.Resources != nil}
+	for _, definition := range definitions {
+		c.listing.Tools = append(c.listing.Tools, definition.JSON())
+	}
 	s.chooseTools(&c, definitions)
 	// Many servers declare more than they implement, which should not cost them their tools.
 	if offers.Prompts != nil {
@@ -105,10 +121,14 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 		c.Resources = decodeEach[mcp.Resource](l.list(ctx, "resources", func(ctx context.Context, cursor string) (any, error) {
 			return session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
 		}))
-		c.Templates = decodeEach[mcp.ResourceTemplate](l.list(ctx, "resourceTemplates", func(ctx context.Context, cursor string) (any, error) {
-			return session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
-		}))
+		c.Templates = decodeEach[mcp.ResourceTemplate](
+			l.list(ctx, "resourceTemplates", func(ctx context.Context, cursor string) (any, error) {
+				return session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
+			}),
+		)
 	}
+	c.listing.Prompts = c.Prompts
+	c.HasResources = c.listing.HasResources
 	c.digest = string(l.digest.Sum(nil))
 	c.expires = l.expires
 	return c, nil

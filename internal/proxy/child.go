@@ -5,6 +5,7 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,7 +70,7 @@ func (s *Server) spawn(ctx context.Context) (transport mcp.Transport, release fu
 	var stderr tail
 	child, err := s.pool.runner.Start(context.WithoutCancel(ctx), proc.Command{
 		Args: append([]string{program}, s.Args...), Dir: s.Dir, Env: s.environment(),
-		Stdin: childIn, Stdout: childOut, Stderr: &stderr, Leftovers: proc.StopLeftovers,
+		Stdin: childIn, Stdout: childOut, Stderr: io.MultiWriter(&stderr, &stderrWriter{server: s}), Leftovers: proc.StopLeftovers,
 	})
 	if err != nil {
 		return nil, nil, errors.Join(err, toChild.Close(), fromChild.Close())

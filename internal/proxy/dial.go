@@ -40,9 +40,12 @@ func (s *Server) dial(ctx context.Context, version string) (*link, error) {
 	session, err := s.client().Connect(life, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	timer.Stop()
 	if err != nil {
-		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTransportError(refusal) {
+		switch refusal, refused := errors.AsType[*jsonrpc.Error](err); {
+		case errors.Is(err, ErrSignIn):
+			err = unwrapURL(err)
+		case refused && !isTransportError(refusal):
 			err = fmt.Errorf("%w: %s", errNoHandshake, refusal.Message)
-		} else if life.Err() != nil {
+		case life.Err() != nil:
 			err = context.Cause(life)
 		}
 		cancel(nil)
@@ -97,7 +100,11 @@ func (s *Server) transport(ctx context.Context) (transport mcp.Transport, releas
 	connections := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute,
 	}
-	client := &http.Client{Transport: withHeaders{connections, address, s.Headers}}
+	signed := http.RoundTripper(connections)
+	if sign := s.pool.options.Sign; sign != nil {
+		signed = sign(s.Spec, connections)
+	}
+	client := &http.Client{Transport: withHeaders{signed, address, s.Headers}}
 	release = func(reason error) error {
 		connections.CloseIdleConnections()
 		return reason

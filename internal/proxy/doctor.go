@@ -14,24 +14,37 @@ const doctorWait = 25 * time.Second
 // Checks connects to each server, for doctor.
 func (p *Pool) Checks() []serve.Check {
 	var checks []serve.Check
-	for _, s := range p.Servers {
+	for _, s := range p.Servers() {
 		checks = append(checks, serve.Check{Name: s.Name, Run: func(ctx context.Context) (string, error) {
 			if s.Disabled {
 				return "disabled", nil
 			}
 			p.Ready(ctx, doctorWait)
-			catalogue := s.Status().Catalogue
+			instance, err := s.For("")
+			if err != nil {
+				return "not tried, as it runs only with a key's own variables", nil //nolint:nilerr // The entry is sound.
+			}
+			select {
+			case <-instance.tried:
+			case <-ctx.Done():
+			}
+			catalogue := instance.Status().Catalogue
 			if len(catalogue.Unmatched) > 0 {
 				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
 			}
-			finding := fmt.Sprintf("%d tools, %d prompts, %d resources", len(catalogue.Tools), len(catalogue.Prompts), len(catalogue.Resources))
+			finding := fmt.Sprintf(
+				"%d tools, %d prompts, %d resources",
+				len(catalogue.Tools),
+				len(catalogue.Prompts),
+				len(catalogue.Resources),
+			)
 			if len(catalogue.LeftOut) > 0 {
 				finding += "; left out: " + strings.Join(catalogue.LeftOut, "; ")
 			}
 			if len(s.Ignored) > 0 {
 				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
 			}
-			return finding, s.Err()
+			return finding, instance.Err()
 		}})
 	}
 	return checks

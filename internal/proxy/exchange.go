@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -84,10 +85,21 @@ func (s *Server) send(ctx context.Context, e *exchange, send sender) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, ErrSignIn):
+		s.note(unwrapURL(err))
+		return fmt.Errorf("the server %s did nothing, because %s", s.Name, unwrapURL(err).Error())
 	}
 	err = fmt.Errorf("the connection to the server %s failed (%s); the call may have taken effect, and was not repeated",
 		s.Name, s.secrets.Text(err.Error()))
 	s.note(err)
+	return err
+}
+
+// unwrapURL leaves out the method and address that the SDK and net/http put before a transport's error.
+func unwrapURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
 	return err
 }
 

@@ -5,19 +5,16 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/text/configfile"
 	"github.com/mcps/mcps/internal/text/near"
 )
-
-var variable = regexp.MustCompile(`\$?\$\{(?:env:)?(\w+)(:-[^}]*)?\}`)
 
 // A Value is a part of a configuration file. Its errors name the file and the line.
 type Value struct {
@@ -84,7 +81,7 @@ func (v Value) Members() ([]Value, error) {
 }
 
 // Fields maps the keys of a mapping to where their values go: a *string, *bool,
-// *[]string, *map[string]string or func(Value) error.
+// *int, *time.Duration, *[]string, *map[string]string or func(Value) error.
 type Fields map[string]any
 
 // Decode fills the fields. Keys are matched whatever their case and separators.
@@ -115,6 +112,10 @@ func (v Value) store(into any) (err error) {
 		*into, err = v.Text()
 	case *bool:
 		*into, err = v.boolean()
+	case *int:
+		return count(into)(v)
+	case *time.Duration:
+		return duration(into, "s")(v)
 	case *[]string:
 		*into, err = v.list()
 	case *map[string]string:
@@ -158,31 +159,12 @@ func (v Value) list() ([]string, error) {
 }
 
 // Text returns a single value, with its variables put in.
-func (v Value) Text() (text string, err error) {
+func (v Value) Text() (string, error) {
 	if v.node.Kind != yaml.ScalarNode {
 		return "", v.Errorf("must be a single value; put quotes around one that holds brackets or braces")
 	}
 	if v.isNull() {
 		return "", nil
 	}
-	if strings.Contains(v.node.Value, "${input:") {
-		return "", v.Errorf("uses ${input:…}, which only VS Code can ask for; use a variable, as in ${API_KEY}")
-	}
-	text = variable.ReplaceAllStringFunc(v.node.Value, func(reference string) string {
-		if strings.HasPrefix(reference, "$$") {
-			return reference[1:]
-		}
-		parts := variable.FindStringSubmatch(reference)
-		value := v.file.environ.Get(parts[1])
-		switch {
-		case redact.NamesSecret(parts[1]) && value != "":
-			v.file.secrets = append(v.file.secrets, value)
-		case value == "" && parts[2] == "":
-			err = v.Errorf("uses %s, which is not set; ${%s:-} allows that, and $%[1]s is the text itself", reference, parts[1])
-		case value == "":
-			return strings.TrimPrefix(parts[2], ":-")
-		}
-		return value
-	})
-	return text, err
+	return v.expand(v.node.Value)
 }

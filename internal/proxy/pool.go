@@ -5,6 +5,9 @@ package proxy
 import (
 	"context"
 	"log/slog"
+	"net/http"
+	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +16,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 )
+
+// drainTime is how long a server that has been replaced or removed may go on with its calls.
+const drainTime = time.Minute
 
 // Options are what a Pool needs from the server that owns it.
 type Options struct {
@@ -28,6 +34,15 @@ type Options struct {
 	Prefix string
 	// Questions says that the owner can pass a server's question on to a person.
 	Questions bool
+	// Listings, if set, is the folder in which each server's last list is remembered.
+	Listings string
+	// FirstWait is how long Ready waits for a server that has never been started before.
+	FirstWait time.Duration
+
+	// Variables, if set, returns a caller's own variables, for servers that run once per key.
+	Variables func(caller string) (variables map[string]string, known bool)
+	// Sign, if set, wraps the requests to a remote server, to add its token.
+	Sign func(Spec, http.RoundTripper) http.RoundTripper
 	// Changed, if set, is called when what a server offers may have changed.
 	Changed func()
 	// Updated, if set, is called when a resource that was subscribed to has changed.
@@ -36,15 +51,15 @@ type Options struct {
 
 // A Pool holds one connection to each server.
 type Pool struct {
-	Servers []*Server
-
 	options Options
 	runner  proc.Runner
 	running sync.WaitGroup
+	life    context.Context //nolint:containedctx // Servers are started long after any call that could bring one.
+	stop    context.CancelFunc
 
 	mu      sync.Mutex
-	stop    context.CancelFunc // nil until Start
-	started time.Time
+	servers []*Server
+	started bool
 	// settled is set once a caller has been told that the list is ready. From then on a name keeps its meaning.
 	settled bool
 	names   map[claim]string
@@ -53,46 +68,134 @@ type Pool struct {
 // NewPool starts nothing yet.
 func NewPool(specs []Spec, options Options) *Pool {
 	p := &Pool{options: options}
+	p.life, p.stop = context.WithCancel(context.Background())
 	for _, spec := range specs {
-		p.Servers = append(p.Servers, newServer(spec, p))
+		p.servers = append(p.servers, newServer(spec, p))
 	}
 	return p
+}
+
+// Servers returns the servers, in the order of the file.
+func (p *Pool) Servers() []*Server {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.servers)
+}
+
+// Find returns the server of the given name, or nil.
+func (p *Pool) Find(name string) *Server { return find(p.Servers(), name) }
+
+func find(servers []*Server, name string) *Server {
+	if i := slices.IndexFunc(servers, func(s *Server) bool { return s.Name == name }); i >= 0 {
+		return servers[i]
+	}
+	return nil
 }
 
 // Start connects in the background, and keeps the servers running until Close. Only its first call counts.
 func (p *Pool) Start() {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.stop != nil {
-		return
+	starting := !p.started
+	p.started = true
+	if starting {
+		for _, s := range p.servers {
+			s.recall()
+			s.start()
+		}
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	p.stop = stop
-	p.started = time.Now()
-	for _, s := range p.Servers {
-		if !s.Disabled {
-			p.running.Go(func() { s.supervise(ctx) })
-		}
-		if p.options.Updated != nil {
-			go s.announceUpdates(ctx) // not waited for, as a client that does not read can hold it up
-		}
+	p.mu.Unlock()
+	if starting {
+		p.announceChange()
 	}
 }
 
-// Ready starts the pool, and returns once every server has connected or failed, or timeout has passed since the start.
+func (p *Pool) announceChange() {
+	if p.options.Changed != nil {
+		p.options.Changed()
+	}
+}
+
+// Update makes a started pool hold the given servers. Those whose entries are unchanged carry on.
+func (p *Pool) Update(specs []Spec) {
+	p.mu.Lock()
+	before := p.servers
+	p.servers = nil
+	for _, spec := range specs {
+		p.options.Secrets.Add(spec.secrets...)
+		s := find(before, spec.Name)
+		if s == nil || !sameConnection(s.Spec, spec) {
+			s = p.replace(s, spec)
+		}
+		p.servers = append(p.servers, s)
+	}
+	gone := slices.DeleteFunc(before, func(s *Server) bool { return slices.Contains(p.servers, s) })
+	p.mu.Unlock()
+	p.announceChange()
+	for _, s := range gone {
+		go s.retire()
+	}
+}
+
+func sameConnection(a, b Spec) bool {
+	// An entry's secrets include those of the entries before it, and Confirm is the owner's business.
+	a.secrets, b.secrets = nil, nil
+	a.Confirm, b.Confirm = nil, nil
+	return reflect.DeepEqual(a, b)
+}
+
+// Restart ends a server now, with its calls, and starts it again.
+func (p *Pool) Restart(name string) {
+	p.mu.Lock()
+	if old := find(p.servers, name); old != nil {
+		old.stop()
+		p.servers[slices.Index(p.servers, old)] = p.replace(old, old.Spec)
+	}
+	p.mu.Unlock()
+	p.announceChange()
+}
+
+// replace starts a server. Until it has connected, it offers what old did, so that no client sees its tools go.
+func (p *Pool) replace(old *Server, spec Spec) *Server {
+	s := newServer(spec, p)
+	s.recall()
+	if old != nil && !s.Disabled {
+		s.inherit(old)
+	}
+	s.start()
+	return s
+}
+
+// Ready starts the pool, and returns once every server has connected or failed, or has been running for timeout.
 func (p *Pool) Ready(ctx context.Context, timeout time.Duration) {
 	p.Start()
-	waiting, cancel := context.WithDeadline(ctx, p.started.Add(timeout))
-	defer cancel()
-	for _, s := range p.Servers {
-		select {
-		case <-s.tried:
-		case <-waiting.Done():
+	var awaited []*Server
+	for _, s := range p.Servers() {
+		// What a server per key offers is learnt from the first instance.
+		if s.PerKey && !s.Disabled && s.Status().Catalogue.listing == nil {
+			if instance, err := s.For(tool.Caller(ctx)); err == nil {
+				awaited = append(awaited, instance)
+			}
 		}
+		awaited = append(awaited, s)
+	}
+	for _, s := range awaited {
+		s.Await(ctx, timeout)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.settled = p.settled || ctx.Err() == nil
+}
+
+// Await returns once the server has connected or failed, or has been running for timeout.
+func (s *Server) Await(ctx context.Context, timeout time.Duration) {
+	if s.neverSeen && timeout > 0 {
+		timeout = max(timeout, s.pool.options.FirstWait)
+	}
+	select {
+	case <-s.tried:
+	case <-time.After(time.Until(s.began.Add(timeout))):
+	case <-ctx.Done():
+	}
 }
 
 // Refresh reads again the lists whose ttlMs has passed. It waits at most timeout for that.
@@ -100,7 +203,7 @@ func (p *Pool) Refresh(ctx context.Context, timeout time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var refreshing []<-chan struct{}
-	for _, s := range p.Servers {
+	for _, s := range p.Servers() {
 		if done := s.refreshIfExpired(); done != nil {
 			refreshing = append(refreshing, done)
 		}
@@ -115,12 +218,7 @@ func (p *Pool) Refresh(ctx context.Context, timeout time.Duration) {
 
 // Close ends every connection and child.
 func (p *Pool) Close() error {
-	p.mu.Lock()
-	if p.stop == nil {
-		p.stop = func() {}
-	}
 	p.stop()
-	p.mu.Unlock()
 	p.running.Wait()
 	return p.runner.Close()
 }

@@ -109,6 +109,7 @@ func (s *Server) askerOf(ctx context.Context, question jsonrpc.ID) (*exchange, e
 func (s *Server) forget(e *exchange, cancelled bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.lastUse = time.Now()
 	if !cancelled {
 		delete(s.exchanges, e.token)
 		return

@@ -26,6 +26,11 @@ type relay struct {
 }
 
 func (r relay) handle(ctx context.Context, call tool.Call) tool.Result {
+	var err error
+	r.server, err = r.server.For(call.Caller)
+	if err != nil {
+		return tool.ErrorResult(fmt.Errorf("nothing was done, because %w", err))
+	}
 	e, err := r.start(ctx, call)
 	if err != nil {
 		return tool.ErrorResult(err)

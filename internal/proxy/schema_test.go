@@ -58,8 +58,10 @@ func TestARecursiveTypeIsDescribedWithoutReferences(t *testing.T) {
 func TestRepairKeepsOrderNullsAndMeaningfulZeros(t *testing.T) {
 	echo := steps.Repair(func(_ context.Context, call tool.Call) tool.Result { return tool.TextResult(string(call.Arguments)) })
 	call := tool.Call{
-		Tool:      tool.Tool{Spec: tool.Spec{Input: parse(foreign)}},
-		Arguments: []byte(`{"level":"0","text":"","page":0,"deep":false,"mode":"","id":"7","list":["[1]",null],"map":"{\"k\":1}","tree":null}`),
+		Tool: tool.Tool{Spec: tool.Spec{Input: parse(foreign)}},
+		Arguments: []byte(
+			`{"level":"0","text":"","page":0,"deep":false,"mode":"","id":"7","list":["[1]",null],"map":"{\"k\":1}","tree":null}`,
+		),
 	}
 	const repaired = `{"level":0,"text":"","deep":false,"id":"7","list":[[1],null],"map":{"k":1}`
 	result := echo(t.Context(), call)

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -38,7 +39,8 @@ const (
 	Disabled State = "disabled"
 	Starting State = "starting"
 	Running  State = "running"
-	Down     State = "down" // it will be tried again
+	OnDemand State = "on demand" // it runs once per key
+	Down     State = "down"      // it will be tried again
 	GivenUp  State = "given up"
 )
 
@@ -47,6 +49,8 @@ type Status struct {
 	State     State
 	Catalogue Catalogue
 	Problems  []Problem // the latest last
+	// NeedsSignIn is set while the server refuses us for lack of a token.
+	NeedsSignIn bool
 }
 
 // A Problem is something that went wrong, without secrets.
@@ -66,6 +70,14 @@ type Server struct {
 	expired chan *mcp.ClientSession // the server has forgotten this session
 	updates chan string             // resources that have changed
 	asked   tool.OpenQuestions[*question]
+	log     *stderrLog
+
+	life context.Context //nolint:containedctx // It is the server's own, and ends when it is replaced.
+	stop context.CancelFunc
+	// These are set before it starts.
+	began     time.Time
+	neverSeen bool    // no earlier run has waited for it
+	template  *Server // of an instance for one key
 
 	mu         sync.Mutex
 	status     Status
@@ -73,18 +85,25 @@ type Server struct {
 	changed    chan struct{}        // closed and replaced when the state or the catalogue has been set
 	exchanges  map[string]*exchange // by progress token
 	subscribed map[string]bool      // true while the resource is in updates
+	instances  map[string]*Server   // by caller
+	lastUse    time.Time
 }
 
 func newServer(spec Spec, pool *Pool) *Server {
 	s := &Server{
 		Spec: spec, pool: pool, secrets: pool.options.Secrets, status: Status{State: Starting},
-		exchanges: map[string]*exchange{}, subscribed: map[string]bool{},
+		exchanges: map[string]*exchange{}, subscribed: map[string]bool{}, instances: map[string]*Server{}, log: &stderrLog{},
 		tried: make(chan struct{}), stale: make(chan struct{}, 1), changed: make(chan struct{}),
 		expired: make(chan *mcp.ClientSession, 1), updates: make(chan string, maxSubscriptions),
 	}
 	s.secrets.Add(spec.secrets...)
-	if s.Disabled {
+	s.life, s.stop = context.WithCancel(pool.life)
+	switch {
+	case s.Disabled:
 		s.status.State = Disabled
+		close(s.tried)
+	case s.PerKey:
+		s.status.State = OnDemand
 		close(s.tried)
 	}
 	return s
@@ -100,7 +119,7 @@ func (s *Server) Status() Status {
 // Err says why the server cannot be used, or is nil.
 func (s *Server) Err() error {
 	switch status := s.Status(); {
-	case status.State == Running:
+	case status.State == Running, status.State == OnDemand:
 		return nil
 	case len(status.Problems) == 0:
 		return fmt.Errorf("the server %s is %s", s.Name, status.State)
@@ -116,6 +135,7 @@ func (s *Server) note(problem error) {
 	defer s.mu.Unlock()
 	earlier := slices.DeleteFunc(slices.Clone(s.status.Problems), func(p Problem) bool { return p.Text == text })
 	earlier = append(earlier, Problem{time.Now(), text})
+	s.status.NeedsSignIn = errors.Is(problem, ErrSignIn)
 	s.status.Problems = earlier[max(0, len(earlier)-keptProblems):]
 }
 
@@ -124,6 +144,7 @@ func (s *Server) enter(state State, session *mcp.ClientSession) {
 	defer s.mu.Unlock()
 	s.status.State = state
 	s.session = session
+	s.status.NeedsSignIn = s.status.NeedsSignIn && state != Running
 	close(s.changed)
 	s.changed = make(chan struct{})
 }
@@ -137,6 +158,9 @@ func (s *Server) connected(ctx context.Context, ended *mcp.ClientSession) (*mcp.
 		s.mu.Unlock()
 		if session != nil && session != ended {
 			return session, nil
+		}
+		if state == Starting {
+			deadline = time.Now().Add(restartWait) // its first attempt is waited out, as the caller has a timeout
 		}
 		if state == GivenUp || state == Disabled || ctx.Err() != nil || time.Now().After(deadline) {
 			return nil, fmt.Errorf("nothing was done, because %w", cmp.Or(s.Err(), errConnectionLost))

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,10 +43,33 @@ type Spec struct {
 	Timeout          time.Duration // of a call; 0 for none while it makes progress
 	MaxRetries       int           // restarts in a row; negative for no limit
 
+	// Confirm holds the patterns of tools that wait for a person.
+	Confirm []string
+	// PerKey gives each key an instance of its own, which is stopped after IdleTimeout.
+	PerKey      bool
+	IdleTimeout time.Duration
+	OAuth       OAuth
+
 	// Ignored lists the entry's keys that mean nothing here.
 	Ignored       []string
 	secrets       []string
 	choseVerbatim bool // the entry says so itself, which overrides the file
+}
+
+// OAuth is what signing in to a remote server may need. Most servers need none of it.
+type OAuth struct {
+	ClientID, ClientSecret string // of a client that was registered by hand
+	MetadataURL            string // of a client metadata document
+	Scopes                 []string
+	CallbackPort           int
+}
+
+func (o *OAuth) read(v Value) error {
+	_, err := v.Decode(Fields{
+		"client_id": &o.ClientID, "client_secret": &o.ClientSecret, "client_metadata_url": &o.MetadataURL,
+		"scopes": &o.Scopes, "callback_port": &o.CallbackPort,
+	})
+	return err
 }
 
 // Servers reads the servers of a file in any client's layout. more takes the caller's own top-level keys.
@@ -111,7 +133,7 @@ func readSpec(v Value) (Spec, error) {
 		s.Disabled = true
 		return s, err
 	}
-	var kind, token string
+	var kind, token, envFile string
 	var disabledTools []string
 	readVerbatim := func(v Value) error {
 		s.choseVerbatim = true
@@ -122,8 +144,9 @@ func readSpec(v Value) (Spec, error) {
 		"url": &s.URL, "type": &kind, "transport": &kind, "headers": &s.Headers, "token": &token,
 		"read_only": &s.ReadOnly, "include": &s.Include, "exclude": &s.Exclude, "prefix": &s.Prefix,
 		"includeTools": &s.Include, "excludeTools": &s.Exclude, "disabledTools": &disabledTools,
-		"timeout": duration(&s.Timeout, "s"), "timeoutInMillis": duration(&s.Timeout, "ms"), "maxRetries": count(&s.MaxRetries),
-		"disabled": &s.Disabled, "enabled": &enabled, "verbatim": readVerbatim,
+		"timeout": &s.Timeout, "timeoutInMillis": duration(&s.Timeout, "ms"), "maxRetries": &s.MaxRetries,
+		"disabled": &s.Disabled, "enabled": &enabled, "verbatim": readVerbatim, "envFile": &envFile,
+		"confirm": &s.Confirm, "per_key": &s.PerKey, "idle_timeout": &s.IdleTimeout, "oauth": s.OAuth.read,
 	})
 	if err != nil {
 		return s, err
@@ -136,10 +159,18 @@ func readSpec(v Value) (Spec, error) {
 		s.Headers = maps.Collect(maps.All(s.Headers))
 		s.Headers["Authorization"] = "Bearer " + token
 	}
-	s.Dir = v.file.environ.ExpandHome(s.Dir)
-	if s.Dir != "" && !filepath.IsAbs(s.Dir) {
-		s.Dir = filepath.Join(filepath.Dir(v.file.path), s.Dir)
+	if envFile != "" {
+		fromFile, err := readEnvFile(v.file.resolve(envFile))
+		if err != nil {
+			return s, v.Errorf("has an envFile that cannot be read: %v", err)
+		}
+		maps.Copy(fromFile, s.Env)
+		s.Env = fromFile
 	}
+	if s.usesKeyVariables() && !s.PerKey {
+		return s, v.Errorf("uses ${key:…}, which needs per_key: true")
+	}
+	s.Dir = v.file.resolve(s.Dir)
 	s.Command = v.file.environ.ExpandHome(s.Command)
 	if problem := s.chooseTransport(strings.ToLower(plain(kind))); problem != "" {
 		return s, v.Errorf("%s", problem)
@@ -170,7 +201,12 @@ func (s *Spec) chooseTransport(kind string) string {
 		s.Own = s.Name
 	}
 	s.SSE = kind == "sse" || kind == "" && s.URL != "" && strings.HasSuffix(strings.TrimSuffix(address.Path, "/"), "/sse")
-	for _, pattern := range slices.Concat(s.Include, s.Exclude) {
+	return CheckPatterns(slices.Concat(s.Include, s.Exclude, s.Confirm))
+}
+
+// CheckPatterns returns what is wrong with a list of tool names and patterns, or "".
+func CheckPatterns(patterns []string) string {
+	for _, pattern := range patterns {
 		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(pattern, ",") {
 			return "has the malformed tool name " + strconv.Quote(pattern) + "; write a list as [a, b]"
 		}
@@ -180,9 +216,12 @@ func (s *Spec) chooseTransport(kind string) string {
 
 func (s Spec) ownSecrets() []string {
 	var secrets []string
+	if s.OAuth.ClientSecret != "" {
+		secrets = append(secrets, s.OAuth.ClientSecret)
+	}
 	for _, pairs := range []map[string]string{s.Env, s.Headers} {
 		for name, value := range pairs {
-			if redact.NamesSecret(name) {
+			if redact.NamesSecret(name) && !keyVariable.MatchString(value) {
 				secrets = append(secrets, value, strings.TrimPrefix(value, "Bearer "))
 			}
 		}

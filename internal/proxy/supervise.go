@@ -15,6 +15,38 @@ import (
 
 var errConnectionLost = errors.New("the connection was lost")
 
+// ErrSignIn is wrapped by the error of a server that wants a token which we lack.
+var ErrSignIn = errors.New("it needs a sign-in")
+
+func (s *Server) start() {
+	s.began = time.Now()
+	switch {
+	case s.Disabled || s.life.Err() != nil:
+	case s.PerKey:
+		s.pool.running.Go(func() { s.stopIdleInstances(s.life) })
+	default:
+		s.pool.running.Go(func() { s.supervise(s.life) })
+		if s.pool.options.Updated != nil {
+			go s.announceUpdates(s.life) // not waited for, as a client that does not read can hold it up
+		}
+	}
+}
+
+// retire stops a server that is no longer offered, once its calls have ended.
+func (s *Server) retire() {
+	defer s.stop()
+	// A call that has just found its tool may not have reached the server yet.
+	const quietTime = 500 * time.Millisecond
+	s.touch()
+	for deadline := time.Now().Add(drainTime); s.idleFor() < quietTime && time.Now().Before(deadline); {
+		select {
+		case <-time.After(quietTime / 5):
+		case <-s.life.Done():
+			return
+		}
+	}
+}
+
 // supervise keeps the server connected until ctx ends.
 func (s *Server) supervise(ctx context.Context) {
 	tried := sync.OnceFunc(func() { close(s.tried) })
@@ -22,6 +54,9 @@ func (s *Server) supervise(ctx context.Context) {
 	defer s.enter(GivenUp, nil)
 	if len(s.Ignored) > 0 {
 		s.note(fmt.Errorf("these keys of its entry have no effect: %s", strings.Join(s.Ignored, ", ")))
+	}
+	if s.neverSeen && s.template == nil {
+		s.remember(nil)
 	}
 	// The older era is tried first, because some older servers crash on the newer era's opening request.
 	version := serve.LastWithHandshake

@@ -91,7 +91,12 @@ func FuzzRank(f *testing.F) {
 	index := New(catalogue(f))
 	f.Add("read a.png at https://a.example @me")
 	f.Fuzz(func(t *testing.T, query string) {
-		if ranked := index.Rank(query, 5, all); len(ranked) > 5 || len(slices.Compact(slices.Sorted(slices.Values(ranked)))) != len(ranked) {
+		if ranked := index.Rank(
+			query,
+			5,
+			all,
+		); len(ranked) > 5 ||
+			len(slices.Compact(slices.Sorted(slices.Values(ranked)))) != len(ranked) {
 			t.Errorf("%q gave %v", query, ranked)
 		}
 	})

@@ -53,7 +53,9 @@ func thesaurus(stemmer *words.Stemmer) map[string][]string {
 // shape names the kind of thing that a word is by its look, as the thesaurus does.
 func shape(word string) string {
 	switch extension := path.Ext(word); {
-	case strings.Contains(word, "://"), strings.HasPrefix(word, "www."), slices.Contains([]string{".com", ".org", ".net", ".io"}, extension):
+	case strings.Contains(word, "://"),
+		strings.HasPrefix(word, "www."),
+		slices.Contains([]string{".com", ".org", ".net", ".io"}, extension):
 		return "url"
 	case strings.HasPrefix(word, "@"):
 		return "handle"

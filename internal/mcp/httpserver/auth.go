@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,14 +19,17 @@ import (
 	"github.com/mcps/mcps/internal/text/bom"
 )
 
-// The challenges of a 401. A browser shows a sign-in box for the second.
-const (
-	bearer = `Bearer realm="mcp"`
-	basic  = `Basic realm="mcp", charset="UTF-8"`
+// Challenge is the WWW-Authenticate header of a 401.
+const Challenge = `Bearer realm="mcp"`
+
+// The reasons why a request is not let in.
+var (
+	ErrNoToken    = errors.New("send the token as Authorization: Bearer TOKEN, as X-API-Key, or as the password")
+	ErrWrongToken = errors.New("the token or password is wrong")
 )
 
-// A Key is a token with a name, which calls made with it carry as their tool.Caller.
-type Key struct {
+// A key is a token with a name, which calls made with it carry as their tool.Caller.
+type key struct {
 	Name, Token string
 }
 
@@ -34,7 +38,9 @@ type digest [sha256.Size]byte
 
 func digestOf(parts ...string) digest { return sha256.Sum256([]byte(strings.Join(parts, "\x00"))) }
 
-type auth struct {
+// Auth knows the tokens and users of the settings, and slows down those who guess.
+type Auth struct {
+	log       *slog.Logger
 	open      bool
 	generated string
 	tokens    map[digest]string // to the caller's name
@@ -43,17 +49,20 @@ type auth struct {
 	throttle  throttle
 }
 
-func newAuth(c Config, keys []Key) (*auth, error) {
-	a := &auth{open: c.NoAuth, tokens: map[digest]string{}, hashes: map[string][]byte{}}
+// NewAuth reads the ways to sign in that the settings give.
+func NewAuth(site *Site) (*Auth, error) {
+	c := site.Config
+	var keys []key
+	a := &Auth{log: site.Log, open: c.NoAuth, tokens: map[digest]string{}, hashes: map[string][]byte{}}
 	if c.Token != "" {
-		keys = append(keys, Key{"MCP_HTTP_TOKEN", string(c.Token)})
+		keys = append(keys, key{"MCP_HTTP_TOKEN", string(c.Token)})
 	}
 	if c.TokenFile != "" {
 		content, err := os.ReadFile(string(c.TokenFile))
 		if err != nil {
 			return nil, fmt.Errorf("MCP_HTTP_TOKEN_FILE: %w", err)
 		}
-		keys = append(keys, Key{"MCP_HTTP_TOKEN_FILE", string(bom.Decode(content))})
+		keys = append(keys, key{"MCP_HTTP_TOKEN_FILE", string(bom.Decode(content))})
 	}
 	for _, user := range c.Users {
 		name, hash, _ := strings.Cut(string(user), ":")
@@ -63,12 +72,12 @@ func newAuth(c Config, keys []Key) (*auth, error) {
 		}
 		a.hashes[name] = []byte(hash)
 	}
-	switch given := len(keys)+len(a.hashes) > 0; {
+	switch given := len(keys)+len(a.hashes) > 0 || site.OwnSignIns; {
 	case given && a.open:
 		return nil, errors.New("MCP_HTTP_NO_AUTH is set beside a token, a key or a user; remove one of them")
 	case !given && !a.open:
 		a.generated = rand.Text()
-		keys = append(keys, Key{"MCP_HTTP_TOKEN", a.generated})
+		keys = append(keys, key{"MCP_HTTP_TOKEN", a.generated})
 	}
 	for _, key := range keys {
 		if err := a.add(key); err != nil {
@@ -78,7 +87,7 @@ func newAuth(c Config, keys []Key) (*auth, error) {
 	return a, nil
 }
 
-func (a *auth) add(key Key) error {
+func (a *Auth) add(key key) error {
 	token := strings.TrimSpace(key.Token)
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return fmt.Errorf("the token of %s must be one line of plain ASCII", key.Name)
@@ -90,8 +99,8 @@ func (a *auth) add(key Key) error {
 	return nil
 }
 
-// credentials returns what a request offers. A token may also come as Basic's password, under any name.
-func credentials(r *http.Request) (user, secret string) {
+// Credentials returns what a request offers. A token may also come as Basic's password, under any name.
+func Credentials(r *http.Request) (user, secret string) {
 	if user, password, ok := r.BasicAuth(); ok && r.Header.Get("X-API-Key") == "" {
 		return user, password
 	}
@@ -102,7 +111,7 @@ func credentials(r *http.Request) (user, secret string) {
 	return "", strings.TrimSpace(cmp.Or(r.Header.Get("X-API-Key"), token))
 }
 
-func (a *auth) identify(user, secret string) (caller string, ok bool) {
+func (a *Auth) identify(user, secret string) (caller string, ok bool) {
 	if caller, ok := a.tokens[digestOf(secret)]; ok {
 		return caller, true
 	}
@@ -116,32 +125,62 @@ func (a *auth) identify(user, secret string) (caller string, ok bool) {
 	return "user:" + user, true
 }
 
-// require lets in those who sign in, and puts their name in the context.
-func (a *auth) require(challenge string, log *slog.Logger, next http.Handler) http.Handler {
+// SignIn returns the name that goes with a token, or with a user and a password. more, unless it is nil, knows further tokens.
+func (a *Auth) SignIn(r *http.Request, user, secret string, more func(secret string) (caller string, ok bool)) (string, error) {
 	if a.open {
-		return next
+		return "", nil
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refusal := "send the token as Authorization: Bearer TOKEN, as X-API-Key, or as the password"
-		if user, secret := credentials(r); secret != "" {
-			var caller string
-			ok, err := a.throttle.try(r.Context(), r.RemoteAddr, digestOf(user, secret), func() (ok bool) {
-				caller, ok = a.identify(user, secret)
-				return ok
-			})
-			switch {
-			case err != nil:
-				w.Header().Set("Retry-After", fmt.Sprint(longestWait.Seconds()))
-				http.Error(w, err.Error(), http.StatusTooManyRequests)
-				return
-			case ok:
-				next.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), caller)))
-				return
-			}
-			log.Warn("refused a wrong token or password", "from", r.RemoteAddr)
-			refusal = "the token or password is wrong"
+	if secret == "" {
+		return "", ErrNoToken
+	}
+	var caller string
+	ok, err := a.throttle.try(r.Context(), r.RemoteAddr, digestOf(user, secret), func() (ok bool) {
+		caller, ok = a.identify(user, secret)
+		if !ok && more != nil {
+			caller, ok = more(secret)
 		}
-		w.Header().Set("WWW-Authenticate", challenge)
-		http.Error(w, refusal, http.StatusUnauthorized)
+		return ok
+	})
+	if err == nil && !ok {
+		a.log.Warn("refused a wrong token or password", "from", r.RemoteAddr)
+		return "", ErrWrongToken
+	}
+	return caller, err
+}
+
+// Fingerprint stands for the token or password that a caller has now. It is "" for a name that the settings do not have.
+func (a *Auth) Fingerprint(caller string) string {
+	for token, name := range a.tokens {
+		if name == caller {
+			return hex.EncodeToString(token[:])
+		}
+	}
+	if user, ok := strings.CutPrefix(caller, "user:"); ok && a.hashes[user] != nil {
+		return fmt.Sprintf("%x", sha256.Sum256(a.hashes[user]))
+	}
+	return ""
+}
+
+// Refuse answers a request whose sign-in failed with err.
+func Refuse(w http.ResponseWriter, challenge string, err error) {
+	if errors.Is(err, errTooManyGuesses) {
+		w.Header().Set("Retry-After", fmt.Sprint(longestWait.Seconds()))
+		http.Error(w, err.Error(), http.StatusTooManyRequests)
+		return
+	}
+	w.Header().Set("WWW-Authenticate", challenge)
+	http.Error(w, err.Error(), http.StatusUnauthorized)
+}
+
+// require lets in those who sign in, and puts their name in the context.
+func (a *Auth) require(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		user, secret := Credentials(r)
+		caller, err := a.SignIn(r, user, secret, nil)
+		if err != nil {
+			Refuse(w, Challenge, err)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), caller)))
 	})
 }

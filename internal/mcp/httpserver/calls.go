@@ -72,20 +72,6 @@ func (c *calls) busy() error {
 	return fmt.Errorf("%d calls are in progress (MCP_HTTP_MAX_CALLS), so this one was not made; try again shortly", c.limit)
 }
 
-// limitPosts counts a page's POST as a call.
-func (c *calls) limitPosts(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			defer c.running.Add(-1)
-			if c.running.Add(1) > c.limit {
-				http.Error(w, c.busy().Error(), http.StatusServiceUnavailable)
-				return
-			}
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
 // await returns once no call is running and the last replies have had a moment to go out, or after the given time.
 func (c *calls) await(patience time.Duration) {
 	for deadline, idle := time.Now().Add(patience), false; !idle && time.Now().Before(deadline); {

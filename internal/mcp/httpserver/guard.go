@@ -86,8 +86,8 @@ type body struct {
 	data []byte
 }
 
-// withBody reads the body within its limits of size and time.
-func withBody(next http.Handler) http.Handler {
+// WithBody reads the body within its limits of size and time.
+func WithBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var data []byte
 		err := error(&http.MaxBytesError{})

@@ -29,29 +29,34 @@ const (
 
 // Config holds the settings.
 type Config struct {
-	Addr      string            `env:"MCP_HTTP_ADDR" flag:"http" help:"Serve HTTP instead of stdio, on PORT (loopback), HOST:PORT or unix:PATH."`
-	Token     settings.Secret   `env:"MCP_HTTP_TOKEN" help:"The token that clients must send. With no way to sign in set, one is made and printed."`
-	TokenFile settings.Path     `env:"MCP_HTTP_TOKEN_FILE" help:"A file that holds the token."`
-	Users     []settings.Secret `env:"MCP_HTTP_USERS" is:"strict" help:"People who may sign in, as name:bcrypt-hash, comma-separated."`
-	NoAuth    bool              `env:"MCP_HTTP_NO_AUTH" is:"strict" help:"Ask for no token. Only on loopback or a socket."`
-	Hosts     []string          `env:"MCP_HTTP_HOSTS" is:"strict" help:"Further host names to answer to, or *."`
-	Origins   []settings.URL    `env:"MCP_HTTP_ORIGINS" is:"strict" help:"Other sites whose pages may call this server."`
-	Cert      settings.Path     `env:"MCP_HTTP_TLS_CERT" help:"A PEM certificate chain, to serve HTTPS."`
-	CertKey   settings.Path     `env:"MCP_HTTP_TLS_KEY" help:"Its private key."`
-	MaxCalls  int               `env:"MCP_HTTP_MAX_CALLS" default:"256" min:"1" help:"The most calls at once."`
+	Addr      string            `env:"MCP_HTTP_ADDR"       flag:"http" help:"Serve HTTP instead of stdio, on PORT (loopback), HOST:PORT or unix:PATH."`
+	Token     settings.Secret   `env:"MCP_HTTP_TOKEN"                  help:"The token that clients must send. With no way to sign in set, one is made and printed."`
+	TokenFile settings.Path     `env:"MCP_HTTP_TOKEN_FILE"             help:"A file that holds the token."`
+	Users     []settings.Secret `env:"MCP_HTTP_USERS"                  help:"People who may sign in, as name:bcrypt-hash, comma-separated."                          is:"strict"`
+	NoAuth    bool              `env:"MCP_HTTP_NO_AUTH"                help:"Ask for no token. Only on loopback or a socket."                                        is:"strict"`
+	Hosts     []string          `env:"MCP_HTTP_HOSTS"                  help:"Further host names to answer to, or *."                                                 is:"strict"`
+	Origins   []settings.URL    `env:"MCP_HTTP_ORIGINS"                help:"Other sites whose pages may call this server."                                          is:"strict"`
+	Cert      settings.Path     `env:"MCP_HTTP_TLS_CERT"               help:"A PEM certificate chain, to serve HTTPS."`
+	CertKey   settings.Path     `env:"MCP_HTTP_TLS_KEY"                help:"Its private key."`
+	MaxCalls  int               `env:"MCP_HTTP_MAX_CALLS"              help:"The most calls at once."                                                                            default:"256" min:"1"`
 }
 
 // A Site is what a server puts on the network.
 type Site struct {
 	Config
-	Keys  []Key        // besides those of the settings
-	Pages http.Handler // for every path that the protocol does not use, behind the same sign-in; may be nil
-	Log   *slog.Logger
+	Log *slog.Logger
+	// OwnSignIns says that Routes lets further callers in, so that no token has to be made.
+	OwnSignIns bool
+	// Routes, if set, takes the place of the usual routes. The protocol's handler expects a caller in the request's context.
+	Routes func(auth *Auth, protocol http.Handler) http.Handler
 }
+
+// ProtocolPaths lists the paths at which clients look for the protocol, as patterns.
+func ProtocolPaths() []string { return []string{"/mcp", "/mcp/{$}", "/api/mcp", "/sse"} }
 
 // Check reports what would keep the site from being served.
 func (site *Site) Check() error {
-	_, err := site.prepare(site.Keys)
+	_, err := site.prepare()
 	return err
 }
 
@@ -59,11 +64,12 @@ func (site *Site) Check() error {
 type prepared struct {
 	network, address string
 	tls              *tls.Config
-	auth             *auth
+	auth             *Auth
 	guard            guard
 }
 
-func (c Config) prepare(keys []Key) (p prepared, err error) {
+func (site *Site) prepare() (p prepared, err error) {
+	c := site.Config
 	p.network, p.address, err = parseAddr(c.Addr)
 	if err != nil {
 		return p, err
@@ -82,14 +88,14 @@ func (c Config) prepare(keys []Key) (p prepared, err error) {
 		p.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
 	p.guard = newGuard(c, p)
-	p.auth, err = newAuth(c, keys)
+	p.auth, err = NewAuth(site)
 	return p, err
 }
 
 // Serve serves the site until ctx ends. It then lets calls finish, and ends those that take too long with cancelCalls.
 // It tells notices where it listens.
 func (site *Site) Serve(ctx context.Context, protocol *mcp.Server, cancelCalls func(), notices io.Writer) error {
-	p, err := site.prepare(site.Keys)
+	p, err := site.prepare()
 	if err != nil {
 		return err
 	}
@@ -137,17 +143,16 @@ func serveOn(server *http.Server, listener net.Listener) error {
 	return server.Serve(listener)
 }
 
-func (site *Site) routes(server *mcp.Server, auth *auth, calls *calls) http.Handler {
+func (site *Site) routes(server *mcp.Server, auth *Auth, calls *calls) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	protocol := auth.require(bearer, site.Log, withBody(newTransports(server, calls)))
-	for _, path := range []string{"/mcp", "/mcp/{$}", "/api/mcp", "/sse"} {
-		mux.Handle(path, protocol)
+	protocol := WithBody(newTransports(server, calls))
+	if site.Routes != nil {
+		mux.Handle("/", site.Routes(auth, protocol))
+		return mux
 	}
-	if site.Pages != nil {
-		mux.Handle("/", auth.require(basic, site.Log, withBody(calls.limitPosts(site.Pages))))
+	for _, path := range ProtocolPaths() {
+		mux.Handle(path, auth.require(protocol))
 	}
-	// Clients look here for OAuth after a 401, and must be told that there is none.
-	mux.Handle("/.well-known/", http.NotFoundHandler())
 	return mux
 }

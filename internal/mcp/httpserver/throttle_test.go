@@ -25,7 +25,12 @@ func TestABurstOfGuessesIsSlowedAndOthersAreNot(t *testing.T) {
 		var guessers sync.WaitGroup
 		for i := range 100 {
 			guessers.Go(func() {
-				_, err := th.try(t.Context(), fmt.Sprint("192.0.2.1:", i), digestOf(fmt.Sprint(i)), func() bool { judged.Add(1); return false })
+				_, err := th.try(
+					t.Context(),
+					fmt.Sprint("192.0.2.1:", i),
+					digestOf(fmt.Sprint(i)),
+					func() bool { judged.Add(1); return false },
+				)
 				if errors.Is(err, errTooManyGuesses) {
 					refused.Add(1)
 				}

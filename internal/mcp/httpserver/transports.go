@@ -2,9 +2,12 @@ package httpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +18,7 @@ import (
 
 const (
 	sessionHeader = "Mcp-Session-Id"
-	// Many clients never end their session, so the one unused for longest goes when there are too many.
+	// Many clients never end their session, so when there are too many, the caller with the most loses its oldest.
 	maxSessions = 4096
 	sessionTime = 24 * time.Hour
 )
@@ -29,13 +32,18 @@ type transports struct {
 
 	mu      sync.Mutex
 	callers map[string]withSessions // apart, so that nobody can use another's session
-	used    map[string]time.Time    // when each session last was
+	used    map[string]use          // by session
+}
+
+type use struct {
+	caller string
+	last   time.Time
 }
 
 type withSessions struct{ streamable, sse http.Handler }
 
 func newTransports(server *mcp.Server, calls *calls) *transports {
-	t := &transports{server: server, calls: calls, limit: maxSessions, callers: map[string]withSessions{}, used: map[string]time.Time{}}
+	t := &transports{server: server, calls: calls, limit: maxSessions, callers: map[string]withSessions{}, used: map[string]use{}}
 	t.stateless = t.streamable(true)
 	return t
 }
@@ -57,15 +65,18 @@ func (t *transports) of(r *http.Request) withSessions {
 		sse := mcp.NewSSEHandler(t.get, &mcp.SSEOptions{DisableLocalhostProtection: true, MaxRequestBodyBytes: -1})
 		t.callers[caller] = withSessions{t.streamable(false), sse}
 	}
-	if id := r.Header.Get(sessionHeader); !t.used[id].IsZero() {
-		t.used[id] = time.Now()
+	if id := r.Header.Get(sessionHeader); id != "" && t.used[id].caller == caller && !t.used[id].last.IsZero() {
+		t.used[id] = use{caller, time.Now()}
 	}
 	return t.callers[caller]
 }
 
 func (t *transports) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/sse" {
-		t.of(r).sse.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), streamKey{}, r.Context())))
+		// The SDK derives the address for messages from this. A relative one is right behind any proxy's path prefix.
+		stream := r.WithContext(context.WithValue(r.Context(), streamKey{}, r.Context()))
+		stream.URL = &url.URL{Opaque: "sse", RawQuery: r.URL.RawQuery}
+		t.of(r).sse.ServeHTTP(w, stream)
 		return
 	}
 	defer t.calls.tie(r)()
@@ -74,7 +85,7 @@ func (t *transports) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		t.of(r).streamable.ServeHTTP(w, r)
 	case r.Method == http.MethodPost && isInitialize(r):
 		t.of(r).streamable.ServeHTTP(w, r)
-		t.admit(w.Header().Get(sessionHeader))
+		t.admit(w.Header().Get(sessionHeader), tool.Caller(r.Context()))
 	default:
 		// The newer era has no sessions, and neither has a script that makes one call.
 		t.stateless.ServeHTTP(w, r)
@@ -89,30 +100,31 @@ func isInitialize(r *http.Request) bool {
 }
 
 // admit notes a new session, and makes room for it.
-func (t *transports) admit(id string) {
+func (t *transports) admit(id, caller string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if id != "" {
-		t.used[id] = time.Now()
+		t.used[id] = use{caller, time.Now()}
 	}
 	if len(t.used) <= t.limit {
 		return
 	}
-	live := map[string]time.Time{}
-	var oldest *mcp.ServerSession
+	live, counts := map[string]use{}, map[string]int{}
+	var sessions []*mcp.ServerSession
 	for session := range t.server.Sessions() {
-		used, ok := t.used[session.ID()]
-		if !ok {
-			continue
-		}
-		live[session.ID()] = used
-		if oldest == nil || used.Before(live[oldest.ID()]) {
-			oldest = session
+		if used, ok := t.used[session.ID()]; ok {
+			live[session.ID()] = used
+			counts[used.caller]++
+			sessions = append(sessions, session)
 		}
 	}
 	t.used = live
 	if len(live) > t.limit {
-		delete(live, oldest.ID())
-		go oldest.Close() // which waits for its calls
+		ended := slices.MinFunc(sessions, func(a, b *mcp.ServerSession) int {
+			first, second := live[a.ID()], live[b.ID()]
+			return cmp.Or(counts[second.caller]-counts[first.caller], first.last.Compare(second.last))
+		})
+		delete(live, ended.ID())
+		go ended.Close() // which waits for its calls
 	}
 }

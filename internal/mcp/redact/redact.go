@@ -35,18 +35,17 @@ func New(secrets ...string) Redactor {
 	return r
 }
 
-// Add hides further secrets from now on: as they are, and as they appear in a URL or in JSON.
-func (r Redactor) Add(secrets ...string) {
+// Add hides further secrets from now on.
+func (r Redactor) Add(secrets ...string) { r.Swap(nil, secrets) }
+
+// Swap hides secrets in place of others that have stopped being valid, as a token does when it is refreshed.
+func (r Redactor) Swap(invalid, secrets []string) {
 	r.set.mu.Lock()
 	defer r.set.mu.Unlock()
-	forms := r.set.forms
-	for _, secret := range secrets {
-		if len(secret) >= minLength {
-			quoted := string(jsontree.Encode(secret))
-			forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1:len(quoted)-1])
-		}
-	}
-	if len(forms) == 0 {
+	dropped := formsOf(invalid)
+	forms := slices.DeleteFunc(r.set.forms, func(form string) bool { return slices.Contains(dropped, form) })
+	forms = append(forms, formsOf(secrets)...)
+	if len(forms)+len(dropped) == 0 {
 		return
 	}
 	// Longest first, so that a secret which begins with another leaves no tail.
@@ -58,6 +57,17 @@ func (r Redactor) Add(secrets ...string) {
 		pairs = append(pairs, form, Mark)
 	}
 	r.set.replacer.Store(strings.NewReplacer(pairs...))
+}
+
+// formsOf returns the secrets as they are, and as they appear in a URL or in JSON.
+func formsOf(secrets []string) (forms []string) {
+	for _, secret := range secrets {
+		if len(secret) >= minLength {
+			quoted := string(jsontree.Encode(secret))
+			forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret), quoted[1:len(quoted)-1])
+		}
+	}
+	return forms
 }
 
 // Active reports whether there is anything to hide.

@@ -181,6 +181,8 @@ func TestADroppedConnectionCancelsItsCall(t *testing.T) {
 	var endpoint string
 	_, err = fmt.Fscanf(bufio.NewReader(stream.Body), "event: endpoint\ndata: %s\n", &endpoint)
 	servetest.Must(t, err)
+	servetest.Equal(t, strings.HasPrefix(endpoint, "sse?"), true) // relative, so that it is right behind a path prefix
+	endpoint = "/" + endpoint
 	send(t.Context(), endpoint, initialize)
 	send(t.Context(), endpoint, call(1, "sleep", `{"seconds":99}`))
 	dropped(func() { stream.Body.Close() })

@@ -90,13 +90,16 @@ type Process struct {
 }
 
 // Main runs the server as the current process and exits.
-func Main[Config any](s Server[Config]) {
+func Main[Config any](s Server[Config]) { MainUntil(s, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }
+
+// MainUntil is Main with a choice of the signals that end the server.
+func MainUntil[Config any](s Server[Config], signals ...os.Signal) {
 	p := Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	// A stray print in a library must not land in the protocol.
 	os.Stdout = os.Stderr
 	// A client that has gone shows as a failed write, after which children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	status := s.Run(ctx, p)
 	stop()
 	os.Exit(status)

@@ -16,7 +16,7 @@ func Confirm(needsYes func(tool.Tool) bool, secrets redact.Redactor) tool.Step {
 	c := &confirmer{secrets: secrets}
 	return func(next tool.Handler) tool.Handler {
 		return func(ctx context.Context, call tool.Call) tool.Result {
-			if !needsYes(call.Tool) {
+			if !call.Tool.NeedsYes && !needsYes(call.Tool) {
 				return next(ctx, call)
 			}
 			if call.Answer == nil {

@@ -62,6 +62,8 @@ type Tool struct {
 	Definition json.RawMessage
 	// Handle does the work, at the end of the steps.
 	Handle Handler
+	// NeedsYes makes the tool wait for the person, as MCP_CONFIRM does.
+	NeedsYes bool
 	// Refusal, if set, is why the tool will not run.
 	Refusal error
 }

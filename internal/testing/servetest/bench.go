@@ -54,7 +54,10 @@ func Wire(tb testing.TB, command ...string) *WireClient {
 	Must(tb, cmd.Start())
 	w := &WireClient{tb: tb, cmd: cmd, in: in, out: bufio.NewReader(out)}
 	tb.Cleanup(w.kill)
-	w.request("initialize", Args{"protocolVersion": "2025-11-25", "capabilities": Args{}, "clientInfo": Args{"name": "bench", "version": "1"}})
+	w.request(
+		"initialize",
+		Args{"protocolVersion": "2025-11-25", "capabilities": Args{}, "clientInfo": Args{"name": "bench", "version": "1"}},
+	)
 	fmt.Fprintln(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return w
 }

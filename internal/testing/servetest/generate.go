@@ -36,8 +36,27 @@ type generator struct {
 // oddTexts never names a place outside the working folder.
 func oddTexts() []any {
 	return []any{
-		"a", "b", "a/b.txt", "two words", "", " ", "-x", "0", "null", "Grüße 日本語 😀", "line\r\nline\n", "\x00\x1b[31m", `"'\`, "<b>&amp;%zz?#",
-		"**", "([{", "%s%n", "'; --", "{}", "[1]", strings.Repeat("long ", 4000),
+		"a",
+		"b",
+		"a/b.txt",
+		"two words",
+		"",
+		" ",
+		"-x",
+		"0",
+		"null",
+		"Grüße 日本語 😀",
+		"line\r\nline\n",
+		"\x00\x1b[31m",
+		`"'\`,
+		"<b>&amp;%zz?#",
+		"**",
+		"([{",
+		"%s%n",
+		"'; --",
+		"{}",
+		"[1]",
+		strings.Repeat("long ", 4000),
 	}
 }
 

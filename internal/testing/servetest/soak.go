@@ -130,7 +130,10 @@ func takeCensus() (c census) {
 	}
 	links, _ := filepath.Glob("/proc/self/fd/*")
 	for _, link := range links {
-		if target, err := os.Readlink(link); err == nil && !strings.HasPrefix(target, "socket:") && !strings.HasPrefix(target, "anon_inode:") {
+		if target, err := os.Readlink(
+			link,
+		); err == nil && !strings.HasPrefix(target, "socket:") &&
+			!strings.HasPrefix(target, "anon_inode:") {
 			c.files = append(c.files, target)
 		}
 	}

@@ -3,11 +3,9 @@ package loop
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
 )
 
 type resource struct {
@@ -33,7 +31,7 @@ type resourceText struct {
 }
 
 func (b *Toolbox) resources() (all []resource) {
-	for _, s := range b.Pool.Servers {
+	for _, s := range b.Pool.Servers() {
 		catalogue := s.Status().Catalogue
 		for _, r := range catalogue.Resources {
 			all = append(all, resource{s.Name, r.URI, tool.Abbreviate(r.Description, 200)})
@@ -60,11 +58,11 @@ func (b *Toolbox) resourceTools() []tool.Tool {
 }
 
 func (b *Toolbox) read(ctx context.Context, args readArgs) (text resourceText, err error) {
-	i := slices.IndexFunc(b.Pool.Servers, func(s *proxy.Server) bool { return s.Name == args.Server })
-	if i < 0 {
+	server := b.Pool.Find(args.Server)
+	if server == nil {
 		return text, fmt.Errorf("there is no server %.80q; use list_resources", args.Server)
 	}
-	result, err := b.Pool.Servers[i].ReadResource(ctx, args.URI)
+	result, err := server.ReadResource(ctx, args.URI)
 	if err != nil {
 		return text, err
 	}

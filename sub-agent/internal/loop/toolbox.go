@@ -35,7 +35,7 @@ func (b *Toolbox) offer(ctx context.Context) (tools []tool.Tool, warnings []stri
 	for _, t := range offered {
 		tools = append(tools, t.Tool)
 	}
-	for _, s := range b.Pool.Servers {
+	for _, s := range b.Pool.Servers() {
 		if err := s.Err(); err != nil && !s.Disabled {
 			warnings = append(warnings, tool.Abbreviate(err.Error(), 250))
 		}

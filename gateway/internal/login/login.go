@@ -1,0 +1,167 @@
+// Package login signs the gateway in to remote servers with OAuth, and keeps their tokens fresh.
+package login
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"github.com/mcps/mcps/gateway/internal/state"
+	"github.com/mcps/mcps/internal/mcp/redact"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/proxy"
+)
+
+// requestTime bounds each request to an authorization server.
+const requestTime = 15 * time.Second
+
+// A record is what is kept for one server.
+type record struct {
+	Config   oauth2.Config `json:"config"`
+	Token    *oauth2.Token `json:"token,omitempty"`
+	Resource string        `json:"resource"`
+	// Challenge is how the server last refused us. It may ask for further scopes.
+	Challenge []string `json:"challenge,omitempty"`
+}
+
+// Logins holds the gateway's sign-ins.
+type Logins struct {
+	records state.Table[record]
+	secrets redact.Redactor
+	client  *http.Client
+}
+
+// New returns the sign-ins in a store. Their tokens are added to secrets as they are used.
+func New(store state.Store, secrets redact.Redactor) *Logins {
+	return &Logins{state.Table[record]{Store: store, Kind: "logins", Lifetime: state.Forever}, secrets, &http.Client{Timeout: requestTime}}
+}
+
+// id includes the address, so that a token is never sent to another one.
+func id(spec proxy.Spec) string {
+	address, _, _ := strings.Cut(spec.URL, "?")
+	return spec.Name + " " + address
+}
+
+// Applies reports whether OAuth can be used for a server: it is remote, and its entry has no token.
+func Applies(spec proxy.Spec) bool {
+	for name := range spec.Headers {
+		if strings.EqualFold(name, "Authorization") {
+			return false
+		}
+	}
+	return spec.URL != ""
+}
+
+// A Visit sends the person to an address, and returns the query with which they came back.
+type Visit func(ctx context.Context, address string) (url.Values, error)
+
+// SignIn takes the person through a server's sign-in, which ends at the redirect address, and stores the tokens.
+func (l *Logins) SignIn(ctx context.Context, spec proxy.Spec, redirect string, visit Visit) error {
+	if !Applies(spec) {
+		return fmt.Errorf("the server %s takes no sign-in: it has no url, or a token of its own", spec.Name)
+	}
+	earlier, err := l.records.Get(ctx, id(spec))
+	if err != nil {
+		return err
+	}
+	if earlier == nil {
+		earlier = &record{}
+	}
+	var signedIn record
+	config := clientConfig(spec, redirect)
+	config.Client = l.client
+	config.ScopeFilter = func(asked []string) []string {
+		if spec.OAuth.Scopes != nil && earlier.Token == nil {
+			return spec.OAuth.Scopes
+		}
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(asked, spec.OAuth.Scopes, earlier.Config.Scopes))))
+	}
+	config.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+		address, err := url.Parse(args.URL)
+		if err != nil || address.Scheme != "https" && address.Scheme != "http" {
+			return nil, errors.New("the sign-in page is no web address")
+		}
+		signedIn.Resource = address.Query().Get("resource")
+		return fetchCode(ctx, visit, args.URL)
+	}
+	config.NewTokenSource = func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
+		signedIn.Config = *config
+		signedIn.Token = token
+		return oauth2.StaticTokenSource(token), nil
+	}
+	handler, err := auth.NewAuthorizationCodeHandler(config)
+	if err != nil {
+		return err
+	}
+	request, challenge, err := l.challenge(ctx, spec, earlier.Challenge)
+	if err != nil {
+		return err
+	}
+	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": challenge}, Body: http.NoBody}
+	if err := handler.Authorize(ctx, request, refusal); err != nil {
+		return fmt.Errorf("signing in to %s: %w", spec.Name, err)
+	}
+	return l.records.Put(ctx, id(spec), signedIn)
+}
+
+// clientConfig offers each way to name a client that the entry allows. The SDK takes the best that the server has.
+func clientConfig(spec proxy.Spec, redirect string) *auth.AuthorizationCodeHandlerConfig {
+	config := &auth.AuthorizationCodeHandlerConfig{
+		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
+		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
+			ClientName: "mcps gateway", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: "none",
+			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+		}},
+	}
+	if spec.OAuth.MetadataURL != "" {
+		config.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: spec.OAuth.MetadataURL}
+	}
+	if spec.OAuth.ClientID != "" {
+		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: spec.OAuth.ClientID}
+		if spec.OAuth.ClientSecret != "" {
+			config.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: spec.OAuth.ClientSecret}
+		}
+	}
+	return config
+}
+
+func fetchCode(ctx context.Context, visit Visit, address string) (*auth.AuthorizationResult, error) {
+	query, err := visit(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	if query.Get("code") == "" {
+		return nil, fmt.Errorf("it was refused: %.100s %.300s", query.Get("error"), query.Get("error_description"))
+	}
+	return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
+}
+
+// challenge returns the WWW-Authenticate header that says where to sign in: the last one, or else the answer to a request without a token.
+func (l *Logins) challenge(ctx context.Context, spec proxy.Spec, last []string) (*http.Request, []string, error) {
+	method, body := http.MethodPost, io.Reader(strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":`+
+		`{"protocolVersion":"`+serve.LastWithHandshake+`","capabilities":{},"clientInfo":{"name":"mcps","version":"1"}}}`))
+	if spec.SSE {
+		method, body = http.MethodGet, nil
+	}
+	request, err := http.NewRequestWithContext(ctx, method, spec.URL, body)
+	if err != nil || len(last) > 0 {
+		return request, last, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	response, err := l.client.Do(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	return request, response.Header.Values("WWW-Authenticate"), nil
+}
