@@ -13,6 +13,13 @@ func TestOtherAgentsArgumentNamesGiveTheSameResults(t *testing.T) {
 		theirs, ours args
 	}{
 		{"read", args{"filePath": "src/a.go", "head": 1}, args{"path": "src/a.go", "limit": 1}},
+		{"read", args{"path": "src/a.go", "start_line": 2, "end_line": 2}, args{"path": "src/a.go", "offset": 1, "limit": 1}},
+		{"read", args{"path": "src/a.go", "tail": 2}, args{"path": "src/a.go", "offset": -2}},
+		{"grep", args{"pat": "Two", "-A": 1, "-B": 1}, args{"pat": "Two", "context": 1}},
+		{
+			"grep", args{"pat": "TWO", "case_sensitive": false, "output_mode": "files_with_matches"},
+			args{"pat": "TWO", "ignore_case": true, "files_only": true},
+		},
 		{"list", args{"dir_path": "src"}, args{"path": "src"}},
 		{"glob", args{"glob_pattern": "*.go", "target_directory": "src"}, args{"pat": "*.go", "path": "src"}},
 		{

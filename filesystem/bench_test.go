@@ -23,6 +23,8 @@ func BenchmarkGrep(b *testing.B) {
 	for _, p := range [][2]string{
 		{"literal", "ErrUnexpectedEOF"}, {"caseblind", "(?i)deadlineexceeded"},
 		{"regex", `func \(\w+ \*\w+\) ServeHTTP`}, {"alternation", "ErrShortWrite|SIGWINCH|Mutex profile|teapot"},
+		{"classes", `[A-Z]{12}[0-9]{6}`}, {"timestamp", `[0-9]{4}-[0-9]{2}-[0-9]{2}.[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}`},
+		{"hex", `[0-9a-f]{8}-[0-9a-f]{4}-`}, {"words", `^[a-z]+ [a-z]+ [A-Z][a-z]+$`},
 	} {
 		for _, confined := range []string{"", src} {
 			b.Run(fmt.Sprintf("%s/roots=%t", p[0], confined != ""), func(b *testing.B) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 
+	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
 )
@@ -15,35 +15,46 @@ type deleteArgs struct {
 	Recursive bool   `json:"recursive,omitempty" help:"Delete a folder with all that it holds"`
 }
 
-func (f *files) deleteTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "delete", Description: "Delete a file or folder for good.", Idempotent: true}, f.delete)
+// noted is the result of a tool that has nothing to show.
+type noted struct {
+	Note string `json:"note,omitempty"`
+	tool.Status
 }
 
-func (f *files) delete(ctx context.Context, args deleteArgs) (status tool.Status, err error) {
+func (f *files) deleteTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "delete", Description: "Delete a file or folder.", Idempotent: true}, f.delete)
+}
+
+func (f *files) delete(ctx context.Context, args deleteArgs) (noted, error) {
+	var said notes
+	args.Path = f.mend(args.Path, &said)
 	place, err := f.removable(args.Path)
 	if err != nil {
-		return status, err
+		return noted{}, err
 	}
-	unlock, err := f.locks.Lock(ctx, place)
+	unlock, err := f.changer.Lock(ctx, place)
 	if err != nil {
-		return status, err
+		return noted{}, err
 	}
 	defer unlock()
-	err = place.FS.Remove(place.Name)
-	if errors.Is(err, fs.ErrExist) { // which is how a folder that is not empty refuses
-		if !args.Recursive {
-			return status, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
-		}
-		err = place.FS.RemoveAll(place.Name)
+	warning, err := f.changer.Delete(ctx, place, args.Recursive)
+	if errors.Is(err, change.ErrNotEmpty) {
+		return noted{}, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
 	}
-	return status, f.explain("delete", args.Path, err)
+	said.addText(warning)
+	return noted{Note: said.String()}, f.explain("delete", args.Path, err)
 }
 
-// removable resolves a path that is about to go. A link means the link, not its target.
+// removable resolves a path that is about to go, or to be replaced. A link means the link, not its target.
 func (f *files) removable(path string) (roots.Place, error) {
 	place, err := f.roots.ResolveLink(path)
-	if err == nil && f.roots.HoldsRoot(place) {
-		err = fmt.Errorf("%s is or holds one of FILESYSTEM_ROOTS, so it stays", path)
+	switch {
+	case err != nil:
+		return place, err
+	case f.roots.HoldsRoot(place):
+		return place, fmt.Errorf("%s is or holds one of FILESYSTEM_ROOTS, so it stays", path)
+	case f.roots.HoldsPrivate(place):
+		return place, fmt.Errorf("%s holds a folder that is private to this server, so it stays", path)
 	}
-	return place, err
+	return place, nil
 }

@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/store/safefile"
 )
-
-// diffRoom is how many characters of diff confirm an edit. A dry run may fill the result.
-const diffRoom = 2000
 
 type editArgs struct {
 	Path   string  `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
@@ -47,46 +42,38 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	if err != nil {
 		return editResult{}, err
 	}
+	var said notes
+	args.Path = f.mend(args.Path, &said)
 	place, err := f.roots.Resolve(args.Path)
 	if err != nil {
 		return editResult{}, err
 	}
-	unlock, err := f.locks.Lock(ctx, place)
+	unlock, err := f.changer.Lock(ctx, place)
 	if err != nil {
 		return editResult{}, err
 	}
 	defer unlock()
-	document, err := load(place)
+	before, err := load(place)
 	if err != nil {
 		return editResult{}, f.explain("edit", args.Path, err)
 	}
-	before := *document
+	revised := []revision{{place, before, new(*before)}}
 	var result editResult
-	result.Replacements, err = apply(ctx, document, edits)
+	result.Replacements, err = apply(ctx, revised[0], edits, &said)
 	if err != nil {
 		return editResult{}, fmt.Errorf("%s is unchanged: %w", args.Path, err)
 	}
-
-	var said notes
-	room := min(diffRoom, f.room)
-	switch {
-	case *document == before:
-		said.add("The new text is the same as the old, so nothing changed.")
-	case args.DryRun:
-		said.add("This was a dry run: nothing changed.")
-		room = f.room
-	default:
-		if err := safefile.Replace(place, strings.NewReader(document.Content()), 0o666); err != nil {
-			return editResult{}, f.explain("save", args.Path, err)
-		}
+	if err := f.save(ctx, "edit", revised, args.DryRun, &said); err != nil {
+		return editResult{}, f.explain("save", args.Path, err)
 	}
-	if !document.IsUTF8() {
+	if !revised[0].after.IsUTF8() {
 		said.add("The file's bytes that are not UTF-8 were kept; new text is stored as UTF-8.")
 	}
-	result.Diff, result.Truncated = text.Diff(before.Shown(), document.Shown(), room)
-	if result.Truncated {
-		said.add("The diff shows only the first changes; read the file to see the rest.")
+	room := f.room - tool.TextSize(said.String())
+	if !args.DryRun {
+		room = min(room, diffRoom)
 	}
+	result.Diff, result.Truncated = f.diff(revised, room, &said)
 	result.Note = said.String()
 	return result, nil
 }
@@ -113,9 +100,25 @@ func (args editArgs) list() ([]edit, error) {
 	return nil, errors.New(`give either "old" and "new" or "edits", not both`)
 }
 
-func apply(ctx context.Context, document *text.Document, edits []edit) (replacements int, err error) {
+func editText(document *text.Document, e edit, said *notes) (int, error) {
+	old, replacement, note := document.Mend(e.Old, e.New)
+	said.addText(note)
+	if e.All && document.Count(old) > 1 {
+		if example := document.WordAround(old); example != "" {
+			said.add(`Occurrences inside longer words count too, as in %q; replace with "word" leaves those alone.`, tool.Abbreviate(example, 40))
+		}
+	}
+	return document.Edit(old, replacement, e.All)
+}
+
+func apply(ctx context.Context, r revision, edits []edit, said *notes) (replacements int, err error) {
 	for i, e := range edits {
-		count, err := document.Edit(e.Old, e.New, e.All)
+		var count int
+		if isNotebook(r.place.Path) {
+			count, err = editNotebook(ctx, r.after, e, said)
+		} else {
+			count, err = editText(r.after, e, said)
+		}
 		if err != nil && len(edits) > 1 {
 			return 0, fmt.Errorf("edit %d of %d: %w", i+1, len(edits), err)
 		}

@@ -70,10 +70,11 @@ func TestARefusedEditChangesNothing(t *testing.T) {
 	c.Fail("edit", args{"path": "odd", "old": "a", "new": "b"}, "not valid UTF-16")
 }
 
-func spawn(t *testing.T, dir string) *servetest.Client {
+func spawn(t *testing.T, dir string, env ...string) *servetest.Client {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "mcp-filesystem")
 	cmd.Dir = dir
+	cmd.Env = servetest.Environ(t, env...)
 	return servetest.Spawn(t, cmd)
 }
 

@@ -13,16 +13,19 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
 // files holds what the tools share.
 type files struct {
-	roots *roots.Roots
-	room  int // characters for a result's main field
-	log   *slog.Logger
-	locks change.Locks
+	roots     *roots.Roots
+	room      int // characters for a result's main field
+	log       *slog.Logger
+	environ   settings.Environ
+	changer   *change.Changer
+	documents documents
 }
 
 // existing resolves a path that must lead to something.
@@ -59,10 +62,12 @@ func (f *files) explain(action, path string, err error) error {
 	var hint string
 	irregular, isIrregular := errors.AsType[roots.NotRegularError](err)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist) && !errors.Is(err, change.ErrPartial):
 		return fmt.Errorf("%s does not exist%s", path, f.suggest(path))
 	case isIrregular && irregular.Mode.IsDir() && action == "read":
 		hint = "; use list"
+	case errors.Is(err, text.ErrBinary) && action == "read" && documentKinds[extension(path)] != "":
+		hint = "; it is named as " + documentKinds[extension(path)] + ", but is damaged or something else"
 	case errors.Is(err, text.ErrBinary) && action == "read":
 		hint = "; if it is a picture, use read_image"
 	case errors.Is(err, syscall.ENOTDIR):
@@ -108,6 +113,9 @@ func (f *files) namesIn(path string) (names []string, exists bool) {
 	if err != nil {
 		return nil, false
 	}
+	if info, err := place.Stat(); err != nil || !info.IsDir() {
+		return nil, false
+	}
 	folder, err := place.OpenFile(os.O_RDONLY, 0)
 	if err != nil {
 		return nil, false
@@ -133,5 +141,13 @@ func resembling(name string, names []string) []string {
 // notes collects what a model should know about a success.
 type notes []string
 
-func (n *notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(format, args...)) }
-func (n notes) String() string                  { return strings.Join(n, " ") }
+func (n *notes) add(format string, args ...any) { n.addText(fmt.Sprintf(format, args...)) }
+
+// addText adds a sentence once, unless it is empty.
+func (n *notes) addText(sentence string) {
+	if sentence != "" && !slices.Contains(*n, sentence) {
+		*n = append(*n, sentence)
+	}
+}
+
+func (n notes) String() string { return strings.Join(n, " ") }

@@ -36,6 +36,8 @@ func (f *files) globTool() tool.Tool {
 }
 
 func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
+	var said notes
+	args.Path = f.mend(args.Path, &said)
 	if _, _, err := f.existing(args.Path); err != nil {
 		return globResult{}, err
 	}
@@ -44,7 +46,12 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 		return globResult{}, err
 	}
 	from, pattern := splitGlob(args.Path, pattern)
-	t := &tree{from: from, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: globFilter(pattern)}}
+	from = f.withStoredAccents(from)
+	matcher, err := newGlobMatcher("pat", pattern)
+	if err != nil {
+		return globResult{}, err
+	}
+	t := &tree{from: from, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: globFilter(matcher)}}
 	if !strings.Contains(pattern, "**") {
 		t.Depth = strings.Count(pattern, "/") + 1
 	}
@@ -58,7 +65,7 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	found := newest{keep: args.Offset + tool.MostItems(f.room)}
 	var folders walk.Tally // that match although files were asked for
 	for entry := range entries {
-		if !doublestar.MatchUnvalidated(pattern, entry.Path) {
+		if !matcher.matches(entry.Path) {
 			continue
 		}
 		info, err := f.target(entry)
@@ -70,7 +77,7 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 			folders.Add(entry.Path)
 		}
 	}
-	said := t.leftOut()
+	said = append(said, t.leftOut()...)
 	t.tell(&said, folders, "Folders that match (end pat with / to find folders)")
 	if found.total == 0 && t.Depth == 1 {
 		said.add("Only the folder itself was searched; start pat with **/ to search below it.")
@@ -104,13 +111,13 @@ func splitGlob(folder, pattern string) (from, rest string) {
 }
 
 // globFilter keeps what matches, and the folders below which something may.
-func globFilter(pattern string) func(walk.Entry) bool {
-	deepest := strings.Count(pattern, "/")
-	if strings.Contains(pattern, "**") {
+func globFilter(matcher globMatcher) func(walk.Entry) bool {
+	deepest := strings.Count(matcher.pattern, "/")
+	if strings.Contains(matcher.pattern, "**") {
 		deepest = walk.MaxDepth
 	}
 	return func(e walk.Entry) bool {
-		return e.IsDir() && strings.Count(e.Path, "/") < deepest || doublestar.MatchUnvalidated(pattern, e.Path)
+		return e.IsDir() && strings.Count(e.Path, "/") < deepest || matcher.matches(e.Path)
 	}
 }
 

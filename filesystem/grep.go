@@ -1,15 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -32,6 +30,24 @@ type grepArgs struct {
 	FilesOnly  bool   `json:"files_only,omitempty" alias:"names_only" help:"Return only the paths"`
 	Limit      int    `json:"limit,omitempty" alias:"head_limit,max_results,total_max_matches" default:"50" min:"1" help:"Most results"`
 	treeArgs
+	Multiline bool `json:"multiline,omitempty" help:"Let a match, and a dot, span lines"`
+
+	Before        int    `json:"before,omitempty" alias:"-B" min:"0" max:"100" is:"unlisted" help:"Lines to show before each match"`
+	After         int    `json:"after,omitempty" alias:"-A" min:"0" max:"100" is:"unlisted" help:"Lines to show after each match"`
+	OutputMode    string `json:"output_mode,omitempty" enum:"content,files_with_matches,count" is:"unlisted" help:"What to return"`
+	CaseSensitive *bool  `json:"case_sensitive,omitempty" is:"unlisted" help:"The opposite of ignore_case"`
+}
+
+// simplified turns the arguments that models know from other tools into our own.
+func (args grepArgs) simplified(said *notes) grepArgs {
+	args.Before = cmp.Or(args.Before, args.Context)
+	args.After = cmp.Or(args.After, args.Context)
+	args.FilesOnly = args.FilesOnly || args.OutputMode == "files_with_matches"
+	args.IgnoreCase = args.IgnoreCase || args.CaseSensitive != nil && !*args.CaseSensitive
+	if args.OutputMode == "count" {
+		said.add(`Matches are not counted by file; "total" counts them all.`)
+	}
+	return args
 }
 
 type grepResult struct {
@@ -49,7 +65,10 @@ func (f *files) grepTool() tool.Tool {
 }
 
 func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
-	pattern, err := args.compile()
+	var said notes
+	args = args.simplified(&said)
+	args.Path = f.mend(args.Path, &said)
+	pattern, err := compile(args.Pat, search.Options{IgnoreCase: args.IgnoreCase, Literal: args.Literal, Multiline: args.Multiline})
 	if err != nil {
 		return grepResult{}, err
 	}
@@ -61,6 +80,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	s := &searcher{
 		files: f, tree: &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: keep}},
 		pattern: pattern, filesOnly: args.FilesOnly, pageEnd: pageEnd, enough: pageEnd + countedBeyond,
+		indented: args.Before+args.After > 0 || pattern.SpansLines(),
 	}
 	page, seen, err := s.run(ctx, args.Offset)
 	if err != nil {
@@ -69,35 +89,29 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	matches := f.showMatches(ctx, page, args)
 	paging := tool.NewPage(args.Offset, len(matches), seen)
 	result := grepResult{Matches: matches, Count: paging.Count, Truncated: paging.Truncated, NextOffset: paging.NextOffset}
-	said := s.leftOut()
+	said = append(said, s.leftOut()...)
 	if seen < s.enough {
 		result.Total = &seen
 	} else {
 		said.add("There are at least %d matches; narrow the search.", s.enough)
 	}
 	if slices.ContainsFunc(page[:len(matches)], func(m match) bool { return m.cut }) && !args.FilesOnly {
-		said.add("Long lines are cut at …; read shows them whole.")
+		said.add("Long matches are cut at …; read shows them whole.")
 	}
 	result.Note = said.String()
 	return result, ctx.Err()
 }
 
-func (args grepArgs) compile() (*search.Pattern, error) {
-	if len(args.Pat) > maxPattern {
+func compile(expression string, options search.Options) (*search.Pattern, error) {
+	if len(expression) > maxPattern {
 		return nil, fmt.Errorf(`"pat" must have at most %d bytes`, maxPattern)
 	}
-	if args.Literal {
-		args.Pat = regexp.QuoteMeta(args.Pat)
-	}
-	pattern, err := search.Compile(args.Pat, args.IgnoreCase)
+	pattern, err := search.Compile(expression, options)
 	if _, isSyntax := errors.AsType[*syntax.Error](err); isSyntax {
 		const advice = `set "literal" to search for plain text (RE2 has no lookaround or backreferences)`
 		return nil, fmt.Errorf(`"pat": %s; %s`, tool.Abbreviate(err.Error(), 200), advice)
 	}
-	if err != nil {
-		return nil, fmt.Errorf(`"pat" cannot match: %w`, err)
-	}
-	return pattern, nil
+	return pattern, err
 }
 
 // nameFilter reads a glob as grep tools do: without a slash it is matched against a name at any depth.
@@ -116,10 +130,11 @@ func nameFilter(glob string) (func(walk.Entry) bool, error) {
 	if strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
+	matcher, err := newGlobMatcher("glob", glob)
 	return func(e walk.Entry) bool {
 		if exclude {
-			return !doublestar.MatchUnvalidated(glob, e.Path)
+			return !matcher.matches(e.Path)
 		}
-		return e.IsDir() || doublestar.MatchUnvalidated(glob, e.Path)
-	}, checkGlob("glob", glob)
+		return e.IsDir() || matcher.matches(e.Path)
+	}, err
 }

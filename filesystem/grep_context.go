@@ -21,7 +21,7 @@ func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs)
 		if args.FilesOnly {
 			inFile = []string{matches[0].file}
 		} else {
-			inFile = f.withContext(ctx, matches[:n], args.Context, room)
+			inFile = f.withContext(ctx, matches[:n], args.Before, args.After, room)
 		}
 		shown = append(shown, inFile...)
 		matches = matches[n:]
@@ -35,10 +35,10 @@ func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs)
 
 // withContext words the matches of one file, until room is used. The lines around
 // each come as path-line-text, and none comes twice.
-func (f *files) withContext(ctx context.Context, matches []match, around, room int) []string {
+func (f *files) withContext(ctx context.Context, matches []match, before, after, room int) []string {
 	name := matches[0].file
 	neighbours := func(int, int) []string { return nil }
-	if around > 0 {
+	if before+after > 0 {
 		if file, _, err := f.open(name); err == nil { // a file that has just gone has no neighbours to show
 			defer file.Close()
 			if lines, err := text.NewLines(file); err == nil {
@@ -51,16 +51,19 @@ func (f *files) withContext(ctx context.Context, matches []match, around, room i
 		if room <= 0 {
 			break
 		}
-		last := m.line + around
+		last := m.last + after
 		if i+1 < len(matches) {
 			last = min(last, matches[i+1].line-1)
 		}
-		first := m.line - around
+		first := m.line - before
 		if i > 0 {
-			first = max(first, matches[i-1].line+1)
+			first = max(first, matches[i-1].last+1)
 		}
-		block := append(neighbours(first, m.line-1), fmt.Sprintf("%s:%d:%s", name, m.line, m.text))
-		shown = append(shown, strings.Join(append(block, neighbours(m.line+1, last)...), "\n"))
+		block := neighbours(first, m.line-1)
+		for j, line := range m.lines {
+			block = append(block, fmt.Sprintf("%s:%d:%s", name, m.line+j, line))
+		}
+		shown = append(shown, strings.Join(append(block, neighbours(m.last+1, last)...), "\n"))
 		room -= tool.Size(shown[i])
 	}
 	return shown

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -15,8 +16,11 @@ import (
 	"github.com/mcps/mcps/internal/system/walk"
 )
 
-// matchWidth is how many bytes of a long line are shown.
-const matchWidth = 300
+const (
+	// matchWidth is how many bytes of a long line are shown, and matchHeight how many lines of a long match.
+	matchWidth  = 300
+	matchHeight = 40
+)
 
 var errLinkNotFollowed = errors.New("a link to a folder, or to nothing that may be read")
 
@@ -26,17 +30,20 @@ type searcher struct {
 	files     *files
 	pattern   *search.Pattern
 	filesOnly bool
+	skipLinks bool
+	// indented keeps the white space around a line. Several lines need it to be quoted in an edit; one alone does not.
+	indented bool
 	// Matches after pageEnd are only counted, and the search stops at enough.
 	pageEnd, enough int
 
-	binary, links, failed walk.Tally
+	binary, documents, links, tooLarge, failed walk.Tally
 }
 
 type match struct {
-	file string
-	line int
-	text string
-	cut  bool // text is only a part of the line
+	file       string
+	line, last int
+	lines      []string
+	cut        bool // lines are only a part of the match
 }
 
 // findings are what a few files held.
@@ -86,6 +93,9 @@ func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int,
 }
 
 func (s *searcher) oneFile(ctx context.Context) (found findings, err error) {
+	if kind := documentKinds[extension(s.from)]; kind != "" && !s.files.isMissing(s.from) {
+		return found, fmt.Errorf("%s is %s, which is not searched; use read", s.from, kind)
+	}
 	file, _, err := s.files.open(s.from)
 	if err != nil {
 		return found, err
@@ -104,6 +114,10 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 		var file io.ReadCloser
 		var err error
 		switch {
+		case documentKinds[extension(entry.Path)] != "":
+			err = documentError{}
+		case entry.Type()&fs.ModeSymlink != 0 && s.skipLinks:
+			err = errLinkNotFollowed
 		case entry.Type()&fs.ModeSymlink != 0:
 			file, err = s.follow(entry)
 		case !entry.Type().IsRegular():
@@ -143,27 +157,45 @@ func (s *searcher) scan(ctx context.Context, scanner *search.Scanner, file io.Re
 	return scanner.Scan(ctx, file, func(number int, line []byte) bool {
 		found.count++
 		if found.count <= s.pageEnd {
-			at := 0
-			if len(line) > matchWidth {
-				at = s.pattern.Index(line)
-			}
-			found.matches = append(found.matches, match{name(), number, excerpt(line, at), len(bytes.TrimSpace(line)) > matchWidth})
+			found.matches = append(found.matches, s.describe(name(), number, line))
 		}
 		return !s.filesOnly && found.count < s.enough
 	})
 }
 
-// excerpt returns a line trimmed or, if it is long, the part around a position.
-func excerpt(line []byte, at int) string {
-	indent := len(line) - len(bytes.TrimLeft(line, " \t"))
-	return text.Printable(text.Window(bytes.TrimSpace(line), at-indent, matchWidth))
+func (s *searcher) describe(file string, number int, matched []byte) match {
+	m := match{file: file, line: number, last: number + bytes.Count(matched, []byte("\n"))}
+	if !s.indented {
+		matched = bytes.TrimSpace(matched)
+	}
+	for line := range bytes.SplitSeq(matched, []byte("\n")) {
+		if len(m.lines) == matchHeight {
+			m.lines = append(m.lines, fmt.Sprintf("… [to line %d]", m.last))
+			m.cut = true
+			break
+		}
+		at := 0
+		if len(line) > matchWidth {
+			at = s.pattern.Index(line)
+			m.cut = true
+		}
+		m.lines = append(m.lines, excerpt(line, at))
+	}
+	return m
 }
+
+// excerpt returns a line or, if it is long, the part around a position.
+func excerpt(line []byte, at int) string { return text.Printable(text.Window(line, at, matchWidth)) }
 
 func (s *searcher) tally(skipped []skip) {
 	for _, file := range skipped {
 		switch {
 		case errors.Is(file.why, text.ErrBinary):
 			s.binary.Add(file.path)
+		case errors.Is(file.why, documentError{}):
+			s.documents.Add(file.path)
+		case errors.Is(file.why, search.ErrTooLarge):
+			s.tooLarge.Add(file.path)
 		case errors.Is(file.why, errLinkNotFollowed):
 			s.links.Add(file.path)
 		default:
@@ -176,6 +208,8 @@ func (s *searcher) leftOut() notes {
 	said := s.tree.leftOut()
 	s.tell(&said, s.failed, "Files that could not be read")
 	s.tell(&said, s.links, "Links not followed")
+	s.tell(&said, s.tooLarge, "Files too large to search across lines")
+	s.tell(&said, s.documents, fmt.Sprintf("Documents not searched, which read can open (%d)", s.documents.Count))
 	if s.binary.Count > 0 {
 		said.add("Binary or special files skipped: %d.", s.binary.Count)
 	}

@@ -21,6 +21,8 @@ func (f *files) imageTool() tool.Tool {
 }
 
 func (f *files) readImage(_ context.Context, args imageArgs) (tool.Content, error) {
+	var said notes
+	args.Path = f.mend(args.Path, &said)
 	file, info, err := f.open(args.Path)
 	if err != nil {
 		return tool.Content{}, err
@@ -34,5 +36,8 @@ func (f *files) readImage(_ context.Context, args imageArgs) (tool.Content, erro
 		return tool.Content{}, f.explain("read", args.Path, err)
 	}
 	content, err := picture.Fit(data)
+	if err == nil && len(said) > 0 {
+		content.Text += ". " + said.String()
+	}
 	return content, f.explain("show", args.Path, err)
 }

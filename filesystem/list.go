@@ -35,7 +35,8 @@ func (f *files) listTool() tool.Tool {
 }
 
 func (f *files) list(ctx context.Context, args listArgs) (listResult, error) {
-	t := &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Depth: args.Depth}}
+	var said notes
+	t := &tree{from: f.mend(args.Path, &said), Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Depth: args.Depth}}
 	entries, err := f.walk(ctx, t, ".")
 	if err != nil {
 		return listResult{}, err
@@ -51,7 +52,8 @@ func (f *files) list(ctx context.Context, args listArgs) (listResult, error) {
 		}
 	}
 	shown = tool.Fit(shown, f.room)
-	return listResult{Entries: shown, Page: tool.NewPage(args.Offset, len(shown), total), Note: t.leftOut().String()}, ctx.Err()
+	said = append(said, t.leftOut()...)
+	return listResult{Entries: shown, Page: tool.NewPage(args.Offset, len(shown), total), Note: said.String()}, ctx.Err()
 }
 
 func describe(entry walk.Entry, name string) listEntry {

@@ -3,18 +3,26 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/mcps/mcps/filesystem/internal/change"
+	"github.com/mcps/mcps/internal/document"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
 type config struct {
 	Roots []settings.Path `env:"FILESYSTEM_ROOTS" is:"strict" help:"Confine every tool to these folders, comma-separated, and offer delete. Unset means no limit."`
 }
+
+// historyFolder is the name of undo's history, in the user's state folder.
+const historyFolder = "filesystem-undo"
 
 func main() { serve.Main(server()) }
 
@@ -30,12 +38,39 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
-	f := &files{roots: allowed, room: env.Limit.Room(), log: env.Log}
-	tools := []tool.Tool{f.readTool(), f.imageTool(), f.listTool(), f.globTool(), f.grepTool(), f.writeTool(), f.editTool(), f.moveTool()}
+	// The history holds other callers' files, and the cache holds code that this server runs.
+	cache := datadir.Cache(env.Environ)
+	history, historyErr := keepPrivate(allowed, datadir.State(env.Environ), historyFolder)
+	_, cacheErr := keepPrivate(allowed, cache, document.EngineFolder)
+	if err := errors.Join(historyErr, cacheErr); err != nil {
+		return serve.App{}, errors.Join(err, allowed.Close())
+	}
+	f := &files{
+		roots: allowed, room: env.Limit.Room(), log: env.Log, environ: env.Environ,
+		changer:   change.New(allowed, history),
+		documents: documents{reader: document.NewReader(cache)},
+	}
+	tools := []tool.Tool{
+		f.readTool(), f.imageTool(), f.listTool(), f.globTool(), f.grepTool(),
+		f.writeTool(), f.editTool(), f.replaceTool(), f.patchTool(), f.moveTool(), f.undoTool(),
+	}
 	if allowed.Confined() {
 		tools = append(tools, f.deleteTool())
 	}
-	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "folders", Run: f.check}}, Close: allowed.Close}, nil
+	checks := []serve.Check{{Name: "folders", Run: f.check}}
+	if !env.ReadOnly {
+		checks = append(checks, serve.Check{Name: "history", Run: f.changer.Describe})
+	}
+	return serve.App{Tools: tools, Checks: checks, Close: allowed.Close}, nil
+}
+
+// keepPrivate puts a folder out of the tools' reach and returns its path, or "" if the user has no such parent folder.
+func keepPrivate(allowed *roots.Roots, parent, name string) (string, error) {
+	if parent == "" {
+		return "", nil
+	}
+	folder := filepath.Join(parent, name)
+	return folder, allowed.KeepPrivate(folder)
 }
 
 func (f *files) check(context.Context) (string, error) {

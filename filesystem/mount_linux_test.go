@@ -13,6 +13,7 @@ func TestChangesReachAFileThatIsMountedAlone(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), servetest.Program(t, "unshare"), "--map-root-user", "--mount",
 			"sh", "-c", `mount --bind host.txt container/f && cd container && exec "$0"`, program)
 		cmd.Dir = dir
+		cmd.Env = servetest.Environ(t)
 		return cmd
 	}
 	// Not servetest.Missing: no package that CI could install lifts this.

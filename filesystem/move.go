@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
-	"syscall"
 
+	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/store/safefile"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
@@ -24,38 +21,36 @@ func (f *files) moveTool() tool.Tool {
 	return tool.New(tool.Spec{Name: "move", Description: "Move or rename a file or folder."}, f.move)
 }
 
-func (f *files) move(ctx context.Context, args moveArgs) (status tool.Status, err error) {
+func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
+	var said notes
+	args.Source = f.mend(args.Source, &said)
 	from, err := f.removable(args.Source)
 	if err != nil {
-		return status, err
+		return noted{}, err
+	}
+	// A move may be meant to change only how a name's accents are stored.
+	if mended := f.mend(args.Destination, &said); mended != args.Source {
+		args.Destination = mended
 	}
 	to, err := f.roots.ResolveLink(args.Destination)
 	if err != nil {
-		return status, err
+		return noted{}, err
 	}
-	unlock, err := f.locks.Lock(ctx, from, to)
+	unlock, err := f.changer.Lock(ctx, from, to)
 	if err != nil {
-		return status, err
+		return noted{}, err
 	}
 	defer unlock()
 	info, err := from.Stat()
 	if err != nil {
-		return status, f.explain("move", args.Source, err)
+		return noted{}, f.explain("move", args.Source, err)
 	}
 	if err := f.checkDestination(args, from, to, info); err != nil {
-		return status, err
+		return noted{}, err
 	}
-	if err := makeFolderFor(to); err != nil {
-		return status, f.explain("move to", args.Destination, err)
-	}
-	if from.FS == to.FS {
-		err = from.FS.Rename(from.Name, to.Name)
-	}
-	if from.FS != to.FS || errors.Is(err, syscall.EXDEV) {
-		err = moveByCopy(ctx, from, to)
-	}
-	safefile.SyncFolder(to.Parent())
-	return status, f.explain("move", args.Source, err)
+	warning, err := f.changer.Move(ctx, from, to)
+	said.addText(warning)
+	return noted{Note: said.String()}, f.explain("move", args.Source, err)
 }
 
 func (f *files) checkDestination(args moveArgs, from, to roots.Place, source fs.FileInfo) error {
@@ -65,10 +60,12 @@ func (f *files) checkDestination(args moveArgs, from, to roots.Place, source fs.
 	inTheWay, err := to.Stat()
 	namesFolder := os.IsPathSeparator(args.Destination[len(args.Destination)-1]) && !source.IsDir()
 	switch {
-	case err == nil && os.SameFile(source, inTheWay) && strings.EqualFold(from.Path, to.Path):
-		return nil // a change of letter case, where the system makes no difference
+	case change.OnlyCaseDiffers(from, to):
+		return nil
 	case namesFolder, err == nil && inTheWay.IsDir():
 		return fmt.Errorf(`%s is a folder; to move into it, add the name to "destination"`, args.Destination)
+	case f.roots.HoldsPrivate(to):
+		return fmt.Errorf("%s leads to a folder that is private to this server", args.Destination)
 	case err != nil:
 		return nil //nolint:nilerr // Nothing is there, or the move will say what is wrong.
 	case os.SameFile(source, inTheWay) || f.leadsTo(args.Source, to):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,32 +18,87 @@ import (
 const cutLineWidth = 2000
 
 type readArgs struct {
-	Path   string `json:"path" alias:"file_path,filePath,absolute_path,target_file" help:"The file"`
-	Offset int    `json:"offset,omitempty" help:"Lines to skip; -20 reads the last 20"`
-	Limit  int    `json:"limit,omitempty" alias:"head" help:"Most lines to return"`
-	Column int    `json:"column,omitempty" min:"0" help:"Bytes to skip in the first line, to go on with a cut one"`
+	Path   string   `json:"path,omitempty" alias:"file_path,filePath,absolute_path,target_file" help:"The file"`
+	Offset int      `json:"offset,omitempty" help:"Lines to skip; -20 reads the last 20"`
+	Limit  int      `json:"limit,omitempty" alias:"head" help:"Most lines to return"`
+	Column int      `json:"column,omitempty" min:"0" help:"Bytes to skip in the first line, to go on with a cut one"`
+	Paths  []string `json:"paths,omitempty" alias:"file_paths" max:"50" help:"Several files instead"`
+	Pages  string   `json:"pages,omitempty" help:"Of a PDF, such as 3-5"`
+
+	StartLine int  `json:"start_line,omitempty" alias:"startLine,start_line_one_indexed" min:"0" is:"unlisted" help:"The first line, from 1"`
+	EndLine   int  `json:"end_line,omitempty" alias:"endLine,end_line_one_indexed_inclusive" is:"unlisted" help:"The last line"`
+	Tail      int  `json:"tail,omitempty" min:"0" is:"unlisted" help:"Read only so many lines at the end"`
+	Raw       bool `json:"raw,omitempty" is:"unlisted" help:"Show a notebook's JSON"`
+}
+
+// withOffset turns the other ways to choose lines into offset and limit.
+func (args readArgs) withOffset() (readArgs, error) {
+	starts := slices.DeleteFunc([]int{args.Offset, args.StartLine, args.Tail}, func(n int) bool { return n == 0 })
+	if len(starts) > 1 || args.EndLine > 0 && (args.Limit != 0 || args.Tail > 0 || args.Offset < 0) {
+		return args, errors.New(`choose lines in one way: by "offset" and "limit", by "start_line" and "end_line", or by "tail"`)
+	}
+	args.Offset += max(args.StartLine-1, 0) - args.Tail
+	if args.EndLine > 0 {
+		args.Limit = args.EndLine - args.Offset
+		if args.Limit < 1 {
+			return args, errors.New(`"end_line" must not come before the first line`)
+		}
+	}
+	return args, nil
 }
 
 type readResult struct {
-	Content    string `json:"content"`
-	TotalLines int    `json:"total_lines"`
-	Truncated  bool   `json:"truncated"`
-	NextOffset int    `json:"next_offset,omitempty"`
-	Note       string `json:"note,omitempty"`
+	Content    string     `json:"content"`
+	TotalLines int        `json:"total_lines"`
+	Truncated  bool       `json:"truncated"`
+	NextOffset int        `json:"next_offset,omitempty"`
+	Files      []fileRead `json:"files,omitempty"`
+	Note       string     `json:"note,omitempty"`
 	tool.Status
 }
 
 func (f *files) readTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "read", Description: "Read a text file, with line numbers.", Effect: tool.Reads}, f.read)
+	const description = "Read a text, PDF, Word, Excel, PowerPoint or notebook file, with line numbers."
+	return tool.New(tool.Spec{Name: "read", Description: description, Effect: tool.Reads}, f.read)
 }
 
 func (f *files) read(ctx context.Context, args readArgs) (readResult, error) {
-	file, _, err := f.open(args.Path)
+	args, err := args.withOffset()
+	if err != nil {
+		return readResult{}, err
+	}
+	// A model that must fill in every argument gives an empty path, or the same one twice.
+	var paths []string
+	for _, path := range append([]string{args.Path}, args.Paths...) {
+		if path != "" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	switch {
+	case len(paths) == 0:
+		return readResult{}, errors.New(`"path" is required: the file to read`)
+	case len(paths) == 1 && args.Path != "":
+		return f.readOne(ctx, args, f.room)
+	}
+	args.Paths = paths
+	return f.readSeveral(ctx, args)
+}
+
+func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResult, error) {
+	var said notes
+	args.Path = f.mend(args.Path, &said)
+	file, info, err := f.open(args.Path)
 	if err != nil {
 		return readResult{}, err
 	}
 	defer file.Close()
-	result, err := readPage(ctx, file, args, f.room)
+	shown, err := f.documents.shown(ctx, file, info, args, &said)
+	if err != nil {
+		return readResult{}, f.explain("read", args.Path, err)
+	}
+	result, err := readPage(ctx, shown, args, room)
+	said.addText(result.Note)
+	result.Note = said.String()
 	return result, f.explain("read", args.Path, err)
 }
 

@@ -80,3 +80,18 @@ func TestReadImage(t *testing.T) {
 	servetest.Equal(t, result.StructuredContent, nil)
 	c.Fail("read_image", args{"path": "a.txt"}, "not a PNG")
 }
+
+func TestSeveralPathsShareTheLimit(t *testing.T) {
+	long := strings.Repeat("a line\n", 1000)
+	c, _ := start(t, servetest.Files{"long": long, "longer": long + long, "short": "whole"}, "MCP_MAX_OUTPUT=5000")
+	reply := c.OK("read", args{"paths": []string{"longer", "gone", "short", "long"}})
+	files := servetest.Decode[readResult](t, reply).Files
+	servetest.Equal(t, len(reply) > 3500 && len(reply) <= 5000, true)
+	servetest.Contains(t, files[1].Error, "does not exist")
+	servetest.Equal(t, files[2], fileRead{Path: "short", Content: "   1| whole", TotalLines: 1})
+	for _, file := range []fileRead{files[0], files[3]} {
+		servetest.Equal(t, file.NextOffset > 80 && file.NextOffset == strings.Count(file.Content, "|"), true)
+	}
+	c.Fail("read", args{"paths": []string{"gone"}}, "none of the files")
+	c.Fail("read", nil, `"path" is required`)
+}

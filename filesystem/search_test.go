@@ -79,3 +79,25 @@ func TestGlobPagesNewestFirst(t *testing.T) {
 	}
 	servetest.Equal(t, got, want)
 }
+
+func TestGlobsFindBracketsInNames(t *testing.T) {
+	c, _ := start(t, servetest.Files{"app/[id]/a.tsx": "x", "app/[[...slug]]/b.jsx": "x", "app/[post-id]/c.ts": "x", "app/x/d.tsx": "x"})
+	for pattern, want := range map[string]string{
+		"app/[id]/*.tsx": "app/[id]/a.tsx", `app/\[id\]/*`: "app/[id]/a.tsx", "**/[[...slug]]/*.[jt]sx": "app/[[...slug]]/b.jsx",
+		"app/[post-id]/*": "app/[post-id]/c.ts", "app/[w-y]/*": "app/x/d.tsx",
+	} {
+		servetest.Equal(t, servetest.Get[globResult](c, "glob", args{"pat": pattern}).Files, []string{want})
+		servetest.Equal(t, servetest.Get[grepResult](c, "grep", args{"pat": "x", "glob": pattern, "files_only": true}).Matches, []string{want})
+	}
+}
+
+func TestSeveralLinesKeepTheirIndentation(t *testing.T) {
+	c, _ := start(t, servetest.Files{"f": "if a {\n\tb() \n\t\tc()\n}\n"})
+	for want, a := range map[string]args{
+		"f-1-if a {\nf:2:\tb() \nf-3-\t\tc()": {"pat": "b", "context": 1},
+		"f:2:\tb() \nf:3:\t\tc()":             {"pat": `b..\s+c`, "multiline": true},
+		"f:2:\tb() \nf:3:\t\tc()\nf-4-}":      {"pat": `(?s)b.*c`, "-A": 1},
+	} {
+		servetest.Equal(t, servetest.Get[grepResult](c, "grep", a).Matches, []string{want})
+	}
+}

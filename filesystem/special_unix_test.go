@@ -35,6 +35,7 @@ func TestAWriteThatDoesNotFitLosesNothing(t *testing.T) {
 	// A limit on the size of files fails a write midway, as a full disk does.
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -f 8; exec mcp-filesystem")
 	cmd.Dir = dir
+	cmd.Env = servetest.Environ(t)
 	c, large := servetest.Spawn(t, cmd), strings.Repeat("x", 100_000)
 	for _, name := range []string{"plain", "linked"} {
 		c.Fail("write", args{"path": name, "content": large}, "too large")
@@ -56,5 +57,6 @@ func TestUnreadableFoldersAreNamedAndPassed(t *testing.T) {
 		cmd = exec.CommandContext(t.Context(), servetest.Program(t, "setpriv"), "--bounding-set=-dac_override,-dac_read_search", "mcp-filesystem")
 	}
 	cmd.Dir = dir
+	cmd.Env = servetest.Environ(t)
 	servetest.Contains(t, servetest.Spawn(t, cmd).OK("grep", args{"pat": "needle"}), `["z:1:needle"]`, "read: locked/", "read: private")
 }

@@ -6,9 +6,11 @@ import (
 	"iter"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/walk"
@@ -42,6 +44,12 @@ func (f *files) walk(ctx context.Context, t *tree, project string) (iter.Seq[wal
 		if place, err := f.roots.Resolve(folder); err == nil {
 			t.Projects = append(t.Projects, place.Path)
 		}
+	}
+	t.Environ = f.environ
+	keep := t.Keep
+	t.Keep = func(e walk.Entry) bool {
+		isPrivate := e.IsDir() && f.roots.IsPrivate(e.Place().Path)
+		return !isPrivate && (keep == nil || keep(e))
 	}
 	entries, err := t.Entries(ctx, start)
 	return entries, f.explain("list", t.from, err)
@@ -78,6 +86,39 @@ func (t *tree) tell(said *notes, tally walk.Tally, what string) {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	said.add("%s: %s.", what, strings.Join(names, ", "))
+}
+
+// A globMatcher matches paths as people mean a glob.
+type globMatcher struct {
+	pattern string
+	// accented means that a name may match in its composed form only.
+	accented bool
+}
+
+func newGlobMatcher(argument, pattern string) (globMatcher, error) {
+	pattern = withLiteralBrackets(norm.NFC.String(pattern))
+	return globMatcher{pattern, !isASCII(pattern)}, checkGlob(argument, pattern)
+}
+
+func (g globMatcher) matches(path string) bool {
+	if g.accented {
+		path = norm.NFC.String(path)
+	}
+	return doublestar.MatchUnvalidated(g.pattern, path)
+}
+
+// withLiteralBrackets lets [id] match itself as well as an i or a d, since web frameworks name folders so.
+func withLiteralBrackets(pattern string) string {
+	if !strings.Contains(pattern, "[") {
+		return pattern
+	}
+	brackets := regexp.MustCompile(`\\.|\[\[[^\]\[\\/{},*?]+\]\]|\[[^\]\[\\/{},*?]{2,}\]`)
+	return brackets.ReplaceAllStringFunc(pattern, func(found string) string {
+		if found[0] == '\\' {
+			return found
+		}
+		return "{" + found + "," + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(found) + "}"
+	})
 }
 
 func checkGlob(argument, pattern string) error {

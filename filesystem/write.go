@@ -1,31 +1,34 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
+	"github.com/mcps/mcps/filesystem/internal/change"
+	"github.com/mcps/mcps/filesystem/internal/syntax"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/store/safefile"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
 type writeArgs struct {
-	Path    string `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
-	Content string `json:"content" alias:"contents,file_text" is:"literal" help:"The text"`
-	Append  bool   `json:"append,omitempty" help:"Add to the end instead"`
-	Raw     bool   `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
+	Path    string      `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
+	Content sentContent `json:"content" alias:"contents,file_text" is:"literal,json" help:"The text"`
+	Append  bool        `json:"append,omitempty" help:"Add to the end instead"`
+	Raw     bool        `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
 }
 
 type writeResult struct {
-	Bytes   int    `json:"bytes,omitempty"`
-	Created bool   `json:"created,omitempty"`
-	Note    string `json:"note,omitempty"`
+	Bytes    int    `json:"bytes,omitempty"`
+	Created  bool   `json:"created,omitempty"`
+	Replaced bool   `json:"replaced,omitempty"`
+	OldBytes *int64 `json:"old_bytes,omitempty"`
+	Note     string `json:"note,omitempty"`
 	tool.Status
 }
 
@@ -34,6 +37,8 @@ func (f *files) writeTool() tool.Tool {
 }
 
 func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) {
+	var said notes
+	args.Path = f.mend(args.Path, &said)
 	if os.IsPathSeparator(args.Path[len(args.Path)-1]) {
 		return writeResult{}, fmt.Errorf("%s names a folder; add the file's name", args.Path)
 	}
@@ -41,73 +46,113 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 	if err != nil {
 		return writeResult{}, err
 	}
-	if err := makeFolderFor(place); err != nil {
-		return writeResult{}, f.explain("write", args.Path, err)
+	if args.Append {
+		// Processes that start a log together take turns on its folder, so that must be there first.
+		if err := change.MakeFolderFor(place); err != nil {
+			return writeResult{}, f.explain("write", args.Path, err)
+		}
 	}
-	unlock, err := f.locks.Lock(ctx, place)
+	unlock, err := f.changer.Lock(ctx, place)
 	if err != nil {
 		return writeResult{}, err
 	}
 	defer unlock()
 
 	var result writeResult
-	stored := args.Content
-	_, err = place.Stat()
+	info, err := place.Stat()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		result.Created = true
-		err = safefile.Replace(place, strings.NewReader(stored), 0o666)
+		result.Bytes, err = f.writeWhole(ctx, place, args, &said)
+	case err != nil:
 	case args.Append:
-		stored, err = appendTo(place, args)
+		result.Bytes, err = f.appendTo(ctx, place, args, &said)
 	default:
-		stored, err = overwrite(place, args)
+		result.Replaced = true
+		result.OldBytes = new(info.Size())
+		result.Bytes, err = f.writeWhole(ctx, place, args, &said)
 	}
 	if err != nil {
 		return writeResult{}, f.explain("write", args.Path, err)
 	}
-	result.Bytes = len(stored)
-	if stored != args.Content {
-		result.Note = `The file's line ends and encoding were kept; "raw" drops them.`
-	}
+	result.Note = said.String()
 	return result, nil
 }
 
-// overwrite returns the bytes that it stored.
-func overwrite(place roots.Place, args writeArgs) (string, error) {
-	stored := args.Content
-	// What cannot be loaded as text has no form to keep.
-	if document, err := load(place); err == nil && !args.Raw {
-		if err := document.Rewrite(args.Content); err != nil {
-			return "", fmt.Errorf(`%w, or set "raw"`, err)
-		}
-		stored = document.Content()
+const formKept = `The file's line ends and encoding were kept; "raw" drops them.`
+
+// writeWhole returns the number of bytes that it stored.
+func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArgs, said *notes) (int, error) {
+	before, err := load(place)
+	if _, isDocument := errors.AsType[documentError](err); isDocument && !args.Raw {
+		return 0, fmt.Errorf(`%w; write to another path, or set "raw" to replace it`, err)
 	}
-	return stored, safefile.Replace(place, strings.NewReader(stored), 0o666)
+	if err != nil {
+		before = text.New("") // what cannot be loaded as text has no form to keep
+	}
+	content, err := args.meant(before, said)
+	if err != nil {
+		return 0, err
+	}
+	after := text.New(content)
+	if !args.Raw {
+		*after = *before
+		if err := after.Rewrite(content); err != nil {
+			return 0, fmt.Errorf(`%w, or set "raw"`, err)
+		}
+	}
+	stored := after.Content()
+	warning, err := f.changer.Write(ctx, "write", change.File{Place: place, Content: stored})
+	if err != nil {
+		return 0, err
+	}
+	if stored != content {
+		said.addText(formKept)
+	}
+	said.addText(warning)
+	if before.Shown() != "" {
+		f.checkSyntax([]revision{{place, before, after}}, said)
+	}
+	return len(stored), nil
 }
 
-// appendTo returns the bytes that it added. It writes in place, so that a log's other writers carry on.
-func appendTo(place roots.Place, args writeArgs) (string, error) {
+// appendTo returns the number of bytes that it added.
+func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs, said *notes) (int, error) {
 	file, info, err := place.OpenRegular(os.O_RDWR | os.O_APPEND)
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	defer file.Close()
-	stored := args.Content
-	if !args.Raw {
-		stored, err = text.Continuation(io.NewSectionReader(file, 0, info.Size()), stored)
-		if err != nil {
-			return "", err
+	// Only a file that must parse is worth reading whole.
+	before := text.New("")
+	if syntax.Checks(place.Path) || documentKinds[extension(place.Path)] != "" {
+		loaded, err := load(place)
+		if _, isDocument := errors.AsType[documentError](err); isDocument && !args.Raw {
+			return 0, err
 		}
+		before = cmp.Or(loaded, before)
 	}
-	written, err := file.WriteString(stored)
+	content, err := args.meant(before, said)
 	if err != nil {
-		// The part that was written is taken back, unless another writer has added to it.
-		now, statErr := file.Stat()
-		onlyOurs := statErr == nil && now.Size() == info.Size()+int64(written)
-		if !onlyOurs || file.Truncate(info.Size()) != nil {
-			return "", fmt.Errorf("%w; only the first %d bytes were added", err, written)
-		}
-		return "", err
+		return 0, err
 	}
-	return stored, file.Sync()
+	stored := content
+	if !args.Raw {
+		stored, err = text.Continuation(io.NewSectionReader(file, 0, info.Size()), content)
+		if err != nil {
+			return 0, err
+		}
+	}
+	warning, err := f.changer.Append(ctx, place, file, stored)
+	if err != nil {
+		return 0, err
+	}
+	if stored != content {
+		said.addText(formKept)
+	}
+	said.addText(warning)
+	if before.Shown() != "" {
+		f.checkSyntax([]revision{{place, before, text.New(before.Shown() + content)}}, said)
+	}
+	return len(stored), nil
 }

@@ -7,7 +7,7 @@ async function main(command, cwd) {
   const client = new Client({ name: "test", version: "1" });
   await client.connect(new StdioClientTransport({ command, cwd }));
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map((t) => t.name), ["edit", "glob", "grep", "list", "move", "read", "read_image", "write"]);
+  assert.deepEqual(tools.map((t) => t.name), ["edit", "glob", "grep", "list", "move", "patch", "read", "read_image", "replace", "undo", "write"]);
   const call = async (name, args) => (await client.callTool({ name, arguments: args })).structuredContent;
 
   assert.ok((await call("glob", { pat: "**/server.go" })).files.includes("httptest/server.go"));

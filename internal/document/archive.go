@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/url"
 	"path"
 	"slices"
@@ -15,6 +16,8 @@ import (
 const (
 	// maxExpanded bounds the XML that is read from one Office file.
 	maxExpanded = 256 << 20
+	// maxListing is room for about 100,000 parts.
+	maxListing = 8 << 20
 	// Real parts shrink by a factor of 5 to 50. One that passes both of these is a bomb.
 	bombRatio = 200
 	bombSize  = 4 << 20
@@ -26,8 +29,29 @@ type archive struct {
 	expanded uint64
 }
 
+var errLongListing = fmt.Errorf("%w: its list of parts is over %d MiB", ErrTooLarge, maxListing>>20)
+
+// A meteredFile fails once so many bytes have been read. Package zip has no limit of its own on the list of parts.
+type meteredFile struct {
+	io.ReaderAt
+	left int
+}
+
+func (m *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
+	m.left -= len(p)
+	if m.left < 0 {
+		return 0, errLongListing
+	}
+	return m.ReaderAt.ReadAt(p, offset)
+}
+
 func readOffice(ctx context.Context, file *io.SectionReader, out *output) error {
-	zipped, err := zip.NewReader(file, file.Size())
+	metered := &meteredFile{ReaderAt: file, left: maxListing}
+	zipped, err := zip.NewReader(metered, file.Size())
+	if metered.left < 0 {
+		return errLongListing
+	}
+	metered.left = math.MaxInt
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked, so names do no harm
 		return errors.New("it starts as an Office or zip file, but its end is missing or garbled")
 	}

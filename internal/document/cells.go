@@ -22,6 +22,9 @@ func newCellReader(ctx context.Context, a *archive, related relations, out *outp
 	r := &cellReader{out: out, general: numfmt.Parse("General")}
 	err := a.each(ctx, related.first("sharedStrings"), func(item *element) error {
 		r.shared = append(r.shared, richText(item))
+		if len(r.shared) > maxText/len("| x ") { // more than a table within the limit could show
+			return errTooMuchText
+		}
 		return nil
 	}, "si")
 	if err != nil {

@@ -137,6 +137,10 @@ func TestWordNumbersChangesNotesAndTextBoxes(t *testing.T) {
 
 func TestRefusalsAreNamed(t *testing.T) {
 	word := sample(t, "manual.docx")
+	manyParts := map[string]string{}
+	for i := range 150 {
+		manyParts[strings.Repeat("x", 60_000+i)+"/"] = ""
+	}
 	for name, c := range map[string]struct {
 		content string
 		want    error
@@ -150,6 +154,7 @@ func TestRefusalsAreNamed(t *testing.T) {
 		"broken XML":      {wordFile(t, "<p>", ""), ErrDamaged},
 		"broken notebook": {`{"cells": [{"cell_type": `, ErrDamaged},
 		"bomb":            {wordFile(t, strings.Repeat("<p/>", 2<<20), ""), ErrTooLarge},
+		"long listing":    {office(t, "a", manyParts), ErrTooLarge},
 		"deep":            {wordFile(t, strings.Repeat("<p>", 1000), ""), ErrTooLarge},
 		"one text, often": {
 			workbookFile(t, strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 2000), "<si><t>"+strings.Repeat("x", 30_000)+"</t></si>"),

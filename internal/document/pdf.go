@@ -25,6 +25,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
+// EngineFolder is the name of the folder in the cache that holds the compiled engine, as machine code.
+const EngineFolder = "pdf-engine"
+
 const (
 	maxPages = 20_000
 	// pageTime is for one page, and pdfTime for all that one call reads. An ordinary page takes 10 ms.
@@ -46,7 +49,7 @@ type pdfReader struct {
 func newPDFReader(cacheFolder string) *pdfReader {
 	compiled := sync.OnceValue(func() wazero.CompilationCache {
 		if cacheFolder != "" {
-			if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(cacheFolder, "pdf-engine")); err == nil {
+			if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(cacheFolder, EngineFolder)); err == nil {
 				return cache
 			}
 		}

@@ -1,4 +1,3 @@
-// Package change makes changes to files take turns.
 package change
 
 import (
@@ -52,19 +51,28 @@ func (l *Locks) Lock(ctx context.Context, places ...roots.Place) (unlock func(),
 			}
 		}
 	}
+	unlockFolders, lockedElsewhere := lockFolders(wait, places)
+	if unlockFolders == nil {
+		return nil, busy(lockedElsewhere)
+	}
+	return func() {
+		unlockFolders()
+		l.release(mine)
+	}, nil
+}
+
+// lockFolders waits for the folders that hold the places. If ctx ends first, it names one that is locked elsewhere.
+func lockFolders(ctx context.Context, places []roots.Place) (unlock func(), lockedElsewhere string) {
 	retry := backoff.Policy{First: time.Millisecond, Longest: 16 * time.Millisecond}
 	for failures := 1; ; failures++ {
 		folders, lockedElsewhere := tryFolders(places)
 		if lockedElsewhere == "" {
-			return func() {
-				closeAll(folders)
-				l.release(mine)
-			}, nil
+			return func() { closeAll(folders) }, ""
 		}
 		select {
 		case <-time.After(retry.Pause(failures)):
-		case <-wait.Done():
-			return nil, busy(lockedElsewhere)
+		case <-ctx.Done():
+			return nil, lockedElsewhere
 		}
 	}
 }

@@ -4,22 +4,13 @@ package change
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
-
-func placeIn(t *testing.T, dir, name string) roots.Place {
-	t.Helper()
-	place, err := roots.Anywhere(filepath.Join(dir, name))
-	servetest.Must(t, err)
-	return place
-}
 
 func TestAStuckProcessCostsEachWaiterOneWaitAndOthersNone(t *testing.T) {
 	dir := servetest.Folder(t, servetest.Files{"stuck/a": "", "free/a": ""})

@@ -46,6 +46,9 @@ func newNeedle(l literal) needle {
 	return n
 }
 
+// isInMostLines holds for a lone space or common letter.
+func isInMostLines(n needle) bool { return len(n.text) == 1 && rarity(n.text[0]) < rarity('c') }
+
 // index returns where the needle first starts in text from a position on, or len(text).
 func (n *needle) index(text []byte, from int) int {
 	for at := from; at+len(n.text) <= len(text); at++ {

@@ -1,52 +1,92 @@
 // Package search finds the lines that match a regular expression. It looks for
-// literals that every match must hold, and runs the expression only on the
-// lines that have one.
+// literals that every match must hold, rules out more lines with an automaton,
+// and runs the expression only on those that are left.
 package search
 
 import (
-	"bytes"
-	"errors"
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
+	"unicode"
 )
 
-// ErrSpansLines is for a pattern that can only match a line break.
-var ErrSpansLines = errors.New("it holds a line break, but lines are searched one at a time")
+// Options say how to read an expression.
+type Options struct {
+	IgnoreCase bool
+	// Literal takes it as plain text.
+	Literal bool
+	// Multiline lets a match span lines, and a dot match a line break.
+	Multiline bool
+	// Word leaves out of Replacements the matches that have a letter, digit or _ beside them.
+	Word bool
+}
 
 // A Pattern can be shared by goroutines.
 type Pattern struct {
-	regexp *regexp.Regexp
+	options Options
+	regexp  *regexp.Regexp
+	program *syntax.Prog
 	// needles is empty if any line may match.
 	needles []needle
+	// spansLines means that the expression is run on whole files.
+	spansLines bool
 }
 
-// Compile takes the syntax of package regexp.
-func Compile(expression string, ignoreCase bool) (*Pattern, error) {
-	flags := syntax.Perl
-	prefix := ""
-	if ignoreCase {
+// Compile takes the syntax of package regexp. An expression that asks for a line break spans lines without being told to.
+func Compile(expression string, options Options) (*Pattern, error) {
+	if options.Literal {
+		expression = regexp.QuoteMeta(strings.ReplaceAll(expression, "\r\n", "\n"))
+	}
+	flags := syntax.Perl &^ syntax.OneLine
+	prefix := "(?m)"
+	if options.IgnoreCase {
 		flags |= syntax.FoldCase
-		prefix = "(?i)"
+		prefix += "(?i)"
+	}
+	if options.Multiline {
+		flags |= syntax.DotNL
+		prefix += "(?s)"
 	}
 	tree, err := syntax.Parse(expression, flags)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := regexp.Compile(prefix + expression)
+	p := &Pattern{options: options, spansLines: options.Multiline || asksForLineBreak(tree)}
+	p.program, err = syntax.Compile(tree.Simplify())
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{regexp: compiled}
 	for _, l := range requiredLiterals(tree) {
 		p.needles = append(p.needles, newNeedle(l))
 	}
-	withinLine := func(n needle) bool { return !bytes.ContainsRune(n.text, '\n') }
-	if len(p.needles) > 0 && !slices.ContainsFunc(p.needles, withinLine) {
-		return nil, ErrSpansLines
+	if slices.ContainsFunc(p.needles, isInMostLines) {
+		p.needles = nil // the automaton alone is quicker
 	}
-	return p, nil
+	if options.Word {
+		// RE2 cannot look ahead, so a last group takes the character after the word.
+		expression = "(?:" + tree.String() + `)([^\pL\pN\pM_]|$)`
+		prefix = ""
+	}
+	p.regexp, err = regexp.Compile(prefix + expression)
+	return p, err
 }
+
+// asksForLineBreak finds \n, [\r\n], [\s\S] and a dot under (?s). A wide class such as \s or [^a] only allows one.
+func asksForLineBreak(tree *syntax.Regexp) bool {
+	switch tree.Op {
+	case syntax.OpAnyChar:
+		return true
+	case syntax.OpLiteral:
+		return slices.Contains(tree.Rune, '\n')
+	case syntax.OpCharClass:
+		return slices.Equal(tree.Rune, []rune{'\n', '\n', '\r', '\r'}) || slices.Equal(tree.Rune, []rune{0, unicode.MaxRune})
+	}
+	return slices.ContainsFunc(tree.Sub, asksForLineBreak)
+}
+
+// SpansLines reports whether a match may have several lines.
+func (p *Pattern) SpansLines() bool { return p.spansLines }
 
 // Index returns where the first match in a line starts, or 0.
 func (p *Pattern) Index(line []byte) int {

@@ -21,19 +21,23 @@ var newline = []byte{'\n'}
 
 // A Scanner searches one file after another, reusing its memory.
 type Scanner struct {
-	pattern *Pattern
-	buf     []byte
-	longest int
-	next    []int // where each needle next occurs in the chunk
+	pattern   *Pattern
+	automaton *automaton
+	buf       []byte
+	longest   int
+	next      []int // where each needle next occurs in the chunk
 }
 
 // NewScanner returns a Scanner for one goroutine.
 func NewScanner(p *Pattern) *Scanner {
-	return &Scanner{pattern: p, buf: make([]byte, bufferSize), longest: longestLine, next: make([]int, len(p.needles))}
+	return &Scanner{
+		pattern: p, automaton: newAutomaton(p.program),
+		buf: make([]byte, bufferSize), longest: longestLine, next: make([]int, len(p.needles)),
+	}
 }
 
-// Scan calls found with each matching line, without its line end, until that
-// returns false. Lines count from 1. A binary file gives text.ErrBinary.
+// Scan calls found with each matching line, without its line end, until that returns false. For a
+// pattern that spans lines it may be given several. Lines count from 1. A binary file gives text.ErrBinary.
 func (s *Scanner) Scan(ctx context.Context, file io.Reader, found func(number int, line []byte) bool) error {
 	s.buf = s.buf[:min(len(s.buf), bufferSize)]
 	filled, err := io.ReadFull(file, s.buf)
@@ -43,6 +47,9 @@ func (s *Scanner) Scan(ctx context.Context, file io.Reader, found func(number in
 	}
 	if text.IsBinary(s.buf[:filled]) {
 		return text.ErrBinary
+	}
+	if s.pattern.spansLines {
+		return s.scanWhole(io.MultiReader(bytes.NewReader(s.buf[:filled]), file), found)
 	}
 	// A line that is searched in pieces may match in several.
 	reported := 0
@@ -93,6 +100,10 @@ func (s *Scanner) search(chunk []byte, number int, found func(int, []byte) bool)
 		start := from + bytes.LastIndexByte(chunk[from:at], '\n') + 1
 		rest, _, _ := bytes.Cut(chunk[at:], newline)
 		from = at + len(rest) + 1
+		// A line that was found by a literal has yet to pass the automaton.
+		if whole := chunk[start:min(from, len(chunk))]; len(s.next) > 0 && s.automaton.candidate(whole) == len(whole) {
+			continue
+		}
 		if line := bytes.TrimSuffix(chunk[start:from-1], []byte{'\r'}); s.pattern.regexp.Match(line) {
 			number += bytes.Count(chunk[counted:start], newline)
 			counted = start
@@ -107,7 +118,7 @@ func (s *Scanner) search(chunk []byte, number int, found func(int, []byte) bool)
 // candidate returns a position in the next line that may match, or len(chunk).
 func (s *Scanner) candidate(chunk []byte, from int) int {
 	if len(s.next) == 0 {
-		return from
+		return from + s.automaton.candidate(chunk[from:])
 	}
 	for i, at := range s.next {
 		if at < from {

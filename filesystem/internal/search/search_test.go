@@ -1,7 +1,6 @@
 package search
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -38,11 +37,14 @@ func disagreement(t *testing.T, expression string, ignoreCase bool, content stri
 			want = append(want, fmt.Sprintf("%d:%s", i+1, line))
 		}
 	}
-	if pattern, err := Compile(expression, ignoreCase); err == nil {
-		s := NewScanner(pattern)
-		s.buf = s.buf[:64:64] // so that lines cross its end
-		got = scan(t, s, content)
+	pattern, err := Compile(expression, Options{IgnoreCase: ignoreCase})
+	servetest.Must(t, err)
+	if pattern.spansLines {
+		return ""
 	}
+	s := NewScanner(pattern)
+	s.buf = s.buf[:64:64] // so that lines cross its end
+	got = scan(t, s, content)
 	if !slices.Equal(got, want) {
 		return fmt.Sprintf("%q in %q:\ngot  %q\nwant %q", prefix+expression, content, got, want)
 	}
@@ -52,7 +54,7 @@ func disagreement(t *testing.T, expression string, ignoreCase bool, content stri
 func expressions(depth int) *rapid.Generator[string] {
 	atom := rapid.SampledFrom([]string{
 		"a", "b", "ab", "Ab", "k", "S", "ask", "é", "É", "ſ", "\u212a", "\ufffd", "@",
-		".", `\b`, "^", "$", "[ab]", "[^a]", "[kS]", `\w`, `\r`, "",
+		".", `\b`, "^", "$", "[ab]", "[^a]", "[kS]", `\w`, `\r`, "", `\B`, `\s`, "[A-Z]{2}", `\pL`, `\W`, `\A`, `\z`,
 	})
 	if depth == 0 {
 		return atom
@@ -111,7 +113,7 @@ func TestChoosesTheLiteralsThatNarrowMost(t *testing.T) {
 		`func \w+Handler\(`: {"Handler("}, `(?i)Timeout`: {"timeout"}, `TODO|FIXME`: {"TODO", "FIXME"},
 		`colou?r`: {"color", "colour"}, `\w+`: nil, `a|b*`: nil,
 	} {
-		pattern, err := Compile(expression, false)
+		pattern, err := Compile(expression, Options{})
 		servetest.Must(t, err)
 		var got []string
 		for _, n := range pattern.needles {
@@ -119,13 +121,55 @@ func TestChoosesTheLiteralsThatNarrowMost(t *testing.T) {
 		}
 		servetest.Equal(t, got, want)
 	}
-	if _, err := Compile(`a\nb`, false); !errors.Is(err, ErrSpansLines) {
-		t.Errorf("got %v", err)
+}
+
+func TestAnAutomatonThatIsFullStillFindsEveryLine(t *testing.T) {
+	var content strings.Builder
+	for i := range 3 * maxStates {
+		fmt.Fprintf(&content, "%015b\n", i)
+	}
+	servetest.Equal(t, disagreement(t, `[1-9a-z]\w{12}$`, false, content.String()), "")
+}
+
+func TestPatternsThatSpanLines(t *testing.T) {
+	const content = "one\r\ntwo two\r\nthree\r\nfour"
+	for expression, want := range map[string][]string{
+		`(?s)ne.*thr`: {"1:one\ntwo two\nthree"}, `[\s\S]{3}four`: {"3:three\nfour"}, `e\n`: {"1:one", "3:three"},
+		`e\nt|o\nt`: {"1:one\ntwo two\nthree"}, `^three$[\r\n]+^f`: {"3:three\nfour"}, `one\s+two`: nil,
+	} {
+		pattern, err := Compile(expression, Options{})
+		servetest.Must(t, err)
+		servetest.Equal(t, scan(t, NewScanner(pattern), content), want)
+	}
+}
+
+func TestReplacer(t *testing.T) {
+	for _, c := range []struct {
+		expression, template string
+		options              Options
+		before, after        string
+	}{
+		{"ld", "X", Options{Word: true}, "ld should ld,ld éld ldé ld_", "X should X,X éld ldé ld_"},
+		{"a|ab", "<$0>", Options{Word: true}, "ab a abc", "<ab> <a> abc"},
+		{"$a", "$1", Options{Word: true, Literal: true}, "$a $ab", "$1 $ab"},
+		{`(\w)=(?P<v>\d)`, `$2x ${v} $v \1 $$1 $this \\1`, Options{}, "a=1", `1x 1 1 a $1 $this \\1`},
+		{`\s+$`, "", Options{}, "a \r\n\r\nb\t\r\n", "a\r\n\r\nb\r\n"},
+		{`^`, "> ", Options{}, "a\nb\n", "> a\n> b\n"},
+		{"a\nb", "a\nx\nb", Options{Literal: true}, "a\r\nb\r\n", "a\r\nx\r\nb\r\n"},
+	} {
+		pattern, err := Compile(c.expression, c.options)
+		servetest.Must(t, err)
+		replacer, err := NewReplacer(pattern, c.template)
+		servetest.Must(t, err)
+		document := text.New(c.before)
+		_, err = replacer.Apply(t.Context(), document)
+		servetest.Must(t, err)
+		servetest.Equal(t, document.Content(), c.after)
 	}
 }
 
 func TestALineLongerThanTheBufferIsFoundOnceWhereverTheMatchIs(t *testing.T) {
-	pattern, err := Compile("needle", false)
+	pattern, err := Compile("needle", Options{})
 	servetest.Must(t, err)
 	for at := range 600 {
 		s := NewScanner(pattern)

@@ -1,9 +1,10 @@
 package text
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,20 +26,31 @@ type Document struct {
 }
 
 // Parse fails for content that could not be saved again as it is.
-func Parse(content []byte) (*Document, error) {
-	d := &Document{Encoding: Detect(content)}
-	var stored strings.Builder
-	if _, err := io.Copy(&stored, d.Encoding.Reader(bytes.NewReader(content))); err != nil {
-		return nil, err
+func Parse(content string) (*Document, error) {
+	d := &Document{Encoding: Detect([]byte(content[:min(len(content), len(MarkedUTF8))]))}
+	stored := content[len(d.Encoding):]
+	if d.Encoding.isUTF16() {
+		decoded, err := io.ReadAll(d.Encoding.Reader(strings.NewReader(content)))
+		if err != nil {
+			return nil, err
+		}
+		stored = string(decoded)
 	}
-	d.set(stored.String())
+	d.set(stored)
 	if IsBinary([]byte(d.stored[:min(len(d.stored), SampleSize)])) {
 		return nil, ErrBinary
 	}
-	if d.Encoding.Encode(d.stored) != string(content[len(d.Encoding):]) {
+	if d.Encoding.Encode(d.stored) != content[len(d.Encoding):] {
 		return nil, errors.New("it is marked as UTF-16 but is not valid UTF-16, so saving it would change other text")
 	}
 	return d, nil
+}
+
+// New returns a document of text that is in no file.
+func New(text string) *Document {
+	d := &Document{}
+	d.set(text)
+	return d
 }
 
 func (d *Document) set(stored string) {
@@ -57,6 +69,17 @@ func Printable(s string) string {
 // Shown returns the text as a reader sees it.
 func (d *Document) Shown() string { return d.shown }
 
+// Stored returns the text with the line ends that it has in the file.
+func (d *Document) Stored() string { return d.stored }
+
+// ForDiff returns the file's bytes if a diff can carry them, and otherwise the text as it is shown.
+func (d *Document) ForDiff() (text string, exact bool) {
+	if d.Encoding.isUTF16() || !d.IsUTF8() {
+		return d.shown, false
+	}
+	return d.Content(), true
+}
+
 // Content returns the file's bytes.
 func (d *Document) Content() string { return string(d.Encoding) + d.Encoding.Encode(d.stored) }
 
@@ -73,34 +96,62 @@ func (d *Document) Rewrite(content string) error {
 		d.set(content)
 		return nil
 	}
-	return d.replace([]int{0}, d.shown, content)
+	return d.Replace(slices.Values([]Replacement{{0, len(d.shown), content}}))
 }
 
-// replace puts after in place of before, which is shown at each of the positions.
-func (d *Document) replace(positions []int, before, after string) error {
-	changes := []udiff.Edit{{End: len(before), New: after}}
-	if d.stored != d.shown {
-		// What the two have in common may be stored in a way that neither shows.
-		changes = differences(before, strings.ReplaceAll(after, "\r\n", "\n"))
-	}
+// A Replacement puts New in place of the bytes from Start up to End.
+type Replacement struct {
+	Start, End int
+	New        string
+}
+
+// Replace makes replacements in the shown text. They come in order, and do not overlap.
+func (d *Document) Replace(replacements iter.Seq[Replacement]) error {
 	valid := d.IsUTF8()
 	var out strings.Builder
 	at := cursor{stored: d.stored, plain: d.stored == d.shown}
-	for _, position := range positions {
+	var before, after string // of the last replacement, since many are often alike
+	var changes []udiff.Edit
+	for r := range replacements {
+		if old := d.shown[r.Start:r.End]; old != before || r.New != after {
+			before, after = old, r.New
+			changes = []udiff.Edit{{End: len(before), New: after}}
+			if !at.plain {
+				// What the two have in common may be stored in a way that neither shows.
+				changes = differences(before, strings.ReplaceAll(after, "\r\n", "\n"))
+			}
+		}
 		for _, change := range changes {
 			if !valid && strings.Contains(change.New, unknown) {
 				return ErrUnknownByte
 			}
-			out.WriteString(at.advance(position + change.Start))
+			out.WriteString(at.advance(r.Start + change.Start))
 			if !at.plain && strings.Contains(change.New, "\n") && at.lineEndsInCRLF() {
 				change.New = strings.ReplaceAll(change.New, "\n", "\r\n")
 			}
 			out.WriteString(change.New)
-			at.advance(position + change.End)
+			at.advance(r.Start + change.End)
+		}
+		if out.Len() > MaxSize {
+			return errTooLarge
 		}
 	}
-	d.set(out.String() + d.stored[at.inStored:])
+	out.WriteString(d.stored[at.inStored:])
+	d.set(out.String())
 	return nil
+}
+
+// ReplaceStored is Replace for positions in the stored text, with line ends taken as they are given.
+func (d *Document) ReplaceStored(replacements []Replacement) {
+	var out strings.Builder
+	copied := 0
+	for _, r := range replacements {
+		out.WriteString(d.stored[copied:r.Start])
+		out.WriteString(r.New)
+		copied = r.End
+	}
+	out.WriteString(d.stored[copied:])
+	d.set(out.String())
 }
 
 // differences returns changes that leave in place each line's own end, and each unknown that stays.

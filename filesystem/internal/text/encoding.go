@@ -41,6 +41,8 @@ func Detect(start []byte) Encoding {
 	return UTF8
 }
 
+func (e Encoding) isUTF16() bool { return e == UTF16LE || e == UTF16BE }
+
 func (e Encoding) codec() encoding.Encoding {
 	switch e {
 	case UTF16LE:
@@ -62,7 +64,7 @@ func (e Encoding) Reader(file io.Reader) io.Reader {
 
 // Encode returns s in the encoding, without a mark.
 func (e Encoding) Encode(s string) string {
-	if len(e) != len(UTF16LE) {
+	if !e.isUTF16() {
 		return s
 	}
 	encoded, _ := e.codec().NewEncoder().String(s) // every character has a form in UTF-16

@@ -33,20 +33,26 @@ func (d *Document) explainMiss(old, replacement string) error {
 	if len(replacement) >= 8 && !strings.Contains(old, replacement) && strings.Contains(d.shown, replacement) {
 		message += fmt.Sprintf(`, but "new" is at line %d already`, lineAt(d.shown, strings.Index(d.shown, replacement)))
 	}
-	lines := strings.SplitN(d.shown, "\n", searchedLines)
+	return errors.New(message + Closest(d.shown, old, `"old"`))
+}
+
+// Closest continues a sentence which says that old is not in a text. subject is what to call old.
+func Closest(text, old, subject string) string {
+	lines := strings.SplitN(text, "\n", searchedLines)
 	wanted := strings.Split(strings.Trim(old, "\n"), "\n")
 	start, ok := closest(lines, wanted)
 	if !ok {
-		return errors.New(message + "; read the file again and copy the text exactly")
+		return "; read the file again and copy the text exactly"
 	}
 	found := lines[start:min(start+len(wanted), len(lines))]
-	at, how := firstDifference(found, wanted)
-	message += fmt.Sprintf("; the closest match, at line %d, %s:", start+at+1, how)
+	at, how := firstDifference(found, wanted, subject)
+	var message strings.Builder
+	fmt.Fprintf(&message, "; the closest match, at line %d, %s:", start+at+1, how)
 	first := max(0, at-shownLines/2)
 	for i, line := range found[first:min(first+shownLines, len(found))] {
-		message += fmt.Sprintf("\n%4d| %s", start+first+i+1, tool.Abbreviate(line, shownWidth))
+		fmt.Fprintf(&message, "\n%4d| %s", start+first+i+1, tool.Abbreviate(line, shownWidth))
 	}
-	return errors.New(message)
+	return message.String()
 }
 
 // closest returns where the run of lines that is most like wanted starts.
@@ -111,7 +117,7 @@ func eachPair(line string, visit func(uint16)) {
 }
 
 // firstDifference returns the first line of found that is not as wanted, and how.
-func firstDifference(found, wanted []string) (int, string) {
+func firstDifference(found, wanted []string, subject string) (int, string) {
 	for i, have := range found {
 		want := wanted[i]
 		// "old" may start and end in the middle of a line.
@@ -121,12 +127,12 @@ func firstDifference(found, wanted []string) (int, string) {
 			first && last && strings.Contains(have, want) {
 			continue
 		}
-		return i, difference(have, want)
+		return i, difference(have, want, subject)
 	}
 	return 0, `has other line breaks before or after it`
 }
 
-func difference(have, want string) string {
+func difference(have, want, subject string) string {
 	indent := func(s string) string { return s[:len(s)-len(strings.TrimLeft(s, " \t"))] }
 	squeezed := func(s string) string {
 		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r == ' ' || r == '\t' }), "")
@@ -135,7 +141,7 @@ func difference(have, want string) string {
 	case strings.TrimRight(have, " \t") == strings.TrimRight(want, " \t"):
 		return "differs in the spaces at its end"
 	case indent(have) != indent(want) && strings.HasPrefix(strings.TrimSpace(have), strings.TrimSpace(want)):
-		return fmt.Sprintf(`is indented with %s where "old" has %s`, describeIndent(indent(have)), describeIndent(indent(want)))
+		return fmt.Sprintf(`is indented with %s where %s has %s`, describeIndent(indent(have)), subject, describeIndent(indent(want)))
 	case strings.Contains(squeezed(have), squeezed(want)):
 		return "differs in its spaces or tabs"
 	case strings.Contains(strings.ToLower(have), strings.ToLower(want)):
@@ -149,13 +155,13 @@ func difference(have, want string) string {
 		h, width := utf8.DecodeRuneInString(have)
 		if w, _ := utf8.DecodeRuneInString(want); h != w {
 			if h > unicode.MaxASCII && !unicode.IsLetter(h) || w > unicode.MaxASCII && !unicode.IsLetter(w) {
-				return fmt.Sprintf(`has %#U where "old" has %#U`, h, w)
+				return fmt.Sprintf(`has %#U where %s has %#U`, h, subject, w)
 			}
 			break
 		}
 		have, want = have[width:], want[width:]
 	}
-	return fmt.Sprintf(`has %q where "old" has %q`, tool.Abbreviate(have, 30), tool.Abbreviate(want, 30))
+	return fmt.Sprintf(`has %q where %s has %q`, tool.Abbreviate(have, 30), subject, tool.Abbreviate(want, 30))
 }
 
 func describeIndent(indent string) string {

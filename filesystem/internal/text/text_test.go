@@ -23,7 +23,7 @@ func TestAnEditShowsWhatWasAskedAndKeepsEveryOtherByte(t *testing.T) {
 		stored := pieces("a", "é", "😀", "\n", "\r\n", " ", map[bool]string{true: "\xe9", false: "b"}[encoding == UTF8])
 		before, target, after := "-"+stored.Draw(r, "before"), "<"+stored.Draw(r, "target")+">", stored.Draw(r, "after")
 		replacement := pieces("a", "é", "\n", "$1").Draw(r, "replacement")
-		d, err := Parse([]byte(string(encoding) + encoding.Encode(before+target+after)))
+		d, err := Parse(string(encoding) + encoding.Encode(before+target+after))
 		servetest.Must(t, err)
 		old := Printable(strings.ReplaceAll(target, "\r\n", "\n"))
 		want := strings.Replace(d.Shown(), old, replacement, 1)
@@ -40,7 +40,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add([]byte("a\r\nb\xe9\nc"), "a\nb", "x\ny")
 	f.Add([]byte("\xff\xfea\x00\n\x00"), "   1| b", "c")
 	f.Fuzz(func(t *testing.T, content []byte, old, replacement string) {
-		d, err := Parse(content)
+		d, err := Parse(string(content))
 		if err != nil || !utf8.ValidString(old) || !utf8.ValidString(replacement) {
 			return
 		}
@@ -49,7 +49,7 @@ func FuzzEdit(f *testing.F) {
 		if _, err := d.Edit(old, replacement, true); err != nil && *d != before {
 			t.Errorf("a failed edit changed the document: %v", err)
 		}
-		Diff(before.Shown(), d.Shown(), 100)
+		Diff("f", before.Shown(), d.Shown(), 100)
 	})
 }
 
@@ -86,7 +86,7 @@ func TestAMissSaysWhyTheClosestLinesDiffer(t *testing.T) {
 		"total := price * amount":   `at line 5, has "count" where "old" has "amount"`,
 		"something else entirely":   "read the file again",
 	} {
-		d, err := Parse([]byte(content))
+		d, err := Parse(content)
 		servetest.Must(t, err)
 		_, err = d.Edit(old, "x", false)
 		if err == nil {
@@ -98,12 +98,14 @@ func TestAMissSaysWhyTheClosestLinesDiffer(t *testing.T) {
 
 func TestDiff(t *testing.T) {
 	pad := strings.Repeat("pad\n", 400_000)
-	diff, cut := Diff(pad+"a\n"+pad, pad+"b\n"+pad, 1000)
-	servetest.Equal(t, diff, "@@ -399999 +399999 @@\n pad\n pad\n-a\n+b\n pad\n pad\n")
+	diff, cut := Diff("f", "a\n"+pad+"a", "b\nb\n"+pad+"b\n", 1000)
+	servetest.Equal(t, diff, "--- a/f\n+++ b/f\n@@ -1,3 +1,4 @@\n-a\n+b\n+b\n pad\n pad\n"+
+		"@@ -400000,3 +400001,3 @@\n pad\n pad\n-a\n\\ No newline at end of file\n+b\n")
 	servetest.Equal(t, cut, false)
-	_, cut = Diff("a\n"+pad+"a\n", "b\n"+pad+"b\n", 1000)
+	diff, cut = Diff("f", pad, "", 1000)
+	servetest.Contains(t, diff, "-pad\n-…\n")
 	servetest.Equal(t, cut, true)
 	long := strings.Repeat("x", 5000)
-	diff, _ = Diff(long+"before"+long, long+"after"+long, 1000)
+	diff, _ = Diff("f", long+"before"+long, long+"after"+long, 1000)
 	servetest.Contains(t, diff, "xbeforex", "xafterx")
 }

@@ -25,6 +25,9 @@ func (r *repairer) convert(value *jsontree.Node, s *tool.Schema, name string) (*
 		if s.Commas {
 			return r.toCommas(value, name)
 		}
+		if s.KeepsJSON && (value.Kind == jsontree.Array || value.Kind == jsontree.Object) {
+			return value, nil
+		}
 		return toString(value, s, name)
 	case "integer", "number":
 		return toNumber(value, s, name)

@@ -46,6 +46,8 @@ func argument(f reflect.StructField) *Schema {
 	s.Literal = s.Literal || slices.Contains(is, "literal")
 	s.Commas = slices.Contains(is, "commas")
 	s.Secret = slices.Contains(is, "secret")
+	s.Unlisted = slices.Contains(is, "unlisted")
+	s.KeepsJSON = slices.Contains(is, "json")
 	cmp.Or(s.Items, s).Enum = tagList(f, "enum")
 	return s
 }

@@ -22,6 +22,7 @@ type Schema struct {
 	Min, Max   *float64
 	Literal    bool      // an empty or zero value is meant, not filler
 	Commas     bool      // a comma-separated string, for which a list is accepted too
+	KeepsJSON  bool      // a string, for which a list or an object is passed on as it is
 	FreeForm   bool      // an object with any keys, advertised as a JSON string
 	Items      *Schema   // of an array, or the values of a free-form object
 	Properties []*Schema // of an object, in order
@@ -42,6 +43,7 @@ type Schema struct {
 	Aliases  []string
 	Required bool
 	Secret   bool
+	Unlisted bool // accepted but not advertised
 }
 
 // Property returns the named property, or nil. A server changes it to
@@ -121,7 +123,7 @@ func (s *Schema) advertised() *jsontree.Node {
 	case "object":
 		properties := jsontree.NewObject()
 		var required []string
-		for _, p := range s.Properties {
+		for _, p := range s.listed() {
 			properties.Set(p.Name, p.advertised())
 			if p.Required {
 				required = append(required, p.Name)
@@ -135,11 +137,15 @@ func (s *Schema) advertised() *jsontree.Node {
 	return n
 }
 
-// Names lists the names of the properties.
+func (s *Schema) listed() []*Schema {
+	return slices.DeleteFunc(slices.Clone(s.Properties), func(p *Schema) bool { return p.Unlisted })
+}
+
+// Names lists the names of the properties that are advertised.
 func (s *Schema) Names() []string {
-	names := make([]string, len(s.Properties))
-	for i, p := range s.Properties {
-		names[i] = p.Name
+	var names []string
+	for _, p := range s.listed() {
+		names = append(names, p.Name)
 	}
 	return names
 }
@@ -182,6 +188,9 @@ func (s *Schema) Signature() string {
 	}
 	if s.Required {
 		signature += ", required"
+	}
+	if s.Unlisted {
+		signature += ", unlisted"
 	}
 	return signature
 }

@@ -12,6 +12,8 @@
 //	is:"literal"           0, false, "" and [] are values, not filler; a pointer implies it
 //	is:"commas"            a comma-separated string, for SplitCommas; a list is accepted too
 //	is:"secret"            kept out of the audit log
+//	is:"unlisted"          accepted but not advertised, for an argument that models know from other tools
+//	is:"json"              a string, for which a list or an object reaches the field's UnmarshalJSON as it is
 //
 // A map is a free-form object. It is advertised as a JSON string and accepted
 // in either form.

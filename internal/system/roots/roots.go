@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	maxLinks = 40   // in one path, as on Linux
-	maxPath  = 4096 // bytes
+	maxLinks = 40 // in one path, as on Linux
+	// MaxPath is the most bytes in a path.
+	MaxPath = 4096
 )
 
 // Roots are the folders that may be reached. With none, every path may be.
@@ -26,7 +27,8 @@ type Roots struct {
 	setting string
 	environ settings.Environ
 	base    string // where relative paths start
-	roots   []*os.Root
+	roots   []*root
+	private []string // real paths that may not be reached, in lower case
 }
 
 // Open opens the folders, which came from the named setting. Relative paths
@@ -36,17 +38,17 @@ func Open(setting string, folders []settings.Path, environ settings.Environ) (*R
 	r.base, _ = os.Getwd() // without one, relative paths fail when they are used
 	for _, folder := range folders {
 		path, err := r.realPath(string(folder), true)
-		var root *os.Root
+		allowed := &root{path: path}
 		if err == nil {
-			root, err = os.OpenRoot(path)
+			_, err = allowed.current()
 		}
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("%s must list folders that exist: %w", setting, err), r.Close())
 		}
-		r.roots = append(r.roots, root)
+		r.roots = append(r.roots, allowed)
 	}
 	if _, err := r.Resolve("."); err != nil && r.Confined() {
-		r.base = r.roots[0].Name()
+		r.base = r.roots[0].path
 	}
 	return r, nil
 }
@@ -55,7 +57,7 @@ func Open(setting string, folders []settings.Path, environ settings.Environ) (*R
 func (r *Roots) Close() error {
 	var err error
 	for _, root := range r.roots {
-		err = errors.Join(err, root.Close())
+		err = errors.Join(err, root.close())
 	}
 	return err
 }
@@ -67,7 +69,7 @@ func (r *Roots) Confined() bool { return len(r.roots) > 0 }
 func (r *Roots) Folders() []string {
 	var folders []string
 	for _, root := range r.roots {
-		folders = append(folders, root.Name())
+		folders = append(folders, root.path)
 	}
 	return folders
 }
@@ -75,6 +77,29 @@ func (r *Roots) Folders() []string {
 // HoldsRoot reports whether p is a root or has one below it.
 func (r *Roots) HoldsRoot(p Place) bool {
 	return slices.ContainsFunc(r.Folders(), func(folder string) bool { return Within(p.Path, folder) })
+}
+
+// KeepPrivate puts a folder of the server's own out of reach, even inside the roots. It is called before any path is resolved.
+func (r *Roots) KeepPrivate(folder string) error {
+	path, err := r.realPath(folder, true)
+	r.private = append(r.private, strings.ToLower(path)) // some systems make no difference
+	return err
+}
+
+// IsPrivate reports whether a real path is a private folder, or lies in one.
+func (r *Roots) IsPrivate(path string) bool {
+	return slices.ContainsFunc(r.private, func(folder string) bool { return Within(folder, strings.ToLower(path)) })
+}
+
+// HoldsPrivate reports whether a private folder lies below p.
+func (r *Roots) HoldsPrivate(p Place) bool {
+	return slices.ContainsFunc(r.private, func(folder string) bool { return Within(strings.ToLower(p.Path), folder) })
+}
+
+// Base returns the real path of the folder where relative paths start.
+func (r *Roots) Base() string {
+	path, _ := r.realPath(".", true) // its links were followed when the process started there
+	return path
 }
 
 // Resolve returns the place that path leads to, which need not exist.
@@ -88,21 +113,28 @@ func (r *Roots) place(path string, followLast bool) (Place, error) {
 	if err != nil {
 		return Place{}, err
 	}
+	if r.IsPrivate(actual) {
+		return Place{}, fmt.Errorf("%s is private to this server", path)
+	}
 	if !r.Confined() {
 		return Place{FS: host{}, Name: actual, Path: actual}, nil
 	}
 	// Of nested roots the outermost is taken, so that a move between them is a rename.
-	var outermost *os.Root
+	var outermost *root
 	for _, root := range r.roots {
-		if Within(root.Name(), actual) && (outermost == nil || Within(root.Name(), outermost.Name())) {
+		if Within(root.path, actual) && (outermost == nil || Within(root.path, outermost.path)) {
 			outermost = root
 		}
 	}
 	if outermost == nil {
 		return Place{}, fmt.Errorf("%s is outside the folders that %s allows: %s", path, r.setting, strings.Join(r.Folders(), ", "))
 	}
-	name, err := filepath.Rel(outermost.Name(), actual)
-	return Place{FS: outermost, Name: name, Path: actual}, err
+	folder, err := outermost.current()
+	if err != nil {
+		return Place{}, fmt.Errorf("%s, a folder of %s, is no longer there: %w", outermost.path, r.setting, err)
+	}
+	name, err := filepath.Rel(outermost.path, actual)
+	return Place{FS: folder, Name: name, Path: actual}, err
 }
 
 // Anywhere returns the place that a path from the settings leads to, with no confinement.
@@ -119,8 +151,8 @@ func Within(folder, path string) bool {
 }
 
 func (r *Roots) realPath(path string, followLast bool) (string, error) {
-	if len(path) > maxPath || strings.ContainsRune(path, 0) {
-		return "", fmt.Errorf("a path must have at most %d bytes and no NUL character", maxPath)
+	if len(path) > MaxPath || strings.ContainsRune(path, 0) {
+		return "", fmt.Errorf("a path must have at most %d bytes and no NUL character", MaxPath)
 	}
 	links := 0
 	actual := resolve(under(r.base, r.environ.ExpandHome(path)), followLast, &links)

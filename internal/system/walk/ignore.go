@@ -15,77 +15,95 @@ import (
 // maxIgnoreFile is how much of an ignore file is read.
 const maxIgnoreFile = 1 << 20
 
+// A scope is what decides, in one folder, which entries are ignored.
+type scope struct {
+	rules       *ruleSet
+	repository  *repository // nil outside one
+	onlyTracked bool
+}
+
 // A ruleSet holds the ignore rules of one folder, and leads to those of the folders above. It may be nil.
 type ruleSet struct {
+	position
 	outer *ruleSet
 	rules []rule
-	// A path of the walk is made relative to the folder by cutting strip bytes
-	// or, for a folder above the start, by putting lead before it.
+}
+
+// A position makes a path of the walk relative to a folder: by cutting strip
+// bytes or, for a folder above the start, by putting lead before it.
+type position struct {
 	strip int
 	lead  string
 }
 
-// within returns the rules that hold inside a folder, whose entries' paths start with prefix.
-func (s *ruleSet) within(folder roots.Place, prefix string, has func(name string) bool) *ruleSet {
+func (p position) relative(entry string) string { return p.lead + entry[p.strip:] }
+
+// within returns the scope inside a folder.
+func (w *Walker) within(in scope, folder roots.Place, at position, has func(name string) bool) scope {
 	var rules []rule
 	if has(".git") {
-		s = nil // a repository answers to no outer one
-		rules = readRules(folder.Child(".git/info/exclude"))
+		// A repository answers to no outer one.
+		in = scope{repository: openRepository(folder.Path, at)}
+		rules = in.repository.rules(w.Environ)
 	}
 	if has(".gitignore") {
 		rules = append(rules, readRules(folder.Child(".gitignore"))...)
 	}
-	if len(rules) == 0 {
-		return s
+	if len(rules) > 0 {
+		in.rules = &ruleSet{position: at, outer: in.rules, rules: rules}
 	}
-	return &ruleSet{outer: s, rules: rules, strip: len(prefix)}
+	return in
 }
 
-// rulesAbove returns the rules that start inherits, from the top of its repository or project down.
-func rulesAbove(start roots.Place, projects []string) *ruleSet {
+// scopeAbove returns what start inherits, from the top of its repository or project down.
+func (w *Walker) scopeAbove(start roots.Place) (in scope) {
 	chain := []roots.Place{start} // and the folders above it, nearest first
 	top := 0                      // the index of the outermost whose rules count
 	for folder := start; ; chain = append(chain, folder) {
-		if exists(folder.Child(".git")) {
+		// The repository may begin above the roots. Its index counts even so, but only the ignore files inside them can be read.
+		if hasGit(folder.Path) {
 			top = len(chain) - 1
 			break
 		}
-		if slices.Contains(projects, folder.Path) {
+		if slices.Contains(w.Projects, folder.Path) {
 			top = len(chain) - 1
 		}
 		parent := folder.Parent()
-		if parent.Path == folder.Path || !exists(parent) {
+		if parent.Path == folder.Path {
 			break
 		}
 		folder = parent
 	}
-	var rules *ruleSet
 	for _, folder := range slices.Backward(chain[1 : top+1]) {
-		inner := rules.within(folder, "", func(name string) bool { return exists(folder.Child(name)) })
-		if inner != rules && inner != nil {
-			down, _ := filepath.Rel(folder.Path, start.Path) // both are absolute
-			inner.lead = filepath.ToSlash(down) + "/"
-		}
-		rules = inner
+		down, _ := filepath.Rel(folder.Path, start.Path) // both are absolute
+		in = w.within(in, folder, position{lead: filepath.ToSlash(down) + "/"}, func(name string) bool {
+			return name != ".git" || hasGit(folder.Path) // a .gitignore that is not there has no rules
+		})
 	}
-	return rules
+	return in
 }
 
-func exists(place roots.Place) bool {
-	_, err := place.Stat()
+func hasGit(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, ".git"))
 	return err == nil
 }
 
-// readRules treats a file that cannot be read as empty, as git does.
-func readRules(place roots.Place) []rule {
+// readText treats a file that cannot be read as empty, as git does.
+func readText(place roots.Place) string {
 	file, _, err := place.OpenRegular(os.O_RDONLY)
 	if err != nil {
-		return nil
+		return ""
 	}
 	defer file.Close()
 	content, _ := io.ReadAll(bom.NewReader(io.LimitReader(file, maxIgnoreFile)))
+	return string(content)
+}
+
+func readRules(place roots.Place) []rule { return parseRules(readText(place)) }
+
+func parseRules(text string) []rule {
 	var rules []rule
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(text) {
 		if r, ok := parseRule(line); ok {
 			rules = append(rules, r)
 		}
@@ -96,7 +114,7 @@ func readRules(place roots.Place) []rule {
 // ignores lets the last matching rule of the nearest folder decide.
 func (s *ruleSet) ignores(entry string, isFolder bool) bool {
 	for ; s != nil; s = s.outer {
-		relative := s.lead + entry[s.strip:]
+		relative := s.relative(entry)
 		name := path.Base(entry)
 		for _, r := range slices.Backward(s.rules) {
 			if r.matches(relative, name, isFolder) {

@@ -1,5 +1,5 @@
 // Package walk lists a tree in a stable order, reading folders ahead in
-// parallel. It honours ignore files, leaves out .git and follows no link.
+// parallel. It ignores what git does, leaves out .git and follows no link.
 package walk
 
 import (
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
@@ -26,6 +27,8 @@ type Entry struct {
 	fs.DirEntry
 	Path   string // from the start of the walk, with slashes
 	folder *folder
+	// onlyTracked marks a folder that is ignored, and is listed only for the tracked files in it.
+	onlyTracked bool
 }
 
 // Place returns where the entry is.
@@ -50,6 +53,8 @@ type Walker struct {
 	// Projects are real paths of folders above the start whose ignore files
 	// count although they are in no repository.
 	Projects []string
+	// Environ leads to the user's git settings. Nil means that of the process.
+	Environ settings.Environ
 
 	// What was left out. Read these once the walk is over.
 	Ignored, Unreadable Tally
@@ -74,7 +79,7 @@ type listing struct {
 	folder  *folder
 	entries []Entry
 	ignored []string
-	rules   *ruleSet
+	scope   scope
 	err     error
 }
 
@@ -82,9 +87,12 @@ type listing struct {
 // It can be used once, and ends early when ctx does.
 // The error is for a start that cannot be listed.
 func (w *Walker) Entries(ctx context.Context, start roots.Place) (iter.Seq[Entry], error) {
-	var inherited *ruleSet
+	if w.Environ == nil {
+		w.Environ = os.Environ()
+	}
+	var inherited scope
 	if !w.IncludeIgnored {
-		inherited = rulesAbove(start, w.Projects)
+		inherited = w.scopeAbove(start)
 	}
 	file, err := start.OpenFile(os.O_RDONLY, 0)
 	if err != nil {
@@ -99,7 +107,7 @@ func (w *Walker) descend(ctx context.Context, l listing, depth int, yield func(E
 	for _, name := range l.ignored {
 		w.Ignored.Add(name)
 	}
-	below := subfolders{walker: w, rules: l.rules, rest: l.entries}
+	below := subfolders{walker: w, scope: l.scope, rest: l.entries}
 	defer below.discard()
 	for _, entry := range l.entries {
 		if ctx.Err() != nil || !yield(entry) {
@@ -126,7 +134,7 @@ func (w *Walker) descend(ctx context.Context, l listing, depth int, yield func(E
 // subfolders gives the listing of each subfolder in turn, reading ahead.
 type subfolders struct {
 	walker  *Walker
-	rules   *ruleSet
+	scope   scope
 	rest    []Entry
 	pending []chan listing
 }
@@ -135,7 +143,7 @@ func (s *subfolders) next() listing {
 	for ; len(s.rest) > 0 && len(s.pending) < readAhead; s.rest = s.rest[1:] {
 		if entry := &s.rest[0]; entry.IsDir() {
 			done := make(chan listing, 1)
-			go func() { done <- s.walker.enter(*entry, s.rules) }()
+			go func() { done <- s.walker.enter(*entry, s.scope) }()
 			s.pending = append(s.pending, done)
 		}
 	}
@@ -150,31 +158,35 @@ func (s *subfolders) discard() {
 	}
 }
 
-func (w *Walker) enter(entry Entry, rules *ruleSet) listing {
+func (w *Walker) enter(entry Entry, outer scope) listing {
 	file, err := entry.folder.openFolder(entry.Name())
 	inner := &folder{Place: entry.Place(), file: file}
 	if err != nil {
 		inner.hold()
 		return listing{folder: inner, err: err}
 	}
-	return w.list(inner, entry.Path+"/", rules)
+	outer.onlyTracked = entry.onlyTracked
+	return w.list(inner, entry.Path+"/", outer)
 }
 
-func (w *Walker) list(f *folder, prefix string, rules *ruleSet) listing {
+func (w *Walker) list(f *folder, prefix string, in scope) listing {
 	f.hold()
 	found, err := f.file.ReadDir(-1)
 	slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	if !w.IncludeIgnored {
-		rules = rules.within(f.Place, prefix, func(name string) bool {
+		in = w.within(in, f.Place, position{strip: len(prefix)}, func(name string) bool {
 			return slices.ContainsFunc(found, func(e fs.DirEntry) bool { return e.Name() == name })
 		})
 	}
-	l := listing{folder: f, entries: make([]Entry, 0, len(found)), rules: rules, err: err}
+	l := listing{folder: f, entries: make([]Entry, 0, len(found)), scope: in, err: err}
 	for _, item := range found {
 		entry := Entry{DirEntry: item, Path: prefix + item.Name(), folder: f}
 		switch {
 		case item.Name() == ".git", w.Keep != nil && !w.Keep(entry):
-		case !rules.ignores(entry.Path, item.IsDir()):
+		case !in.onlyTracked && !in.rules.ignores(entry.Path, item.IsDir()):
+			l.entries = append(l.entries, entry)
+		case in.repository.tracks(entry.Path):
+			entry.onlyTracked = true
 			l.entries = append(l.entries, entry)
 		case item.IsDir():
 			l.ignored = append(l.ignored, entry.Path+"/")

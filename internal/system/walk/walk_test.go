@@ -87,6 +87,53 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 	})
 }
 
+func TestTrackedFilesAndTheGlobalIgnoreFileCountAsInGit(t *testing.T) {
+	git := servetest.Program(t, "git")
+	for name, setup := range map[string][]string{
+		"plain": {"init", "add"}, "index 4": {"init", "add", "update-index --index-version 4"},
+		"split index": {"init", "add", "update-index --split-index"}, "sha256": {"init --object-format=sha256", "add"},
+		"another file": {"init", "add", "config --global core.excludesFile ~/other"},
+		"work tree":    {"init --separate-git-dir=../git", "add", "add -f -N new.log"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := servetest.Folder(t, servetest.Files{
+				".config/git/ignore": "scratch/\n/top\n", "other": "*.txt\n", "r/.gitignore": "*.log\nbuild/\n",
+				"r/kept.log": "", "r/new.log": "", "r/top": "", "r/src/top": "", "r/src/scratch/a.txt": "",
+				"r/src/build/junk": "", "r/src/build/deep/junk": "", "r/src/build/deep/" + strings.Repeat("k", 200): "", "r/src/build/kept": "",
+			})
+			env := servetest.Environ(t, "GIT_CONFIG_NOSYSTEM=1", "HOME="+home)
+			run := func(folder, command string) []string {
+				if command == "add" {
+					command = "add -f kept.log src/build/kept src/build/deep/k*"
+				}
+				cmd := exec.CommandContext(t.Context(), git, strings.Fields(command)...)
+				cmd.Dir = filepath.Join(home, folder)
+				cmd.Env = env
+				out, err := cmd.Output()
+				servetest.Must(t, err)
+				return slices.Sorted(slices.Values(strings.Fields(string(out))))
+			}
+			for _, command := range setup {
+				run("r", command)
+			}
+			for _, folder := range []string{"r", "r/src"} {
+				got := files(t, &Walker{Environ: env}, filepath.Join(home, folder))
+				slices.Sort(got)
+				servetest.Equal(t, got, run(folder, "ls-files -co --exclude-standard"))
+			}
+		})
+	}
+}
+
+func FuzzIndex(f *testing.F) {
+	f.Add([]byte("DIRC\x00\x00\x00\x04\x00\x00\x00\x02" + strings.Repeat(strings.Repeat("\x00", 63)+"a\x00", 2)))
+	f.Fuzz(func(t *testing.T, index []byte) {
+		if paths := parseIndex(index, 20); len(paths) > len(index)/62 {
+			t.Errorf("%d bytes gave %d paths", len(index), len(paths))
+		}
+	})
+}
+
 func FuzzRule(f *testing.F) {
 	f.Add("!/a/**/[x-z]*.go \r\n", "a/b/y.go")
 	f.Fuzz(func(t *testing.T, line, path string) {

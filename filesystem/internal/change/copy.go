@@ -1,8 +1,7 @@
-package main
+package change
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,45 +13,31 @@ import (
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
-// moveByCopy crosses between disks or roots. The source goes only once a whole, synced copy is in place.
-func moveByCopy(ctx context.Context, from, to roots.Place) error {
-	temp := to.Parent().Child(".mcps-tmp-" + rand.Text()[:8])
-	err := copyTree(ctx, from, temp)
-	if err == nil {
-		err = to.FS.Rename(temp.Name, to.Name)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("copying it to another disk: %w", err), temp.FS.RemoveAll(temp.Name))
-	}
-	safefile.SyncFolder(to.Parent())
-	if err := from.FS.RemoveAll(from.Name); err != nil {
-		return fmt.Errorf("it was copied whole, but the original could not be removed: %w", err)
-	}
-	return nil
-}
-
-func copyTree(ctx context.Context, from, to roots.Place) error {
+// copyTree returns a description of all that it copied.
+func copyTree(ctx context.Context, from, to roots.Place) (copied, error) {
 	info, err := from.Stat()
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return copied{}, err
+	}
+	original := copied{info: info}
 	switch {
-	case err != nil || ctx.Err() != nil:
-		return errors.Join(err, ctx.Err())
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := from.FS.Readlink(from.Name)
 		if err != nil {
-			return err
+			return original, err
 		}
-		return to.FS.Symlink(target, to.Name)
+		return original, to.FS.Symlink(target, to.Name)
 	case !info.IsDir() && !info.Mode().IsRegular():
-		return fmt.Errorf("%s is a %s", from.Path, roots.Kind(info.Mode()))
+		return original, fmt.Errorf("%s is a %s", from.Path, roots.Kind(info.Mode()))
 	}
 	source, err := from.OpenFile(os.O_RDONLY, 0)
 	if err != nil {
-		return err
+		return original, err
 	}
 	defer source.Close()
 	var target *os.File
 	if info.IsDir() {
-		target, err = copyFolder(ctx, source, from, to)
+		target, original.children, err = copyFolder(ctx, from, to)
 	} else {
 		target, err = copyFile(ctx, source, to)
 	}
@@ -60,27 +45,33 @@ func copyTree(ctx context.Context, from, to roots.Place) error {
 		defer target.Close()
 	}
 	if err != nil {
-		return err
+		return original, err
 	}
 	// As with mv, a disk or a user that cannot keep these does not stop the move.
 	_ = safefile.CopyAttributes(target, source)
 	_ = target.Chmod(info.Mode().Perm())
 	_ = to.FS.Chtimes(to.Name, time.Time{}, info.ModTime())
-	return nil
+	return original, nil
 }
 
-func copyFolder(ctx context.Context, source *os.File, from, to roots.Place) (*os.File, error) {
-	names, err := source.Readdirnames(-1)
+func copyFolder(ctx context.Context, from, to roots.Place) (target *os.File, children []copied, err error) {
+	names, err := namesIn(from, 0)
 	if err := errors.Join(err, to.FS.MkdirAll(to.Name, 0o700)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, name := range names {
-		if err := copyTree(ctx, from.Child(name), to.Child(name)); err != nil {
-			return nil, err
+		child, err := copyTree(ctx, from.Child(name), to.Child(name))
+		if _, statErr := from.Child(name).Stat(); err != nil && errors.Is(statErr, fs.ErrNotExist) {
+			continue // it has gone since it was listed
 		}
+		if err != nil {
+			return nil, nil, err
+		}
+		children = append(children, child)
 	}
 	safefile.SyncFolder(to)
-	return to.OpenFile(os.O_RDONLY, 0)
+	target, err = to.OpenFile(os.O_RDONLY, 0)
+	return target, children, err
 }
 
 func copyFile(ctx context.Context, source *os.File, to roots.Place) (*os.File, error) {

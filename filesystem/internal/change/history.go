@@ -1,0 +1,193 @@
+package change
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/roots"
+)
+
+const (
+	maxRecords = 500
+	maxHistory = 256 << 20
+	maxAge     = 7 * 24 * time.Hour
+	// nameForm is a record's time in nanoseconds, a hash of its caller, its size, and the version of the format.
+	nameForm = "%020d-%016x-%d.v1"
+	// unfinished starts the name of a record that is being written.
+	unfinished = "unfinished-"
+)
+
+var errNoHome = errors.New("neither HOME nor XDG_STATE_HOME is set")
+
+// A history is a folder that all of a user's servers share. Each record is one file: a gob,
+// which unlike JSON keeps any path exactly, and then the old content of its steps.
+type history struct {
+	folder string
+}
+
+// Describe checks that the history can be saved, for doctor.
+func (c *Changer) Describe(context.Context) (string, error) {
+	if c.history.folder == "" {
+		return "", fmt.Errorf("no change can be undone, because %w", errNoHome)
+	}
+	return "undo keeps old content in " + c.history.folder, datadir.CheckWritable(c.history.folder)
+}
+
+// An entry is what a record's name says, so that the bounds can be kept without opening any.
+type entry struct {
+	name   string
+	time   int64
+	caller uint64
+	size   int64
+}
+
+func callerHash(caller string) uint64 {
+	sum := sha256.Sum256([]byte(caller))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// prune removes the records that are out of bounds once so many bytes are added, and returns the rest, newest first.
+func (h history) prune(adding int64) (kept []entry) {
+	files, _ := os.ReadDir(h.folder) // there is none before the first change
+	total := adding
+	for _, file := range slices.Backward(files) {
+		e := entry{name: file.Name()}
+		if strings.HasPrefix(e.name, unfinished) {
+			if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+				h.remove(e.name) // its writer was killed
+			}
+			continue
+		}
+		if _, err := fmt.Sscanf(e.name, nameForm, &e.time, &e.caller, &e.size); err != nil {
+			continue
+		}
+		total += e.size
+		if len(kept) == maxRecords || total > maxHistory || time.Since(time.Unix(0, e.time)) > maxAge {
+			h.remove(e.name)
+			continue
+		}
+		kept = append(kept, e)
+	}
+	return kept
+}
+
+func (h history) remove(name string) {
+	if name != "" {
+		_ = os.Remove(filepath.Join(h.folder, name)) // another process may have
+	}
+}
+
+func (h history) has(name string) bool {
+	_, err := os.Stat(filepath.Join(h.folder, name))
+	return err == nil
+}
+
+// add saves a record, whole or not at all, and returns its name.
+func (h history) add(caller string, r *record) (name string, err error) {
+	if h.folder == "" {
+		return "", errNoHome
+	}
+	if err := safefile.MakeFolder(h.folder, 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(h.folder, unfinished)
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	err = r.write(file)
+	size, _ := file.Seek(0, io.SeekCurrent)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", err
+	}
+	now := time.Now().UnixNano()
+	if earlier := h.prune(size); len(earlier) > 0 {
+		now = max(now, earlier[0].time+1) // the clock may be coarse, or have been set back
+	}
+	name = fmt.Sprintf(nameForm, now, callerHash(caller), size)
+	if err := os.Rename(file.Name(), filepath.Join(h.folder, name)); err != nil {
+		return "", err
+	}
+	if folder, err := roots.Anywhere(h.folder); err == nil {
+		safefile.SyncFolder(folder)
+	}
+	return name, nil
+}
+
+func (r *record) write(file io.Writer) error {
+	out := bufio.NewWriter(file)
+	if err := gob.NewEncoder(out).Encode(r); err != nil {
+		return err
+	}
+	for _, s := range r.keptSteps() {
+		_, _ = out.WriteString(s.content) // Flush reports it
+	}
+	return out.Flush()
+}
+
+// keptSteps returns the steps whose old content is in the history.
+func (r *record) keptSteps() []*step {
+	return slices.DeleteFunc(slices.Clone(r.Steps), func(s *step) bool { return r.TooLarge || s.Appends || s.Before.Size == 0 })
+}
+
+// last returns the newest of a caller's records that is wanted, with its content, or nil.
+func (h history) last(caller string, wanted func(*record) bool) (name string, r *record, err error) {
+	for _, e := range h.prune(0) {
+		if e.caller != callerHash(caller) {
+			continue
+		}
+		r, err := h.read(e.name, wanted)
+		if errors.Is(err, os.ErrNotExist) {
+			continue // another process has just removed it
+		}
+		if errors.Is(err, errDamaged) {
+			h.remove(e.name)
+		}
+		if r != nil || err != nil {
+			return e.name, r, err
+		}
+	}
+	return "", nil, nil
+}
+
+var errDamaged = errors.New("the history's copy of a change is damaged, and has been dropped; undo again to take back the one before it")
+
+func (h history) read(name string, wanted func(*record) bool) (*record, error) {
+	file, err := os.Open(filepath.Join(h.folder, name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	in := bufio.NewReader(file) // given this, gob reads no further than it must
+	var r record
+	if gob.NewDecoder(in).Decode(&r) != nil {
+		return nil, errDamaged
+	}
+	if !wanted(&r) {
+		return nil, nil
+	}
+	for _, s := range r.keptSteps() {
+		var content strings.Builder
+		_, err := io.CopyN(&content, in, s.Before.Size)
+		s.content = content.String()
+		read := s.Before
+		read.setContent(s.content)
+		if err != nil || !read.holdsSame(s.Before) {
+			return nil, errDamaged
+		}
+	}
+	return &r, nil
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mcps/mcps/filesystem/internal/change"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+type undoArgs struct {
+	Path string `json:"path,omitempty" alias:"file_path,filePath" help:"Take back the last change to this path instead"`
+}
+
+type undoResult struct {
+	Undone string   `json:"undone"`
+	Files  []string `json:"files"`
+	Note   string   `json:"note,omitempty"`
+	tool.Status
+}
+
+func (f *files) undoTool() tool.Tool {
+	return tool.New(tool.Spec{Name: "undo", Description: "Take back the last change made by these tools, in all its files."}, f.undo)
+}
+
+func (f *files) undo(ctx context.Context, args undoArgs) (undoResult, error) {
+	var said notes
+	paths, err := f.undoPaths(f.mend(args.Path, &said))
+	if err != nil {
+		return undoResult{}, err
+	}
+	undone, err := f.changer.Undo(ctx, paths...)
+	if errors.Is(err, change.ErrNoChange) {
+		return undoResult{}, fmt.Errorf("there is nothing to undo: %w %s", err, undoScope(args.Path))
+	}
+	if err != nil {
+		return undoResult{}, err
+	}
+	if undone.Already {
+		said.add("The files were as before that change already, so nothing changed now.")
+	}
+	var names []string
+	for _, path := range undone.Paths {
+		names = append(names, f.shortName(path))
+	}
+	result := undoResult{Undone: undone.Action, Files: tool.Fit(names, tool.Aside.Of(f.room))}
+	if more := len(names) - len(result.Files); more > 0 {
+		said.add("%d more files were restored.", more)
+	}
+	result.Note = said.String()
+	return result, nil
+}
+
+// undoPaths returns the real paths that a path may mean: a link is moved or deleted itself, but its target is what is edited.
+func (f *files) undoPaths(path string) ([]string, error) {
+	if path == "" {
+		return nil, nil
+	}
+	link, err := f.roots.ResolveLink(path)
+	if err != nil {
+		return nil, err
+	}
+	if target, err := f.roots.Resolve(path); err == nil {
+		return []string{link.Path, target.Path}, nil
+	}
+	return []string{link.Path}, nil
+}
+
+func undoScope(path string) string {
+	if path == "" {
+		return `made from this working folder; give "path" for one made from another`
+	}
+	return "to " + path
+}
