@@ -26,6 +26,8 @@ type files struct {
 	environ   settings.Environ
 	changer   *change.Changer
 	documents documents
+	// plainText is set by MCP_RESULT_FORMAT=text.
+	plainText bool
 }
 
 // existing resolves a path that must lead to something.

@@ -58,6 +58,8 @@ type grepResult struct {
 	NextOffset int      `json:"next_offset,omitempty"`
 	Note       string   `json:"note,omitempty"`
 	tool.Status
+
+	found []match // what each of Matches shows
 }
 
 func (f *files) grepTool() tool.Tool {
@@ -80,7 +82,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	s := &searcher{
 		files: f, tree: &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: keep}},
 		pattern: pattern, filesOnly: args.FilesOnly, pageEnd: pageEnd, enough: pageEnd + countedBeyond,
-		indented: args.Before+args.After > 0 || pattern.SpansLines(),
+		indented: f.plainText || args.Before+args.After > 0 || pattern.SpansLines(),
 	}
 	page, seen, err := s.run(ctx, args.Offset)
 	if err != nil {
@@ -88,7 +90,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	}
 	matches := f.showMatches(ctx, page, args)
 	paging := tool.NewPage(args.Offset, len(matches), seen)
-	result := grepResult{Matches: matches, Count: paging.Count, Truncated: paging.Truncated, NextOffset: paging.NextOffset}
+	result := grepResult{Matches: matches, Count: paging.Count, Truncated: paging.Truncated, NextOffset: paging.NextOffset, found: page}
 	said = append(said, s.leftOut()...)
 	if seen < s.enough {
 		result.Total = &seen

@@ -31,7 +31,7 @@ type searcher struct {
 	pattern   *search.Pattern
 	filesOnly bool
 	skipLinks bool
-	// indented keeps the white space around a line. Several lines need it to be quoted in an edit; one alone does not.
+	// indented keeps the white space around a line. Only a line that stands alone in JSON is trimmed, as programs expect.
 	indented bool
 	// Matches after pageEnd are only counted, and the search stops at enough.
 	pageEnd, enough int

@@ -21,6 +21,8 @@ type listResult struct {
 	tool.Page
 	Note string `json:"note,omitempty"`
 	tool.Status
+
+	prefix string // of every path
 }
 
 type listEntry struct {
@@ -53,7 +55,8 @@ func (f *files) list(ctx context.Context, args listArgs) (listResult, error) {
 	}
 	shown = tool.Fit(shown, f.room)
 	said = append(said, t.leftOut()...)
-	return listResult{Entries: shown, Page: tool.NewPage(args.Offset, len(shown), total), Note: said.String()}, ctx.Err()
+	page := tool.NewPage(args.Offset, len(shown), total)
+	return listResult{Entries: shown, Page: page, Note: said.String(), prefix: t.prefix()}, ctx.Err()
 }
 
 func describe(entry walk.Entry, name string) listEntry {

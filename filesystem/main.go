@@ -47,6 +47,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}
 	f := &files{
 		roots: allowed, room: env.Limit.Room(), log: env.Log, environ: env.Environ,
+		plainText: env.Common.ResultFormat == "text",
 		changer:   change.New(allowed, history),
 		documents: documents{reader: document.NewReader(cache)},
 	}

@@ -66,6 +66,9 @@ func (t *tree) name(entry string) string {
 	return path.Join(filepath.ToSlash(t.from), entry)
 }
 
+// prefix returns what name puts before every entry.
+func (t *tree) prefix() string { return strings.TrimSuffix(t.name("entry"), "entry") }
+
 // leftOut says what the finished walk did not show.
 func (t *tree) leftOut() notes {
 	var said notes
