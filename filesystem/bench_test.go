@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,7 +20,9 @@ func peer(b *testing.B, dir string) *exec.Cmd {
 
 // BenchmarkGrep takes patterns with few matches, so that neither side can stop early.
 func BenchmarkGrep(b *testing.B) {
-	binary, rg, src := servetest.Build(b, "filesystem"), servetest.Program(b, "rg"), filepath.Join(servetest.GoEnv(b, "GOROOT"), "src")
+	binary := servetest.Build(b, "filesystem")
+	rg := servetest.Installed(b, "bench-grep", "bin/rg")
+	src := filepath.Join(servetest.GoEnv(b, "GOROOT"), "src")
 	for _, p := range [][2]string{
 		{"literal", "ErrUnexpectedEOF"}, {"caseblind", "(?i)deadlineexceeded"},
 		{"regex", `func \(\w+ \*\w+\) ServeHTTP`}, {"alternation", "ErrShortWrite|SIGWINCH|Mutex profile|teapot"},
@@ -54,6 +57,17 @@ func BenchmarkStartToToolList(b *testing.B) {
 	b.ReportMetric(theirs, "peer-MiB")
 }
 
+// BenchmarkStartBesideRelease starts it beside the binary that BENCH_FILESYSTEM_PEER names, such as an earlier release.
+// Without one the peer is a second copy, which shows the noise.
+func BenchmarkStartBesideRelease(b *testing.B) {
+	binary := servetest.Build(b, "filesystem")
+	release := cmp.Or(os.Getenv("BENCH_FILESYSTEM_PEER"), binary)
+	var ours, theirs float64
+	servetest.Beside(b, func() { ours = servetest.ListOnce(b, binary) }, func() { theirs = servetest.ListOnce(b, release) })
+	b.ReportMetric(ours, "MiB")
+	b.ReportMetric(theirs, "peer-MiB")
+}
+
 func BenchmarkReadSmallFile(b *testing.B) {
 	dir := servetest.Folder(b, servetest.Files{"a.txt": string(bytes.Repeat([]byte("a line of a small file\n"), 20))})
 	ours, theirs := servetest.Wire(b, servetest.Build(b, "filesystem")), servetest.Wire(b, peer(b, dir).Args...)
@@ -69,4 +83,18 @@ func BenchmarkMiddleOfALargeLog(b *testing.B) {
 		c.OK("read", args{"path": path, "offset": 1_000_000, "limit": 50})
 	}
 	b.ReportMetric(c.PeakMiB(), "MiB")
+}
+
+// BenchmarkFirstPDF gives each process an empty cache, so that it compiles the PDF engine.
+func BenchmarkFirstPDF(b *testing.B) {
+	binary := servetest.Build(b, "filesystem")
+	pdf := filepath.Join(servetest.Root(b), "internal", "document", "testdata", "manual.pdf")
+	for b.Loop() {
+		cmd := exec.CommandContext(b.Context(), binary)
+		cmd.Env = servetest.Environ(b, "XDG_CACHE_HOME="+b.TempDir())
+		c := servetest.Spawn(b, cmd)
+		c.OK("read", args{"path": pdf})
+		b.ReportMetric(c.PeakMiB(), "MiB")
+		c.Stop()
+	}
 }
