@@ -19,7 +19,8 @@ func (s *shell) checks() []serve.Check {
 
 func (s *shell) checkShell(ctx context.Context) (string, error) {
 	var stderr strings.Builder
-	command, err := s.confine(proc.Command{Args: s.Shell.InlineArgs("exit 0"), Dir: s.dir, Env: s.environ(s.policy), Stderr: &stderr})
+	check := proc.Command{Args: s.Shell.InlineArgs("exit 0"), Dir: s.dir, Env: s.environ(s.policy, false), Stderr: &stderr}
+	command, err := s.confine(check)
 	if err != nil {
 		return "", fmt.Errorf("%w; check SHELL_CMD", err)
 	}

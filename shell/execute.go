@@ -2,43 +2,39 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/command"
+	"github.com/mcps/mcps/internal/system/terminal"
+	"github.com/mcps/mcps/shell/internal/policy"
 )
 
 type executeArgs struct {
-	Script     string            `json:"script" alias:"command,cmd" help:"The shell script to run"`
-	Timeout    int               `json:"timeout,omitempty" min:"0" max:"604800"`
-	WorkingDir string            `json:"working_dir,omitempty" alias:"cwd,workdir,dir_path,directory,working_directory" help:"Folder to run in"`
-	Env        map[string]string `json:"env,omitempty" is:"secret" help:"Extra environment variables"`
-	Stdin      string            `json:"stdin,omitempty" help:"Text for standard input"`
-	Base64     bool              `json:"base64,omitempty" help:"Return the output as base64, for binary data"`
-	Background bool              `json:"background,omitempty" alias:"run_in_background,is_background" help:"Return a job_id at once, for long work"`
+	Script string `json:"script" alias:"command,cmd" help:"The shell script to run"`
+	command.Args
+	Env     map[string]string `json:"env,omitempty" is:"secret" help:"Extra environment variables"`
+	Session string            `json:"session,omitempty" help:"A name under which the folder and exported variables are kept for later calls"`
 }
 
 type executeResult struct {
-	Script string `json:"script"`
-	proc.Output
-	ExitCode int    `json:"exit_code"`
-	Success  bool   `json:"success"`
-	Error    string `json:"error"`
-	JobID    string `json:"job_id,omitempty"`
-	Status   string `json:"status,omitempty"`
-	Note     string `json:"note,omitempty"`
+	command.Result
+	Shell      string `json:"shell,omitempty"`
+	WorkingDir string `json:"working_dir,omitempty"`
 }
 
 func (s *shell) executeTool() tool.Tool {
-	description := "Run a shell script and return its output and exit code. Each call starts a new shell. " + s.policy.Summary()
+	description := "Run a shell script and return its output and exit code. Each call starts a new shell. " +
+		"With terminal, one that asks for input becomes a job for send_input. " + s.policy.Summary()
 	t := tool.New(tool.Spec{
 		Name: "execute_command", Description: strings.TrimSpace(description), OpenWorld: true, Aliases: []string{"shell_exec"},
 	}, s.execute)
-	help := fmt.Sprintf("Seconds before it is stopped; by default %g, or none in the background", s.policy.CapTime(s.Timeout).Seconds())
+	help := fmt.Sprintf("Seconds before it is stopped; by default %g, or none for a job", s.policy.CapTime(s.Timeout).Seconds())
 	if s.NoTimeout {
 		help = "Not used: timeouts are disabled"
 	}
@@ -54,89 +50,102 @@ type runScriptArgs struct {
 func (s *shell) runScriptTool() tool.Tool {
 	t := tool.New(tool.Spec{Name: "run_script", Description: "Run one of the policy's named scripts.", OpenWorld: true},
 		func(ctx context.Context, args runScriptArgs) (executeResult, error) {
-			return s.execute(ctx, executeArgs{Script: args.Name, Timeout: int(s.policy.MaxTime.Seconds())})
+			return s.execute(ctx, executeArgs{Script: args.Name, Args: command.Args{Timeout: int(s.policy.MaxTime.Seconds())}})
 		})
 	t.Input.Property("name").Enum = s.policy.ScriptNames()
 	return t
 }
 
 func (s *shell) execute(ctx context.Context, args executeArgs) (executeResult, error) {
-	echo, room := proc.Echo(args.Script, s.env.Limit)
-	result := executeResult{Script: echo, ExitCode: -1}
-	c, err := s.command(ctx, args)
+	if args.Session != "" {
+		return s.executeInSession(ctx, args)
+	}
+	l, err := s.prepare(ctx, args, s.dir, s.environ(s.policy, args.Terminal))
 	if err != nil {
-		return result, err
+		return executeResult{Result: s.jobs.Refused(args.Script)}, err
 	}
-	job := s.jobs.New(args.Script)
-	if args.Background {
-		if err := s.startJob(ctx, job, c); err != nil {
-			return result, err
-		}
-		result.Success = true
-		result.JobID = job.ID()
-		result.Status = command.Running
-		result.Note = "Started. read_job waits for its output and exit code."
-		return result, nil
-	}
-
-	size := s.policy.CapOutput(proc.CaptureSize(s.env.Limit))
-	stdout, stderr := proc.NewCapture(size), proc.NewCapture(size)
-	c.Stdout, c.Stderr = io.MultiWriter(stdout, job.Stdout), io.MultiWriter(stderr, job.Stderr)
-	process, cleanUp, err := s.start(ctx, c, args.Script)
-	if err != nil {
-		return result, err
-	}
-	defer cleanUp()
-	defer tool.Heartbeat(ctx, c.Timeout, "running")()
-	exit := process.Wait()
-
-	result.Output = proc.Render(stdout, stderr, room, args.Base64)
-	result.ExitCode = exit.Code
-	result.Error = exit.Problem()
-	result.Success = exit.Problem() == ""
-	switch {
-	case !result.Truncated:
-		job.Close()
-		result.Note = result.BinaryNote()
-	case s.policy.CapOutput(room) < room:
-		job.Close()
-		result.Note = "The policy's max_output_size cut the output."
-	default:
-		s.jobs.Keep(ctx, job, process)
-		result.JobID = job.ID()
-		result.Note = outputNote(result.Output)
-	}
-	return result, s.explainStop(exit.Stopped)
+	return s.run(ctx, args, l)
 }
 
-func (s *shell) startJob(ctx context.Context, job *command.Job, c proc.Command) error {
-	c.Stdout = job.Stdout
-	c.Stderr = job.Stderr
-	c.Leftovers = proc.AwaitLeftovers
-	return s.jobs.Start(ctx, job, func() (*proc.Process, func(), error) {
-		return s.start(context.WithoutCancel(ctx), c, job.Script)
+// prepare turns a call into what the policy lets run, starting from the given folder and variables.
+func (s *shell) prepare(ctx context.Context, args executeArgs, dir string, environ []string) (launch, error) {
+	l := launch{script: args.Script}
+	if err := proc.CheckScript(args.Script); err != nil {
+		return l, err
+	}
+	l.Dir = s.env.Environ.ExpandHome(args.WorkingDir)
+	if !filepath.IsAbs(l.Dir) {
+		l.Dir = filepath.Join(dir, l.Dir)
+	}
+	if err := proc.CheckDir(l.Dir); err != nil {
+		return l, fmt.Errorf(`%w; check "working_dir" and SHELL_WORKING_DIR`, err)
+	}
+	l.shell = s.chooseShell(args.Script)
+	var err error
+	l.Args, err = s.policy.Judge(policy.Call{
+		Script: args.Script, Stdin: args.Stdin, Dir: l.Dir, Moved: l.Dir != s.dir, SetsEnv: len(args.Env) > 0,
+		InBash: l.shell.switched, Terminal: args.Terminal, Session: args.Session != "",
 	})
+	s.audit(ctx, args.Script, err)
+	if err != nil {
+		return l, err
+	}
+	// A session that has changed PATH must still find its shell.
+	if program := l.shell.Program(); l.Args == nil && args.Env["PATH"] == "" && filepath.Base(program) == program {
+		l.Path = s.locate(program)
+	}
+	l.Env = environ
+	for name, value := range args.Env {
+		if name == "" || strings.Contains(name, "=") {
+			return l, fmt.Errorf(`"env": %q is not the name of a variable`, name)
+		}
+		l.Env = append(l.Env, name+"="+value)
+	}
+	if args.Stdin != "" {
+		l.Stdin = strings.NewReader(args.Stdin)
+	}
+	if args.Terminal {
+		l.Terminal = &proc.Size{Rows: terminal.Rows, Columns: terminal.Columns}
+		l.script = l.shell.OnTerminal(l.script)
+	}
+	l.MergeStderr = args.Merge
+	l.Leftovers = proc.FollowLeftovers
+	if args.Background || proc.MayDetach(args.Script) {
+		l.Leftovers = proc.FindLeftovers
+	}
+	return l, nil
 }
 
-func (s *shell) explainStop(reason error) error {
-	timeout, ok := errors.AsType[proc.TimeoutError](reason)
+func (s *shell) run(ctx context.Context, args executeArgs, l launch) (executeResult, error) {
+	request := command.Request{
+		Script: args.Script, Args: args.Args, DefaultTimeout: s.Timeout,
+		MaxTime: s.policy.MaxTime, MaxTimeSetting: "the policy's max_execution_time",
+		Start: func(ctx context.Context, stdout, stderr io.Writer) (command.Process, error) {
+			l.Stdout = stdout
+			l.Stderr = stderr
+			return s.start(ctx, l)
+		},
+	}
+	if s.NoTimeout {
+		request.Timeout = 0
+		request.DefaultTimeout = 0
+	}
+	ran, err := s.jobs.Run(ctx, request)
+	result := executeResult{Result: ran}
+	if l.Args == nil { // it went through the shell
+		result.Shell = l.shell.name
+		result.Note.Add(l.shell.note)
+	}
+	return result, err
+}
+
+// waitLimit is how long a call may wait for something besides its script. 0 is no limit.
+func (s *shell) waitLimit(args executeArgs) time.Duration {
 	switch {
-	case !ok:
-		return reason
-	case timeout.After == s.policy.MaxTime:
-		return fmt.Errorf("%w, the policy's max_execution_time, and was stopped", reason)
+	case s.NoTimeout:
+		return 0
+	case args.Timeout > 0:
+		return time.Duration(args.Timeout) * time.Second
 	}
-	return fmt.Errorf(`%w and was stopped; give a larger "timeout", or use background=true`, reason)
-}
-
-// outputNote says how to get at what a result leaves out.
-func outputNote(o proc.Output) string {
-	var notes []string
-	if o.StdoutDropped > 0 {
-		notes = append(notes, fmt.Sprintf("read_output with offset=%d returns the rest of stdout.", o.StdoutOffset))
-	}
-	if o.StderrDropped > 0 {
-		notes = append(notes, fmt.Sprintf("read_output with stream=stderr and offset=%d returns the rest of stderr.", o.StderrOffset))
-	}
-	return strings.TrimSpace(strings.Join(append(notes, o.BinaryNote()), " "))
+	return s.Timeout
 }

@@ -7,19 +7,22 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"time"
 
+	"github.com/mcps/mcps/internal/command"
+	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/command"
 	"github.com/mcps/mcps/shell/internal/policy"
 	"github.com/mcps/mcps/shell/internal/sandbox"
+	"github.com/mcps/mcps/shell/internal/session"
 )
 
 type config struct {
-	Shell      proc.Shell    `env:"SHELL_CMD" default:"sh -c" is:"strict" help:"The shell and its flags; -c is added if it is missing."`
+	Shell      proc.Shell    `env:"SHELL_CMD" default:"sh -c" is:"strict" help:"The shell and its flags; -c is added if it is missing. If unset, a script that needs bash gets it."`
 	Timeout    time.Duration `env:"SHELL_TIMEOUT" default:"30" min:"0.001" help:"How long a command may run when the call does not say."`
 	NoTimeout  bool          `env:"SHELL_TIMEOUT_DISABLED" help:"Let commands run without a timeout, whatever the call says."`
 	Dir        settings.Path `env:"SHELL_WORKING_DIR" help:"Where commands run; the current folder if unset."`
@@ -38,18 +41,22 @@ func main() {
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name: "shell", Summary: "Runs shell commands and background jobs, under an optional policy and sandbox.", Setup: setup,
+		Name: "shell", Setup: setup,
+		Summary: "Runs shell commands, background jobs and interactive programs, under an optional policy and sandbox.",
 	}
 }
 
 type shell struct {
 	config
-	env     serve.Env
-	dir     string
-	policy  *policy.Policy
-	sandbox *sandbox.Sandbox // nil for none
-	runner  proc.Runner
-	jobs    *command.Store
+	env      serve.Env
+	dir      string
+	policy   *policy.Policy
+	sandbox  *sandbox.Sandbox // nil for none
+	runner   proc.Runner
+	jobs     *command.Store
+	sessions session.Store
+	located  sync.Map       // paths of programs, by name
+	cleaning sync.WaitGroup // removes the files of long scripts
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -57,7 +64,11 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, fmt.Errorf("SHELL_POLICY_FILE: %w", err)
 	}
-	s := &shell{config: c, env: env, policy: rules, jobs: command.NewStore(int64(c.SpoolMiB)<<20, rules.MaxOutput)}
+	s := &shell{config: c, env: env, policy: rules}
+	s.jobs = command.NewStore(command.Options{
+		Limits:      output.Limits{Result: env.Limit, Kept: int64(c.SpoolMiB) << 20, Quota: rules.MaxOutput},
+		KeptSetting: "SHELL_SPOOL_MIB", QuotaSetting: "the policy's max_output_size", CheckInput: s.checkInput,
+	})
 	s.dir, err = filepath.Abs(cmp.Or(rules.Dir, string(c.Dir)))
 	if err != nil {
 		return serve.App{}, err
@@ -65,14 +76,17 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err := s.chooseSandbox(); err != nil {
 		return serve.App{}, err
 	}
-	tools := append([]tool.Tool{s.executeTool().Renamed(c.ToolName)}, s.jobTools()...)
+	tools := append([]tool.Tool{s.executeTool().Renamed(c.ToolName)}, s.jobs.Tools()...)
 	if len(rules.Scripts) > 0 {
 		tools = append(tools, s.runScriptTool())
 	}
 	return serve.App{
 		Tools: tools, Checks: s.checks(),
 		Start: func(ctx context.Context, _ *serve.Host) error { return s.runInitScript(ctx) },
-		Close: func() error { return errors.Join(s.runner.Close(), s.jobs.Close()) },
+		Close: func() error {
+			defer s.cleaning.Wait()
+			return errors.Join(s.runner.Close(), s.jobs.Close())
+		},
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/testing/proctest"
 	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/shell/internal/sandbox"
@@ -107,9 +108,9 @@ func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 	if peak := c.PeakMiB(); peak > 60 || !strings.HasPrefix(got.Stdout, "FIRST") || !strings.HasSuffix(got.Stdout, "LAST\n") {
 		t.Errorf("%.0f MiB for %.20q", peak, got.Stdout)
 	}
-	page := servetest.Get[readOutputResult](c, "read_output", args{"job_id": got.JobID})
+	page := servetest.Get[command.PageResult](c, "read_output", args{"job_id": got.JobID})
 	servetest.Equal(t, page.Offset, page.Total-4<<20)
-	servetest.Contains(t, page.Note, "SHELL_SPOOL_MIB")
+	servetest.Contains(t, string(page.Note), "SHELL_SPOOL_MIB")
 
 	c.OK("execute_command", args{"script": withChild, "background": true})
 	proctest.PID(t, dir+"/child")
@@ -120,10 +121,10 @@ func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 func TestACutResultCanBePaged(t *testing.T) {
 	c, _ := start(t, "MCP_MAX_OUTPUT=9000")
 	got := run(c, `seq 20000 | sed 's/$/é/' >&2`)
-	servetest.Contains(t, got.Note, "stream=stderr")
+	servetest.Contains(t, string(got.Note), "stream=stderr")
 	var paged, want strings.Builder
-	for page := (readOutputResult{Truncated: true}); page.Truncated; paged.WriteString(page.Output) {
-		page = servetest.Get[readOutputResult](c, "read_output", args{"job_id": got.JobID, "stream": "stderr", "offset": page.NextOffset})
+	for page := (command.PageResult{Truncated: true}); page.Truncated; paged.WriteString(page.Output) {
+		page = servetest.Get[command.PageResult](c, "read_output", args{"job_id": got.JobID, "stream": "stderr", "offset": page.NextOffset})
 	}
 	for i := range 20000 {
 		fmt.Fprintf(&want, "%dé\n", i+1)
@@ -135,7 +136,7 @@ func TestACutResultCanBePaged(t *testing.T) {
 func TestBinaryOutput(t *testing.T) {
 	c, _ := start(t)
 	const script = `printf '\033[1mA\000\377'`
-	servetest.Contains(t, run(c, script).Note, "base64=true")
+	servetest.Contains(t, string(run(c, script).Note), "base64=true")
 	got := servetest.Get[executeResult](c, "execute_command", args{"script": script, "base64": true})
 	servetest.Equal(t, got.Stdout, base64.StdEncoding.EncodeToString([]byte("\x1b[1mA\x00\xff")))
 }
@@ -145,11 +146,11 @@ func TestAJobIsReadPieceByPiece(t *testing.T) {
 	id := servetest.Get[executeResult](c, "execute_command", args{
 		"script": `printf 'one\303'; until [ -e go ]; do sleep 0.05; done; printf '\251'; sleep 0.3; echo two >&2; exit 5`, "background": true,
 	}).JobID
-	first := servetest.Get[jobResult](c, "read_job", args{"job_id": id})
+	first := servetest.Get[command.JobResult](c, "read_job", args{"job_id": id})
 	servetest.Equal(t, []string{first.Status, first.Stdout}, []string{"running", "one"})
-	servetest.Equal(t, servetest.Get[jobResult](c, "read_job", args{"job_id": id, "timeout": 0}).Stdout, "")
+	servetest.Equal(t, servetest.Get[command.JobResult](c, "read_job", args{"job_id": id, "timeout": 0}).Stdout, "")
 	run(c, "touch go")
-	last := servetest.Get[jobResult](c, "read_job", args{"job_id": id, "until_done": true})
+	last := servetest.Get[command.JobResult](c, "read_job", args{"job_id": id, "until_done": true})
 	servetest.Equal(t, []any{last.Status, *last.ExitCode, last.Stdout, last.Stderr}, []any{"failed", 5, "é", "two\n"})
 	c.Fail("read_job", args{"job_id": 9}, "list_jobs")
 }
@@ -164,6 +165,6 @@ func TestJobsAreListedStoppedAndLimited(t *testing.T) {
 	c.Fail("execute_command", args{"script": "true", "background": true}, "32 jobs", "stop_job")
 	servetest.Contains(t, c.OK("stop_job", args{"job_id": 1}), `"status":"stopped"`, `"stdout":"started\n"`)
 	servetest.Equal(t, proctest.Alive(t, dir+"/child"), false)
-	listed := servetest.Get[listJobsResult](c, "list_jobs", nil).Jobs
+	listed := servetest.Get[command.ListResult](c, "list_jobs", nil).Jobs
 	servetest.Equal(t, []string{listed[0].Status, listed[31].Status}, []string{"running", "stopped"})
 }

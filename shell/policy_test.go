@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/testing/proctest"
 	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/shell/internal/sandbox"
@@ -33,7 +34,7 @@ func TestArgumentsCannotLoosenAPolicy(t *testing.T) {
 	cut := run(c, "seq 9999")
 	servetest.Equal(t, []any{cut.Truncated, cut.JobID, len(cut.Stdout) < 140}, []any{true, "", true})
 	c.OK("execute_command", args{"script": "seq 9999; sleep 300", "background": true})
-	job := servetest.Get[jobResult](c, "read_job", args{"job_id": 1, "until_done": true})
+	job := servetest.Get[command.JobResult](c, "read_job", args{"job_id": 1, "until_done": true})
 	servetest.Equal(t, []any{len(job.Stdout), job.Truncated, job.Error}, []any{100, true, "timed out after 1s"})
 
 	run(c, "sleep 300 & echo $! > child")
@@ -82,6 +83,37 @@ func TestTheSandboxDeniesAWriteAndAConnection(t *testing.T) {
 	c.OK("execute_command", args{"script": "touch $OUT/new", "background": true})
 	servetest.Contains(t, c.OK("read_job", args{"job_id": 1, "until_done": true}), "Permission denied")
 
+	typed := onTerminal(c, "echo on > /dev/tty; echo own > /dev/stdout; read -r line; $line")
+	servetest.Equal(t, typed.Stdout, "on\nown\n")
+	servetest.Contains(t, send(c, typed.JobID, "touch "+outside+"/new\n").Stdout, "Permission denied")
+	servetest.Equal(t, inSession(c, "cd $OUT").WorkingDir, outside)
+	servetest.Contains(t, inSession(c, "touch new").Stderr, "Permission denied")
+
 	c, _ = start(t, append(env, "SHELL_SANDBOX_TCP=true")...)
 	servetest.Equal(t, run(c, connect).Success, true)
+}
+
+func TestAnAllowListCoversTerminalsSessionsAndBash(t *testing.T) {
+	dir := t.TempDir()
+	c, _ := start(t, policyWith(t, "allowed_commands: [cd, mkdir, echo, cat, timeout 60]", "working_directory: "+dir))
+	c.Fail("execute_command", args{"script": "timeout 60 touch made"}, "not allowed")
+	c.Fail("execute_command", args{"script": "cat", "terminal": true}, "refused by the policy")
+	c.OK("execute_command", args{"script": "cat", "background": true})
+	c.Fail("send_input", args{"job_id": 1, "text": "x"}, "refused by the policy")
+	c.Fail("execute_command", args{"script": "export PATH=.", "session": "work"}, "refused by the policy")
+	c.Fail("execute_command", args{"script": "cat <(touch made)"}, "not allowed")
+
+	servetest.Equal(t, inSession(c, "mkdir {a,b}; cd b; LANG=changed").WorkingDir, dir+"/b")
+	servetest.Contains(t, string(inSession(c, "cd /").Note), "the policy keeps it inside")
+	got := inSession(c, "cat <<< $PWD$LANG")
+	servetest.Contains(t, got.Stdout, dir+"/b")
+	servetest.Lacks(t, got.Stdout, "changed")
+}
+
+func TestABlockListCoversWhatIsTyped(t *testing.T) {
+	c, _ := start(t, policyWith(t, "blocked_commands: [touch]"))
+	id := onTerminal(c, "sh").JobID
+	c.Fail("send_input", args{"job_id": id, "text": "tou''ch made\n"}, "blocked_commands")
+	send(c, id, "tou")
+	c.Fail("send_input", args{"job_id": id, "keys": "c h"}, "blocked_commands")
 }

@@ -19,7 +19,7 @@ func succeeds(t *testing.T, c *servetest.Client) (note string) {
 	t.Helper()
 	got := run(c, "echo in")
 	servetest.Equal(t, got.Stdout, "in\n")
-	return got.Note
+	return string(got.Note)
 }
 
 func fails(c *servetest.Client, wants ...string) {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net"
 	"strconv"
 	"strings"
@@ -17,11 +18,11 @@ const (
 
 // A destination is embedded in the arguments of each tool that connects.
 type destination struct {
-	Host     string `json:"host,omitempty" alias:"hostname" help:"Host name, address or alias"`
-	Port     int    `json:"port,omitempty" min:"0" max:"65535" help:"Port, if not the configured one"`
-	User     string `json:"user,omitempty" alias:"username" help:"User, if not the configured one"`
-	Password string `json:"password,omitempty" is:"secret" help:"Password, if not the configured one"`
-	KeyPath  string `json:"key_path,omitempty" help:"Local private key file, if not the configured one"`
+	Host     string `json:"host,omitempty" alias:"hostname" help:"Name or alias"`
+	Port     int    `json:"port,omitempty" min:"0" help:"If not preset"`
+	User     string `json:"user,omitempty" alias:"username" help:"If not preset"`
+	Password string `json:"password,omitempty" is:"secret" help:"If not preset"`
+	KeyPath  string `json:"key_path,omitempty" help:"Local key file"`
 }
 
 // parseDestination reads [ssh://][user@]host[:port].
@@ -59,6 +60,9 @@ func (d destination) split() (destination, error) {
 	d.Host = inHost.Host
 	d.User = cmp.Or(inHost.User, d.User)
 	d.Port = cmp.Or(inHost.Port, d.Port)
+	if d.Port > math.MaxUint16 {
+		return d, fmt.Errorf(`"port" must be at most %d`, math.MaxUint16)
+	}
 	if !isSafeName(d.Host, hostPunctuation) {
 		return d, fmt.Errorf("%.80q is not the name or address of a host", d.Host)
 	}

@@ -5,77 +5,98 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
+	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/ssh/internal/remote"
 )
 
 type executeArgs struct {
-	Script string `json:"script" alias:"command,cmd" help:"The shell script to run"`
+	Script string `json:"script" alias:"command,cmd" help:"Shell code"`
 	destination
-	Timeout int  `json:"timeout,omitempty" min:"0" max:"604800"`
-	Base64  bool `json:"base64,omitempty" help:"Return the output as base64, for binary data"`
+	command.Args
 }
 
 type executeResult struct {
-	Host   string `json:"host"`
-	Script string `json:"script"`
-	proc.Output
-	ExitCode int    `json:"exit_code"`
-	Success  bool   `json:"success"`
-	Error    string `json:"error"`
-	Note     string `json:"note,omitempty"`
+	Host string `json:"host"`
+	command.Result
 }
 
 func (c *client) executeTool() tool.Tool {
 	t := tool.New(tool.Spec{
 		Name: "execute_script", Aliases: []string{"remote_ssh"}, OpenWorld: true,
-		Description: "Run a shell script on a remote host over SSH and return its output and exit code. Each call starts a new shell.",
+		Description: "Run a script on a host over SSH, in a new shell.",
 	}, c.execute)
-	t.Input.Property("timeout").Help = fmt.Sprintf("Seconds before it is stopped (default %g)", c.Timeout.Seconds())
+	t.Input.Property("timeout").Help = fmt.Sprintf("Seconds (default %g)", c.Timeout.Seconds())
 	t.Input.Ignored = proc.Remarks()
 	return c.withDefaultHost(t)
 }
 
 func (c *client) withDefaultHost(t tool.Tool) tool.Tool {
 	if c.Host != "" {
-		t.Input.Property("host").Help += " (default " + c.Host + ")"
+		t.Input.Property("host").Help = "Default " + c.Host
 	}
 	return t
 }
 
 func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, error) {
-	echo, room := proc.Echo(args.Script, c.env.Limit)
-	result := executeResult{Host: cmp.Or(args.Host, c.Host), Script: echo, ExitCode: -1}
-	if err := proc.CheckScript(args.Script); err != nil {
-		return result, err
-	}
-	ctx, finish := withTimeout(ctx, cmp.Or(time.Duration(args.Timeout)*time.Second, c.Timeout))
-	defer finish()
-	target, err := c.resolve(ctx, args.destination)
+	host := cmp.Or(args.Host, c.Host)
+	script, err := c.script(args)
 	if err != nil {
-		return result, err
+		return executeResult{host, c.jobs.Refused(args.Script)}, err
 	}
-	size := proc.CaptureSize(c.env.Limit)
-	stdout, stderr := proc.NewCapture(size), proc.NewCapture(size)
-	script := remote.Script{Text: args.Script, Stdout: stdout, Stderr: stderr}
-	if !strings.EqualFold(c.Shell.File, "none") {
-		script.Shell = &c.Shell
+	var notes []string
+	request := command.Request{
+		Script: args.Script, Args: args.Args, Where: host, DefaultTimeout: c.Timeout,
+		Start: func(ctx context.Context, stdout, stderr io.Writer) (command.Process, error) {
+			script.Stdout = stdout
+			script.Stderr = stderr
+			target, err := c.resolve(ctx, args.destination)
+			if err != nil {
+				return nil, err
+			}
+			// A job must not be reported as started in a folder that is not there.
+			if args.Background && !args.Terminal && script.Dir != "" {
+				probe := remote.Script{Text: "exit 0", Shell: script.Shell, Dir: script.Dir, Stdout: io.Discard, Stderr: io.Discard}
+				_, notes, err = c.pool.Run(ctx, target, probe)
+				if err != nil {
+					return nil, err
+				}
+			}
+			execution, err := c.pool.Start(ctx, target, script)
+			if err != nil {
+				return nil, err
+			}
+			notes = append(notes, execution.Notes...)
+			return execution, nil
+		},
 	}
-	exit, notes, err := c.pool.Run(ctx, target, script)
+	if args.Terminal && script.Shell == nil {
+		request.FirstInput = strings.TrimRight(args.Script, "\r\n") + "\n"
+	}
+	result, err := c.jobs.Run(ctx, request)
+	result.Note.Add(notes...)
+	return executeResult{host, result}, err
+}
 
-	result.Output = proc.Render(stdout, stderr, room, args.Base64)
-	result.ExitCode = exit.Code
-	result.Error = exit.Problem()
-	result.Success = exit.Problem() == ""
-	if result.Truncated {
-		notes = append(notes, "To see all of the output, redirect it to a file on the host and read that in parts.")
+func (c *client) script(args executeArgs) (remote.Script, error) {
+	script := remote.Script{
+		Text: args.Script, Dir: args.WorkingDir, Stdin: args.Stdin, MergeStderr: args.Merge, Terminal: args.Terminal,
+		FindLeftovers: args.Background || proc.MayDetach(args.Script),
 	}
-	result.Note = strings.TrimSpace(strings.Join(append(notes, result.BinaryNote()), " "))
-	return result, adviseOnTimeout(err)
+	switch {
+	case strings.ContainsRune(args.WorkingDir, 0):
+		return script, errors.New(`"working_dir" holds a NUL character, which no path can`)
+	case !strings.EqualFold(c.Shell.File, "none"):
+		script.Shell = &c.Shell
+	case args.WorkingDir != "":
+		return script, errors.New(`"working_dir" needs a shell on the host, and SSH_SHELL_CMD is none; change the folder in the script`)
+	}
+	return script, nil
 }
 
 // withTimeout gives a call its timeout, and reports its progress until finish is called.
@@ -86,11 +107,4 @@ func withTimeout(ctx context.Context, timeout time.Duration) (_ context.Context,
 		cancel()
 		stop()
 	}
-}
-
-func adviseOnTimeout(err error) error {
-	if _, ok := errors.AsType[proc.TimeoutError](err); ok {
-		return fmt.Errorf(`%w; a larger "timeout" allows more`, err)
-	}
-	return err
 }

@@ -25,7 +25,7 @@ type listHostsResult struct {
 
 func (c *client) listHostsTool() tool.Tool {
 	return tool.New(tool.Spec{
-		Name: "list_hosts", Description: "List the configured SSH hosts. It connects to none.", Effect: tool.Reads,
+		Name: "list_hosts", Description: "List the known hosts.", Effect: tool.Reads,
 	}, c.listHosts)
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/mcps/mcps/internal/command"
+	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -30,6 +32,7 @@ type config struct {
 	ConfigFile settings.Path          `env:"SSH_CONFIG_FILE" help:"A file to use in place of ~/.ssh/config and /etc/ssh/ssh_config."`
 	Roots      []settings.Path        `env:"SSH_ROOTS" is:"strict" help:"The local folders that upload and download may use. Without it they are not offered."`
 	MaxFileMiB int                    `env:"SSH_MAX_FILE_MIB" default:"10240" min:"1" help:"The largest file to upload or download."`
+	SpoolMiB   int                    `env:"SSH_SPOOL_MIB" default:"64" min:"1" max:"65536" help:"How much of each output stream is kept on local disk for paging."`
 	ToolName   string                 `env:"TOOL_NAME" help:"Another name for execute_script."`
 }
 
@@ -37,7 +40,8 @@ func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name: "ssh", Summary: "Runs scripts on other machines over SSH, and copies files to and from them.", Setup: setup,
+		Name: "ssh", Setup: setup,
+		Summary: "Runs scripts, jobs and interactive programs on other machines over SSH, and copies files and folders.",
 	}
 }
 
@@ -47,6 +51,7 @@ type client struct {
 	local  *roots.Roots
 	runner proc.Runner
 	pool   remote.Pool
+	jobs   *command.Store
 }
 
 func setup(cfg config, env serve.Env) (serve.App, error) {
@@ -58,12 +63,15 @@ func setup(cfg config, env serve.Env) (serve.App, error) {
 	c.pool.Dialer = remote.Dialer{
 		Environ: env.Environ.ForChild("SSH_PASSWORD", "SSH_KEY_PASSPHRASE"), Passphrase: string(cfg.Passphrase), Runner: &c.runner,
 	}
-	tools := []tool.Tool{c.executeTool().Renamed(cfg.ToolName), c.listHostsTool()}
+	c.jobs = command.NewStore(command.Options{
+		Limits: output.Limits{Result: env.Limit, Kept: int64(cfg.SpoolMiB) << 20}, KeptSetting: "SSH_SPOOL_MIB",
+	})
+	tools := append([]tool.Tool{c.executeTool().Renamed(cfg.ToolName), c.listHostsTool()}, c.jobs.Tools()...)
 	if local.Confined() {
 		tools = append(tools, c.transferTools()...)
 	}
 	return serve.App{
 		Tools: tools, Checks: c.checks(),
-		Close: func() error { return errors.Join(c.pool.Close(), c.runner.Close(), local.Close()) },
+		Close: func() error { return errors.Join(c.jobs.Close(), c.pool.Close(), c.runner.Close(), local.Close()) },
 	}, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,14 +34,14 @@ func TestTransfers(t *testing.T) {
 	servetest.Equal(t, d.read("local/new/old") == text, true)
 	c.Fail("download", args{"local_path": "big", "remote_path": "far/old"}, "overwrite=true")
 	c.Fail("download", args{"local_path": "big", "remote_path": "far/none", "overwrite": true}, "does not exist")
-	c.Fail("download", args{"local_path": "x", "remote_path": "far"}, "not an ordinary file")
+	c.Fail("download", args{"local_path": "x", "remote_path": os.DevNull}, "neither an ordinary file nor a folder")
 	c.Fail("upload", args{"local_path": "big", "remote_path": "far"}, "SSH_MAX_FILE_MIB")
 	c.Fail("upload", args{"local_path": "a b", "remote_path": "none/x"}, "cannot make a file")
 	for _, outside := range []string{"../key", "out/key"} {
 		c.Fail("upload", args{"local_path": outside, "remote_path": "far/x"}, "SSH_ROOTS")
 		c.Fail("download", args{"local_path": outside, "remote_path": "far/old", "overwrite": true}, "SSH_ROOTS")
 	}
-	servetest.Equal(t, d.client().Tools(), []string{"execute_script", "list_hosts"})
+	servetest.Lacks(t, strings.Join(d.client().Tools(), " "), "upload", "download")
 }
 
 func TestATransferThatTimesOutLeavesTheOldFile(t *testing.T) {
@@ -57,4 +58,47 @@ func TestATransferThatTimesOutLeavesTheOldFile(t *testing.T) {
 	servetest.Must(t, err)
 	servetest.Equal(t, left, []string{d.path("files/huge"), d.path("files/old")})
 	servetest.Equal(t, d.read("files/old"), "old")
+}
+
+func TestFolders(t *testing.T) {
+	t.Parallel()
+	d := startSSHD(t)
+	for i := range 30 {
+		d.write(fmt.Sprintf("local/site/deep/er/%d é", i), fmt.Sprint(i))
+	}
+	d.write("local/site/run", "#!/bin/sh")
+	servetest.Must(t, os.Chmod(d.path("local/site/run"), 0o755))
+	servetest.Must(t, os.Mkdir(d.path("local/site/empty"), 0o755))
+	servetest.Must(t, os.Symlink(d.path("key"), d.path("local/site/link")))
+	c := d.client("SSH_ROOTS=" + d.path("local"))
+
+	sent := servetest.Get[transferResult](c, "upload", args{"local_path": "site", "remote_path": "www"})
+	servetest.Equal(t, []any{sent.RemotePath, sent.Files, sent.Skipped, sent.Bytes}, []any{d.path("www"), 31, 1, int64(59)})
+	servetest.Contains(t, string(sent.Note), "not copied", "link")
+	servetest.Equal(t, run(c, "cd ~/www; ls; stat -c %a run deep").Stdout, "deep\nempty\nrun\n755\n700\n")
+
+	d.write("local/site/new", "new")
+	c.Fail("upload", args{"local_path": "site/.", "remote_path": "www"}, "overwrite=true", "nothing was copied")
+	servetest.Equal(t, d.read("www/new"), "")
+	c.OK("upload", args{"local_path": "site/.", "remote_path": "www", "overwrite": true})
+
+	servetest.Must(t, os.Symlink("/", d.path("www/all")))
+	got := servetest.Get[transferResult](c, "download", args{"local_path": "back/", "remote_path": "www/"})
+	servetest.Equal(t, []any{got.LocalPath, got.Files, got.Skipped}, []any{d.path("local/back/www"), 32, 1})
+	servetest.Equal(t, run(c, "cd; rm www/all; diff -r www local/back/www").Success, true)
+
+	d.write("www/link/x", "")
+	c.Fail("download", args{"local_path": "site", "remote_path": "www/.", "overwrite": true}, "link exists, and is not a folder")
+}
+
+func TestAGreetingBeforeSFTPIsNamed(t *testing.T) {
+	t.Parallel()
+	server := servetest.Program(t, "sftp-server", "/usr/lib/openssh", "/usr/libexec/openssh", "/usr/libexec")
+	for next, works := range map[string]bool{"exec " + server: true, "exit": false} {
+		d := startSSHD(t, "ForceCommand echo Welcome; "+next)
+		d.write("a", "hi")
+		reply := d.client("SSH_ROOTS="+d.dir).Call(t.Context(), "upload", args{"local_path": "a", "remote_path": d.path("b")})
+		servetest.Contains(t, reply.Text, "Welcome", ".bashrc")
+		servetest.Equal(t, d.read("b") == "hi", works)
+	}
 }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,7 +31,7 @@ func (c Command) prepare() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := LookPath(c.Args[0], dir, c.Env)
+	path, err := LookPath(cmp.Or(c.Path, c.Args[0]), dir, c.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -77,13 +78,15 @@ func LookPath(name, dir string, env settings.Environ) (string, error) {
 }
 
 func startError(program string, err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, ErrNoTerminal) {
 		if pathError.Op == "fork/exec" && errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("cannot run %s: the interpreter on its #! line is missing, or that line ends in CRLF", program)
 		}
 		err = pathError.Err
 	}
 	switch {
+	case errors.Is(err, ErrNoTerminal):
+		return err
 	case errors.Is(err, syscall.E2BIG):
 		return fmt.Errorf("cannot run %s: an argument or variable is too long (Linux takes 128 KiB in one); pass it in a file", program)
 	case errors.Is(err, syscall.ENOEXEC):

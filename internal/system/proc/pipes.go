@@ -17,9 +17,15 @@ const settleTime = 100 * time.Millisecond
 type pipes struct {
 	childEnds []*os.File
 	outputs   []*output
+	// keyboard is our end of the terminal, if there is one, and terminal the child's.
+	keyboard, terminal *os.File
+	terminalName       string
 }
 
 func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
+	if c.Terminal != nil {
+		return p.connectTerminal(cmd, c)
+	}
 	cmd.Stdin, err = p.input(c.Stdin)
 	if err != nil {
 		return err
@@ -28,8 +34,39 @@ func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
 	if err != nil {
 		return err
 	}
+	if c.MergeStderr {
+		cmd.Stderr = cmd.Stdout
+		return nil
+	}
 	cmd.Stderr, err = p.output(c.Stderr)
 	return err
+}
+
+func (p *pipes) connectTerminal(cmd *exec.Cmd, c Command) (err error) {
+	p.keyboard, p.terminal, err = openTerminal(*c.Terminal, c.User)
+	if err != nil {
+		return err
+	}
+	p.terminalName = p.terminal.Name()
+	cmd.Stdin = p.terminal
+	cmd.Stdout = p.terminal
+	cmd.Stderr = p.terminal
+	p.follow(p.keyboard, c.Stdout)
+	return nil
+}
+
+// releaseTerminal is called when the command has exited. Until then the child's end is held open, so
+// that the terminal outlasts a command that redirects all three streams and later opens /dev/tty.
+func (p *pipes) releaseTerminal() {
+	if p.terminal != nil {
+		p.terminal.Close()
+	}
+}
+
+func (p *pipes) follow(from *os.File, to io.Writer) {
+	o := &output{pipe: from, to: to, flushed: make(chan struct{}), ended: make(chan struct{})}
+	p.outputs = append(p.outputs, o)
+	go o.copy()
 }
 
 func (p *pipes) input(from io.Reader) (io.Reader, error) {
@@ -56,10 +93,8 @@ func (p *pipes) output(to io.Writer) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{pipe: r, to: to, flushed: make(chan struct{})}
 	p.childEnds = append(p.childEnds, w)
-	p.outputs = append(p.outputs, o)
-	go o.copy()
+	p.follow(r, to)
 	return w, nil
 }
 
@@ -70,17 +105,38 @@ func (p *pipes) closeChildEnds() {
 }
 
 // settle returns when all that was written before the command's exit has been passed on.
-func (p *pipes) settle() {
+// It reports whether some process still holds the output.
+func (p *pipes) settle() (held bool) {
 	deadline := time.Now().Add(settleTime)
 	for _, o := range p.outputs {
 		if o.pipe.SetReadDeadline(deadline) == nil {
 			<-o.flushed
-		} else { // the pipe has ended, or is one of Windows', which take no deadline
-			select {
-			case <-o.flushed:
-			case <-time.After(5 * settleTime):
-			}
+			held = held || o.held
+			continue
 		}
+		// The pipe has ended, or is one of Windows', which take no deadline.
+		select {
+		case <-o.flushed:
+		case <-time.After(5 * settleTime):
+			held = true
+		}
+	}
+	return held
+}
+
+// finish passes on the last output of the leftovers, which have ended.
+func (p *pipes) finish() {
+	for _, o := range p.outputs {
+		select {
+		case <-o.ended:
+		case <-time.After(5 * settleTime): // a process that we cannot trace holds it
+		}
+	}
+	p.discard()
+}
+
+func (p *pipes) discard() {
+	for _, o := range p.outputs {
 		o.mu.Lock()
 		o.to = io.Discard
 		o.mu.Unlock()
@@ -90,6 +146,8 @@ func (p *pipes) settle() {
 type output struct {
 	pipe    *os.File
 	flushed chan struct{}
+	held    bool // can be read once flushed is closed
+	ended   chan struct{}
 
 	mu sync.Mutex
 	to io.Writer
@@ -102,17 +160,36 @@ func (o *output) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// pump is io.Copy with a buffer that starts small, since most commands print little and a call is mostly its overhead.
+func (o *output) pump() error {
+	const smallest, largest = 512, 64 << 10
+	buffer := make([]byte, smallest)
+	for {
+		n, err := o.pipe.Read(buffer)
+		if n > 0 {
+			_, _ = o.Write(buffer[:n]) // it cannot fail
+		}
+		if err != nil {
+			return err
+		}
+		if n == len(buffer) && n < largest {
+			buffer = make([]byte, largest)
+		}
+	}
+}
+
 func (o *output) copy() {
+	defer close(o.ended)
 	defer o.pipe.Close()
-	_, err := io.Copy(o, o.pipe)
-	held := errors.Is(err, os.ErrDeadlineExceeded) && o.pipe.SetReadDeadline(time.Time{}) == nil
-	if held {
+	err := o.pump()
+	o.held = errors.Is(err, os.ErrDeadlineExceeded) && o.pipe.SetReadDeadline(time.Time{}) == nil
+	if o.held {
 		// On a busy machine the deadline can pass with output still in the pipe.
 		_, _ = o.Write(readWaiting(o.pipe))
 	}
 	close(o.flushed)
-	if held {
-		// A leftover would die of writing to a closed pipe.
-		_, _ = io.Copy(io.Discard, o.pipe)
+	if o.held {
+		// Even if nobody wants it: a leftover would die of writing to a closed pipe.
+		_ = o.pump()
 	}
 }

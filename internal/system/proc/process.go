@@ -59,6 +59,7 @@ type Process struct {
 	done   chan struct{}
 	gone   chan struct{} // closed when no leftover remains either
 	exit   Exit
+	left   bool
 }
 
 func start(cmd *exec.Cmd, c Command, marker string, number int) (*Process, error) {
@@ -71,10 +72,11 @@ func start(cmd *exec.Cmd, c Command, marker string, number int) (*Process, error
 	cmd.Env = append(cmd.Env, entry)
 	err := p.pipes.connect(cmd, c)
 	if err == nil {
-		p.tree, err = startTree(cmd, c.User, entry)
+		p.tree, err = startTree(cmd, c, entry)
 	}
 	p.pipes.closeChildEnds()
 	if err != nil {
+		p.pipes.releaseTerminal()
 		return nil, startError(c.Args[0], err)
 	}
 	return p, nil
@@ -85,6 +87,15 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 // Done is closed when the command has ended and its output has been written.
 func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Gone is closed when nothing remains of what the command left behind, either.
+func (p *Process) Gone() <-chan struct{} { return p.gone }
+
+// Left waits until the Process is done, and reports whether leftovers that it follows were running then.
+func (p *Process) Left() bool {
+	<-p.done
+	return p.left
+}
 
 // Wait waits until the Process is done. Any number of goroutines may call it.
 func (p *Process) Wait() Exit {
@@ -127,9 +138,6 @@ func (p *Process) supervise(ctx context.Context, c Command) {
 	var stopped error
 	select {
 	case <-exited:
-		if c.Leftovers == AwaitLeftovers {
-			stopped = p.await(ctx, p.tree.alive)
-		}
 	case stopped = <-p.stops:
 	case <-ctx.Done():
 		stopped = context.Cause(ctx)
@@ -142,14 +150,21 @@ func (p *Process) supervise(ctx context.Context, c Command) {
 	if stopped == nil {
 		p.exit.Code, p.exit.Signal = exitStatus(p.cmd.ProcessState)
 	}
-	p.pipes.settle()
+	p.pipes.releaseTerminal()
+	held := p.pipes.settle()
+	remains := p.tree.lingers
+	if stopped == nil && (c.Leftovers == FollowLeftovers || c.Leftovers == FindLeftovers) {
+		remains = p.remains
+		p.left = (c.Leftovers == FindLeftovers || held || p.tree.lingers()) && p.remains()
+	}
+	if !p.left {
+		p.pipes.discard()
+	}
 	close(p.done)
 
-	if stopped == nil && c.Leftovers == KeepLeftovers {
-		// The call is over, so only Stop or the Runner's Close ends what is left.
-		if reason := p.await(context.WithoutCancel(ctx), p.tree.lingers); reason != nil {
-			end(p.tree, p.forced)
-		}
+	if p.left || stopped == nil && c.Leftovers == KeepLeftovers {
+		p.await(remains)
+		p.pipes.finish()
 	}
 	select {
 	case <-exited:
@@ -159,17 +174,21 @@ func (p *Process) supervise(ctx context.Context, c Command) {
 }
 
 // await returns nil when nothing remains of the tree, or else a reason to stop it.
-func (p *Process) await(ctx context.Context, remains func() bool) error {
+func (p *Process) remains() bool {
+	p.tree.reap()
+	return p.tree.alive()
+}
+
+// await returns when nothing remains of the tree. The call is over, so only Stop or the Runner's Close hastens that.
+func (p *Process) await(remains func() bool) {
 	for remains() {
 		select {
 		case <-time.After(leftoverPoll):
-		case reason := <-p.stops:
-			return reason
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		case <-p.stops: //nolint:errcheck // The reason would be for the command, which has ended.
+			end(p.tree, p.forced)
+			return
 		}
 	}
-	return nil
 }
 
 // end sends a tree TERM and then KILL, and returns when it is empty.

@@ -22,24 +22,32 @@ import (
 // clients kill a server a few seconds after they ask it to end.
 const Grace = time.Second
 
+// MarkerPrefix starts the name of the variable by which a Runner knows its descendants.
+const MarkerPrefix = "PROC_TREE_"
+
 // ErrClosed is why a Runner that has been closed stops or refuses a command.
 var ErrClosed = errors.New("the server is shutting down")
 
 // A Command is a program to run.
 type Command struct {
 	Args []string // the program, looked for on the PATH of Env, and its arguments
+	Path string   // where that program is, if the caller knows already
 	Dir  string   // the current folder if empty; PWD is set to match
 	Env  []string // the whole environment; a later entry wins
 	// Stdin is empty if nil. The child need not read all of it.
 	Stdin io.Reader
 	// Stdout and Stderr are discarded if nil. An *os.File goes straight to the
-	// child. Any other writer is not used after the Process is done, and its
+	// child. Any other writer is not used after the Process is done (if leftovers are followed, gone), and its
 	// errors are ignored.
 	Stdout, Stderr io.Writer
-	ExtraFiles     []*os.File    // descriptors 3 and up, except on Windows
-	Timeout        time.Duration // none if 0
-	User           *User         // the server's own if nil
-	Leftovers      Leftovers
+	// MergeStderr gives the child one pipe for both, to Stdout, which alone keeps the exact order of its writes.
+	MergeStderr bool
+	// Terminal, if set, is the size of a pseudo-terminal that takes the place of all three streams. Its output goes to Stdout.
+	Terminal   *Size
+	ExtraFiles []*os.File    // descriptors 3 and up, except on Windows
+	Timeout    time.Duration // none if 0
+	User       *User         // the server's own if nil
+	Leftovers  Leftovers
 }
 
 // Leftovers says what becomes of the processes that a command leaves behind when it exits.
@@ -47,9 +55,13 @@ type Leftovers int
 
 // The ways to treat leftovers.
 const (
-	KeepLeftovers  Leftovers = iota // they run until the Runner closes, and their output is discarded
-	StopLeftovers                   // they are stopped before the Process is done
-	AwaitLeftovers                  // the Process is not done until they are
+	KeepLeftovers Leftovers = iota // they run until the Runner closes, and their output is discarded
+	StopLeftovers                  // they are stopped before the Process is done
+	// FollowLeftovers lets them run too, but reports them in Left and passes their output on until they are Gone.
+	// It notices those that stay in the process group or hold the output.
+	FollowLeftovers
+	// FindLeftovers is FollowLeftovers with a search of the machine's processes, which takes some milliseconds.
+	FindLeftovers
 )
 
 // A Runner starts commands and answers for their end. The zero value is ready to use.
@@ -88,7 +100,7 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 	}
 	if r.live == nil {
 		// The name is unique, so that a server under this one adds its marker to ours.
-		r.marker = "PROC_TREE_" + rand.Text()[:10]
+		r.marker = MarkerPrefix + rand.Text()[:10]
 		r.live = map[*Process]bool{}
 	}
 	r.started++
@@ -97,13 +109,13 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 		return nil, err
 	}
 	r.live[p] = true
-	r.watchdog.guard(r.live)
+	r.watchdog.guard(r.live, r.marker)
 	go func() {
 		p.supervise(ctx, c)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.live, p)
-		r.watchdog.guard(r.live)
+		r.watchdog.guard(r.live, r.marker)
 	}()
 	return p, nil
 }

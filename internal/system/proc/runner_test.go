@@ -86,7 +86,7 @@ func TestALeftoverMayWriteUntilTheRunnerCloses(t *testing.T) {
 	servetest.Equal(t, errors.Is(err, ErrClosed), true)
 }
 
-func TestLeftoversCanBeStoppedOrAwaited(t *testing.T) {
+func TestLeftoversCanBeStoppedOrFollowed(t *testing.T) {
 	r, c, out := script(t, `sleep 300 & echo $! > pid; exit 4`)
 	c.Leftovers = StopLeftovers
 	exit, err := r.Run(t.Context(), c)
@@ -94,10 +94,13 @@ func TestLeftoversCanBeStoppedOrAwaited(t *testing.T) {
 	servetest.Equal(t, exit.Problem(), "exit status 4")
 	proctest.Ends(t, filepath.Join(c.Dir, "pid"))
 
-	c.Args[2] = `(sleep 0.4; echo late) &`
-	c.Leftovers = AwaitLeftovers
-	_, err = r.Run(t.Context(), c)
+	c.Args[2] = `(until [ -e go ]; do sleep 0.02; done; echo late) &`
+	c.Leftovers = FollowLeftovers
+	p, err := r.Start(t.Context(), c)
 	servetest.Must(t, err)
+	servetest.Equal(t, p.Left(), true)
+	servetest.Must(t, os.WriteFile(filepath.Join(c.Dir, "go"), nil, 0o600))
+	<-p.Gone()
 	servetest.Equal(t, out.String(), "late\n")
 }
 

@@ -2,6 +2,8 @@ package proc
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +45,34 @@ func (s *Shell) UnmarshalText(text []byte) error {
 
 // Program returns the first word of the command line.
 func (s Shell) Program() string { return s.InlineArgs("")[0] }
+
+// IsMinimal reports whether the shell is sh, or one that usually stands behind that name and has little more than POSIX asks.
+func (s Shell) IsMinimal() bool {
+	return slices.Contains([]string{"sh", "dash", "ash"}, strings.TrimSuffix(filepath.Base(s.Program()), ".exe"))
+}
+
+// IsPOSIX reports whether the shell is known to run POSIX scripts.
+func (s Shell) IsPOSIX() bool {
+	return s.IsMinimal() || slices.Contains([]string{"bash", "zsh", "ksh", "mksh", "busybox"}, filepath.Base(s.Program()))
+}
+
+// OnTerminal returns a script that treats ctrl+c as bash does: it ends only if the program that was running did not take the key.
+// dash would end at once, and take the terminal away from under a REPL.
+func (s Shell) OnTerminal(script string) string {
+	if !s.IsMinimal() {
+		return script
+	}
+	return `trap 'mcps_status=$?; [ $mcps_status = 0 ] || exit $mcps_status' INT; ` + script
+}
+
+// MayDetach reports whether a script shows a sign of starting something that it does not wait for.
+func MayDetach(script string) bool {
+	rest := script
+	for _, operator := range []string{"&&", ">&", "&>", "<&", "|&"} {
+		rest = strings.ReplaceAll(rest, operator, "")
+	}
+	return strings.Contains(rest, "&") || strings.Contains(script, "setsid")
+}
 
 // InlineArgs returns the arguments that run the text of a script.
 func (s Shell) InlineArgs(script string) []string {

@@ -33,6 +33,23 @@ func Text(raw []byte, room int) (text string, used int) {
 	return out.String(), used
 }
 
+// Plain returns raw without terminal escapes.
+func Plain(raw []byte) []byte {
+	if bytes.IndexByte(raw, escape) < 0 {
+		return raw
+	}
+	plain := make([]byte, 0, len(raw))
+	for {
+		start := bytes.IndexByte(raw, escape)
+		if start < 0 {
+			return append(plain, raw...)
+		}
+		width, _ := escapeWidth(raw[start:])
+		plain = append(plain, raw[:start]...)
+		raw = raw[start+width:]
+	}
+}
+
 // tailText is Text for the end of raw.
 func tailText(raw []byte, room int) (text string, used int) {
 	for excess := textSize(raw) - room; excess > 0 && len(raw) > 0; {

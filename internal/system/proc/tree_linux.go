@@ -4,13 +4,24 @@ import (
 	"bytes"
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
 )
 
-type process struct {
-	pid, parent, group, session int
-	started                     string
+// alive looks first at the members that it has seen, since a search of all processes costs a hundred times as much.
+func (t *tree) alive() bool {
+	for pid, started := range t.known {
+		if p, ok := readStat(strconv.Itoa(pid)); ok && p.started == started {
+			return true
+		}
+		delete(t.known, pid)
+	}
+	return t.signal(0)
+}
+
+// Programs returns the names of the command's processes that have no children, which are those at work or in the way.
+func (p *Process) Programs() []string {
+	search := tree{leader: p.tree.leader, marker: p.tree.marker} // p.tree belongs to supervise
+	return childless(search.members(processes()))
 }
 
 // signal sends sig to every member once, and reports whether there was any.
@@ -63,21 +74,17 @@ func processes() []process {
 	entries, _ := os.ReadDir("/proc")
 	var all []process
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
+		if _, err := strconv.Atoi(entry.Name()); err != nil {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		// The fields are those of proc_pid_stat(5), from the third on.
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) < 20 || fields[0] == "Z" || fields[3] == "0" {
-			continue
+		if p, ok := readStat(entry.Name()); ok {
+			all = append(all, p)
 		}
-		number := func(i int) int {
-			n, _ := strconv.Atoi(fields[i])
-			return n
-		}
-		all = append(all, process{pid: pid, parent: number(1), group: number(2), session: number(3), started: fields[19]})
 	}
 	return all
+}
+
+func readStat(pid string) (process, bool) {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat") // it may just have ended
+	return parseStat(string(stat))
 }

@@ -18,9 +18,9 @@ type tree struct {
 	known map[int]string
 }
 
-func startTree(cmd *exec.Cmd, user *User, marker string) (*tree, error) {
-	// A new session also has no terminal, so a password prompt fails rather than hangs.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: user.credential()}
+func startTree(cmd *exec.Cmd, c Command, marker string) (*tree, error) {
+	// A new session has no terminal unless it is given one, so a password prompt fails rather than hangs.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal != nil, Credential: c.User.credential()}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -38,23 +38,24 @@ func (t *tree) terminate() bool {
 	return found
 }
 
-func (t *tree) kill() bool  { return t.signal(syscall.SIGKILL) }
-func (t *tree) alive() bool { return t.signal(0) }
+func (t *tree) kill() bool { return t.signal(syscall.SIGKILL) }
 
 // lingers reports cheaply whether anything is left in the group of a leader that has been waited for.
 func (t *tree) lingers() bool {
-	t.release()
+	t.reap()
 	return t.signalGroup(0)
 }
 
-// release collects the group's dead orphans, which fall to the server when it is a container's first process.
-func (t *tree) release() {
+// reap collects the group's dead orphans, which fall to the server when it is a container's first process.
+func (t *tree) reap() {
 	for {
 		if pid, _ := syscall.Wait4(-t.leader, nil, syscall.WNOHANG, nil); pid <= 0 {
 			return
 		}
 	}
 }
+
+func (t *tree) release() { t.reap() }
 
 func (t *tree) signalGroup(sig syscall.Signal) bool {
 	return t.leader > 0 && syscall.Kill(-t.leader, sig) == nil
@@ -74,9 +75,17 @@ func exitStatus(state *os.ProcessState) (code int, signal string) {
 func readWaiting(pipe *os.File) []byte {
 	const largestPipe = 1 << 20
 	data := make([]byte, largestPipe)
-	n := 0
+	size := 0
 	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) }) // an empty pipe gives an error
+		_ = raw.Control(func(fd uintptr) {
+			for size < len(data) { // a terminal gives a few KiB at a time
+				n, _ := syscall.Read(int(fd), data[size:]) // an empty pipe gives an error
+				if n <= 0 {
+					return
+				}
+				size += n
+			}
+		})
 	}
-	return data[:max(n, 0)]
+	return data[:size]
 }

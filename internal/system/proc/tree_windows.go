@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
@@ -14,7 +15,7 @@ import (
 // closes, so there is no need for a marker or a watchdog.
 type tree struct{ job windows.Handle }
 
-func startTree(cmd *exec.Cmd, _ *User, _ string) (*tree, error) {
+func startTree(cmd *exec.Cmd, _ Command, _ string) (*tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -61,10 +62,16 @@ func exitStatus(state *os.ProcessState) (code int, signal string) { return state
 
 func readWaiting(*os.File) []byte { return nil }
 
+func openTerminal(Size, *User) (ours, childs *os.File, err error) {
+	return nil, nil, fmt.Errorf("%w on Windows", ErrNoTerminal)
+}
+
+func (t *tree) reap() {}
+
 type watchdog struct{}
 
-func (watchdog) guard(map[*Process]bool) {}
-func (watchdog) dismiss()                {}
+func (watchdog) guard(map[*Process]bool, string) {}
+func (watchdog) dismiss()                        {}
 
 // A User is an account that commands can be run as.
 type User struct {

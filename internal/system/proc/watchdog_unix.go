@@ -3,16 +3,15 @@
 package proc
 
 import (
+	_ "embed"
 	"fmt"
 	"io"
 	"os/exec"
 	"syscall"
 )
 
-// watchdogScript remembers the last line that it read, and stops those process groups when its input ends.
-const watchdogScript = `while read -r line; do groups=$line; done
-[ -n "$groups" ] || exit 0
-kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups`
+//go:embed watchdog.sh
+var watchdogScript string
 
 // A watchdog is a process that stops the trees of a server that was killed outright.
 type watchdog struct {
@@ -21,9 +20,9 @@ type watchdog struct {
 }
 
 // guard makes live the trees to stop. Without a /bin/sh there is no watchdog.
-func (w *watchdog) guard(live map[*Process]bool) {
+func (w *watchdog) guard(live map[*Process]bool, marker string) {
 	if w.cmd == nil && len(live) > 0 {
-		cmd := exec.Command("/bin/sh", "-c", watchdogScript)
+		cmd := exec.Command("/bin/sh", "-c", watchdogScript, "watchdog", marker)
 		cmd.Dir = "/"
 		cmd.Env = []string{"PATH=/usr/bin:/bin"}
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -37,7 +36,7 @@ func (w *watchdog) guard(live map[*Process]bool) {
 	}
 	var line []byte
 	for p := range live {
-		line = fmt.Appendf(line, "-%d ", p.PID())
+		line = fmt.Appendf(line, "%d ", p.PID())
 	}
 	if _, err := w.input.Write(append(line, '\n')); err != nil {
 		w.dismiss() // something killed it; the next command starts another

@@ -23,32 +23,25 @@ func (p *Policy) judgeCommand(words []word) error {
 			fixed = max(fixed, len(entry))
 		}
 	}
-	name := filepath.Base(words[0].text)
-	switch {
-	case fixed == 0:
+	if fixed == 0 {
 		return fmt.Errorf("%.60q is not allowed. %s", join(words), p.Summary())
-	case fixed == 1 && runsCode(name):
-		return fmt.Errorf("%s runs code that the allow list cannot see", name)
-	case fixed == 1 && isOneOf(name, "env nice nohup time command exec timeout xargs"):
-		return p.judgeLaunch(name, words[1:])
 	}
-	return checkArguments(name, words[1:], fixed-1)
+	return p.judgeListed(words, fixed)
 }
 
-// judgeLaunch judges the command that another one is asked to start.
-func (p *Policy) judgeLaunch(launcher string, rest []word) error {
-	if launcher == "timeout" && len(rest) > 0 && rest[0].known && !strings.HasPrefix(rest[0].text, "-") {
-		rest = rest[1:]
+// judgeListed judges a command whose first fixed words are those of an entry.
+func (p *Policy) judgeListed(words []word, fixed int) error {
+	name := filepath.Base(words[0].text)
+	if fixed == 1 && runsCode(name) {
+		return fmt.Errorf("%s runs code that the allow list cannot see", name)
 	}
-	switch {
-	case len(rest) == 0:
-		return nil
-	case strings.HasPrefix(rest[0].text, "-") || strings.Contains(rest[0].text, "="):
-		return fmt.Errorf("%s may be followed only by an allowed command, with no options of its own", launcher)
-	case launcher == "xargs":
-		rest = append(slices.Clone(rest), word{})
+	if l, ok := launcherNamed(name); ok {
+		return p.judgeLaunch(name, l, words[1:], fixed-1)
 	}
-	return p.judgeCommand(rest)
+	if runsCode(name) {
+		return checkCode(name, words[1:], fixed-1)
+	}
+	return checkArguments(name, words[1:], fixed-1)
 }
 
 // sameProgram lets a name stand for the absolute path that PATH gives it, and the other way round.
@@ -68,17 +61,6 @@ func (p *Policy) sameProgram(listed, called string) bool {
 }
 
 func isOneOf(name, names string) bool { return slices.Contains(strings.Fields(names), name) }
-
-// runsCode reports whether a program is a shell, an interpreter, or a builtin that changes what later commands mean.
-func runsCode(program string) bool {
-	name := filepath.Base(program)
-	return name == "." || isOneOf(strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789."), `
-		sh bash dash ash zsh ksh mksh csh tcsh fish pwsh powershell cmd busybox
-		python pypy perl ruby node nodejs deno bun php lua tclsh awk gawk mawk nawk
-		sudo su doas runuser chroot setsid stdbuf ionice flock watch script strace parallel unshare nsenter
-		eval source trap alias builtin enable hash set shopt unset export declare typeset local readonly
-		read mapfile readarray getopts let fc bind compgen complete jobs`)
-}
 
 // checkArguments refuses the options by which some everyday programs run another, or write where they seem to read.
 // The first fixed arguments were written by the policy's owner.
@@ -115,7 +97,7 @@ func checkArguments(name string, args []word, fixed int) error {
 	}
 	for i, arg := range args {
 		switch {
-		case i < fixed:
+		case i < fixed && arg.known:
 		case !arg.known:
 			return fmt.Errorf("some options of %s run other programs, so its arguments must be written out, with patterns in quotes", name)
 		case refused(i, arg.text):

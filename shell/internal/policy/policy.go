@@ -55,10 +55,12 @@ type block struct {
 
 // A Call is what a model asks to run.
 type Call struct {
-	Script, Stdin string
-	Dir           string
-	Moved         bool // Dir is not the server's own working folder
-	SetsEnv       bool
+	Script, Stdin     string
+	Dir               string
+	Moved             bool // Dir is not the server's own working folder
+	SetsEnv           bool
+	InBash            bool // it runs under bash, whatever the configured shell
+	Terminal, Session bool
 }
 
 // Judge refuses a call or lets it run: as args if it returns any, and otherwise through the shell.
@@ -71,12 +73,15 @@ func (p *Policy) Judge(c Call) (args []string, err error) {
 }
 
 func (p *Policy) judge(c Call) ([]string, error) {
-	if dir, err := filepath.EvalSymlinks(c.Dir); p.Dir != "" && (err != nil || !roots.Within(p.Dir, dir)) {
+	if !p.AllowsDir(c.Dir) {
 		return nil, fmt.Errorf(`"working_dir" must be inside %s`, p.Dir)
 	}
+	if c.Terminal && p.listsAllowed() {
+		return nil, errors.New(`on a terminal, programs start pagers and editors, and run what is typed; leave "terminal" out`)
+	}
 	if args := p.Scripts[strings.TrimSpace(c.Script)]; args != nil {
-		if c.Moved || c.SetsEnv || c.Stdin != "" {
-			return nil, errors.New(`a named script takes no "working_dir", "env" or "stdin"`)
+		if c.Moved || c.SetsEnv || c.Stdin != "" || c.Session {
+			return nil, errors.New(`a named script takes no "working_dir", "env", "stdin" or "session"`)
 		}
 		return args, nil
 	}
@@ -85,14 +90,49 @@ func (p *Policy) judge(c Call) ([]string, error) {
 		return nil, nil
 	case p.scriptsOnly:
 		return nil, errors.New(p.Summary())
+	case c.Session && p.withoutShell:
+		return nil, errors.New(`a session needs a shell, and use_shell_execution is false; give "working_dir" instead`)
 	case c.SetsEnv:
 		return nil, errors.New(`"env" could change what a command runs, so leave it out`)
 	}
 	if err := errors.Join(p.checkBlocks(c.Script), p.checkBlocks(c.Stdin)); err != nil {
 		return nil, err
 	}
-	return p.judgeScript(c.Script)
+	return p.judgeScript(c.Script, c.InBash)
 }
+
+// listsAllowed reports whether only what the policy names may run.
+func (p *Policy) listsAllowed() bool { return len(p.allowed) > 0 || p.scriptsOnly || p.withoutShell }
+
+// JudgeInput refuses text that is to be typed on a terminal, or lets it through.
+func (p *Policy) JudgeInput(text string) error {
+	err := p.checkBlocks(text)
+	if p.listsAllowed() {
+		err = errors.New("what a program does with typed input cannot be held to the allow list")
+	}
+	// A shell may be reading it, so it is also tested with its quotes removed.
+	for line := range strings.Lines(text) {
+		if err == nil && len(p.blocked) > 0 {
+			_, err = p.judgeScript(line, true)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("refused by the policy: %w", err)
+	}
+	return nil
+}
+
+// AllowsDir reports whether a command may start in a folder.
+func (p *Policy) AllowsDir(dir string) bool {
+	if p.Dir == "" {
+		return true
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	return err == nil && roots.Within(p.Dir, resolved)
+}
+
+// AllowsVariables reports whether one script may hand variables to the next. They could change what an allowed command runs.
+func (p *Policy) AllowsVariables() bool { return !p.listsAllowed() }
 
 func (p *Policy) checkBlocks(text string) error {
 	for _, b := range p.blocked {
@@ -107,14 +147,6 @@ func (p *Policy) checkBlocks(text string) error {
 func (p *Policy) CapTime(wanted time.Duration) time.Duration {
 	if p.MaxTime > 0 && (wanted == 0 || wanted > p.MaxTime) {
 		return p.MaxTime
-	}
-	return wanted
-}
-
-// CapOutput returns how many bytes of a stream may be shown, of those wanted.
-func (p *Policy) CapOutput(wanted int) int {
-	if p.MaxOutput > 0 {
-		return min(wanted, p.MaxOutput)
 	}
 	return wanted
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,27 @@ func TestTheAllowListCoversEveryCommand(t *testing.T) {
 		"git statusx", "git push", "python3 -c 1", "echo a\r# ; touch x", "echo # \\\ntouch x",
 		"echo 'open", strings.Repeat("(", 30_000), strings.Repeat("echo;", 20_000))
 	expect(t, with(t, "sh", "allowed_commands: [echo]"), false, `echo $'a\'; touch x #'`, "echo &>/dev/null touch x")
+}
+
+func TestALauncherInAnEntryLetsOnlyAllowedCommandsThrough(t *testing.T) {
+	for _, entry := range []string{
+		"timeout 60", "timeout -s KILL 60", "timeout --signal KILL -k5 60", "nice -n 10", "nice -10", "xargs -r", "xargs -n 1", "env -i",
+		"env A=1", "env -u A", "stdbuf -oL", "setsid -f", "ionice -c 3", "flock /tmp/lock", "sudo -n -u sam", "sudo -usam", "taskset -c 0",
+		"nice -n 10 timeout 60", "/usr/bin/time -f %e", "chroot /srv", "busybox env", "nohup env -i",
+	} {
+		p := with(t, "bash", fmt.Sprintf("allowed_commands: [ls, find, %q]", entry))
+		expect(t, p, true, entry+" ls -l")
+		expect(t, p, false, entry+" touch x", entry+" sh -c ls", entry+" $x", entry+" find -delete", entry+" -S ls", entry+" A=1 ls")
+	}
+	p := with(t, "bash", `allowed_commands: [ls, timeout 60 make, timeout -k 5, nice -n, timeout 9 sh, "xargs -I % find %", "xargs -I{}",
+		env -S, sudo -i, unshare -r, command -v, sh -c, bash -o pipefail, python3 -u, python3 -m pytest, node -v,
+		eval ls, set -e, read -r, watch -n1 ls]`)
+	expect(t, p, true, "timeout 60 make test", "timeout -k 5 9 ls", "nice -n 5 ls", "xargs -I{} ls {}", "command -v touch",
+		"python3 -m pytest -q",
+		"node -v", "set -e", "read -r line")
+	expect(t, p, false, "make", "timeout -k 5 9 touch x", "nice -n $n ls", "timeout 9 sh -c ls", "xargs -I % find %", "xargs -I{} {}",
+		"env -S ls", "sudo -i", "unshare -r", "sh -c ls", "bash -o pipefail -c ls", "python3 -u -c 1", "python3 -u", "node -v -e 1",
+		"eval ls ';touch x'", "set -e -a", "read -r PATH", "watch -n1 ls ';touch x'")
 }
 
 func TestABlockListSeesThroughQuotes(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 // maxScript bounds the parser's work, and with it the depth of its recursion.
 const maxScript = 64 << 10
 
-func (p *Policy) judgeScript(script string) (args []string, err error) {
+func (p *Policy) judgeScript(script string, inBash bool) (args []string, err error) {
 	strict := len(p.allowed) > 0 || p.withoutShell
 	if strict {
 		if err := checkText(script); err != nil {
@@ -23,7 +23,11 @@ func (p *Policy) judgeScript(script string) (args []string, err error) {
 	} else if len(script) > maxScript {
 		return nil, nil
 	}
-	for _, dialect := range p.dialects {
+	dialects := p.dialects
+	if inBash {
+		dialects = []syntax.LangVariant{syntax.LangBash}
+	}
+	for _, dialect := range dialects {
 		file, err := syntax.NewParser(syntax.Variant(dialect), syntax.KeepComments(true)).Parse(strings.NewReader(script), "")
 		switch {
 		case err != nil && strict:

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"os"
+	"strings"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -24,10 +26,15 @@ func (s *Sandbox) exec(program string, args, env []string) error {
 	if !s.TCP {
 		config.HandledAccessNet = ll.AccessNetBindTCP | ll.AccessNetConnectTCP
 	}
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/tty"}
+	// A command may open its own terminal by name, but nobody else's.
+	if input, _ := os.Readlink("/proc/self/fd/0"); strings.HasPrefix(input, "/dev/pts/") {
+		devices = append(devices, input)
+	}
 	err := config.Restrict(
 		landlock.PathAccess(write, s.Writable...),
 		landlock.PathAccess(write, "/dev/shm").IgnoreIfMissing(),
-		landlock.PathAccess(overwrite, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),
+		landlock.PathAccess(overwrite, devices...).IgnoreIfMissing(),
 	)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -67,11 +68,12 @@ func (s *Sandbox) Wrap(c proc.Command) (proc.Command, error) {
 	if s == nil {
 		return c, nil
 	}
-	program, err := proc.LookPath(c.Args[0], c.Dir, c.Env)
+	program, err := proc.LookPath(cmp.Or(c.Path, c.Args[0]), c.Dir, c.Env)
 	if err != nil {
 		return c, err
 	}
 	rules, err := json.Marshal(s)
+	c.Path = ""
 	c.Args = append([]string{"/proc/self/exe", enterFlag, string(rules), program}, c.Args...)
 	env := make([]string, len(c.Env))
 	for i, entry := range c.Env {

@@ -18,7 +18,10 @@ const (
 	idleTime = 10 * time.Minute
 )
 
-var errStale = errors.New("the connection does not answer")
+var (
+	errStale   = errors.New("the connection does not answer")
+	errRefused = errors.New("the host refused the request")
+)
 
 type connection struct {
 	client *ssh.Client
@@ -57,6 +60,21 @@ func (c *connection) keepAlive() {
 		dead := time.AfterFunc(deadTime, func() { c.client.Close() })
 		_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // any answer will do
 		dead.Stop()
+	}
+}
+
+// answers reports whether the host is still there.
+func (c *connection) answers() bool {
+	answered := make(chan bool, 1)
+	go func() {
+		_, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil) // any answer will do
+		answered <- err == nil
+	}()
+	select {
+	case ok := <-answered:
+		return ok
+	case <-time.After(staleTime):
+		return false
 	}
 }
 
@@ -146,14 +164,26 @@ func (s *Session) follow(requests <-chan *ssh.Request) {
 	}
 }
 
-// start asks the host to run a command or a subsystem.
-func (s *Session) start(kind, what string) error {
-	accepted, err := s.SendRequest(kind, true, ssh.Marshal(struct{ What string }{what}))
-	if err == nil && !accepted {
-		return errors.New("the host refused the request")
+// request asks the host for something, such as to run a command, and waits for its answer unless ctx ends first.
+func (s *Session) request(ctx context.Context, kind string, payload []byte) error {
+	answer := make(chan error, 1)
+	go func() {
+		accepted, err := s.SendRequest(kind, true, payload)
+		if err == nil && !accepted {
+			err = errRefused
+		}
+		answer <- err
+	}()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	return err
 }
+
+// stringPayload encodes the payload of a request that is one string.
+func stringPayload(value string) []byte { return ssh.Marshal(struct{ Value string }{value}) }
 
 // abandon closes the session without waiting, and the connection too if the host does not confirm that.
 func (s *Session) abandon() {
@@ -168,8 +198,16 @@ func (s *Session) abandon() {
 func (s *Session) closesWithin(limit time.Duration) bool {
 	select {
 	case <-s.closed:
-		return true
 	case <-time.After(limit):
+	}
+	return s.isClosed()
+}
+
+func (s *Session) isClosed() bool {
+	select {
+	case <-s.closed:
+		return true
+	default:
 		return false
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-func TestAStreamEndsAtItsMarkHoweverItIsSplit(t *testing.T) {
+func TestAStreamLosesOnlyItsMarkHoweverItIsSplit(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
 		output := rapid.StringOf(rapid.SampledFrom([]rune("EN 1\n"))).Draw(t, "output")
 		marked := rapid.Bool().Draw(t, "marked")
@@ -26,8 +26,11 @@ func TestAStreamEndsAtItsMarkHoweverItIsSplit(t *testing.T) {
 		}
 		var got strings.Builder
 		s := follow(io.MultiReader(chunks...), &got, []byte("END"))
-		<-s.ended
-		if status, ok := s.detach(); got.String() != output || ok != marked || marked && status != 42 {
+		<-s.drained
+		if marked {
+			output += "late"
+		}
+		if status, ok := s.result(); got.String() != output || ok != marked || marked && status != 42 {
 			t.Fatalf("got %q, %d, %t", &got, status, ok)
 		}
 	})

@@ -1,4 +1,4 @@
-# The host's sh reads this from its input, after lines that set $mark and define run.
+# The host's sh reads this from its input, after a line that sets $mark and $end. Later lines define feed and run.
 # It is one compound command, so that nothing runs unless all of it has arrived.
 
 # strays lists the script's processes that may have left our process group.
@@ -19,19 +19,32 @@ stop() {
 	kill -s KILL -- $found $(strays) -$$
 }
 
+# report ends the script's part of the output. A child may keep both streams open, so each gets a line.
+report() {
+	printf '%s %s\n' "$end" "$1"
+	printf '%s %s\n' "$end" "$1" >&4
+}
+
+# launch runs the script in place of the current subshell.
+launch() {
+	exec 2>&4 3<&- 4>&-
+	# Python would hold its output back until it ends, since a pipe looks like a file to it.
+	export "$mark=1" PYTHONUNBUFFERED="${PYTHONUNBUFFERED:-1}"
+	run
+}
+
+# supervise is told whether the script has input.
 supervise() {
 	exec 3<&0 4>&2 </dev/null 2>/dev/null
 	# Our input ends when the client wants the script stopped, or has gone.
 	{ read -r _ <&3 || stop; } >/dev/null 4>&- &
 	watcher=$!
 	trap : TERM INT HUP
-	(exec 2>&4 3<&- 4>&-; export "$mark=1"; run)
+	if $1; then (exec 3<&- 4>&-; feed) | (launch); else (launch); fi
 	status=$?
 	kill -s USR1 $watcher
 	[ -z "$file" ] || rm -f "$file"
-	# A child may keep both streams open, so each gets a line that ends the script's part.
-	printf '%s %s\n' "$end" $status
-	printf '%s %s\n' "$end" $status >&4
+	report $status
 	wait $watcher
 	exit $status
 }

@@ -38,23 +38,42 @@ func (p *Pool) WithFiles(ctx context.Context, t *Target, work func(Files) error)
 		}
 	})()
 	var client *sftp.Client
-	err = s.start("subsystem", "sftp")
+	greeting := skipGreeting(s)
+	err = s.request(ctx, "subsystem", stringPayload("sftp"))
 	if err == nil {
-		client, err = sftp.NewClientPipe(s, s)
+		client, err = sftp.NewClientPipe(greeting, s)
 	}
-	if err != nil {
+	cause := greeting.cause()
+	switch {
+	case err != nil && cause != "":
+		return fmt.Errorf("SFTP fails on %s, because %s; it must print nothing in a session without a terminal: %w", t, cause, causeOr(ctx, err))
+	case err != nil:
 		return fmt.Errorf("%s offers no SFTP: %w", t, causeOr(ctx, err))
+	case cause != "":
+		s.Notes = append(s.Notes, "On this host "+cause+". That was passed over, but it breaks scp and sftp.")
 	}
 	return causeOr(ctx, work(Files{client, s.Notes}))
 }
 
-// Resolve returns the absolute form of a path, where "~" is the folder that the session starts in.
+// Resolve returns the absolute form of a path with its links followed, where "~" is the folder that the session starts in.
 func (f Files) Resolve(name string) string {
 	if name == "~" || strings.HasPrefix(name, "~/") {
 		name = "." + name[1:]
 	}
 	if resolved, err := f.RealPath(name); err == nil {
-		return resolved
+		name = resolved
+	}
+	// OpenSSH has followed the links by now, but some other servers only tidy the path.
+	const maxLinks = 8
+	for range maxLinks {
+		target, err := f.ReadLink(name)
+		if err != nil {
+			break
+		}
+		if !path.IsAbs(target) {
+			target = path.Join(path.Dir(name), target)
+		}
+		name = target
 	}
 	return name
 }
