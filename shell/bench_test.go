@@ -39,3 +39,18 @@ func BenchmarkCallInASession(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFlood reports the peak memory for 100 MB of lines, through pipes and on a terminal.
+func BenchmarkFlood(b *testing.B) {
+	binary := servetest.Build(b, "shell")
+	const script = `yes "$(seq -s ' ' 40)" | head -c 100000000`
+	for _, through := range []string{"pipes", "terminal"} {
+		b.Run(through, func(b *testing.B) {
+			c := servetest.Spawn(b, exec.CommandContext(b.Context(), binary))
+			for b.Loop() {
+				c.OK("execute_command", args{"script": script, "terminal": through == "terminal", "timeout": 600})
+			}
+			b.ReportMetric(c.PeakMiB(), "MiB")
+		})
+	}
+}

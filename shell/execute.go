@@ -28,6 +28,11 @@ type executeResult struct {
 	WorkingDir string `json:"working_dir,omitempty"`
 }
 
+// PlainText adds the shell and the session's folder to the facts of the run.
+func (r executeResult) PlainText() string {
+	return r.PlainTextWith(command.Fact("shell", r.Shell), command.Fact("working_dir", r.WorkingDir))
+}
+
 func (s *shell) executeTool() tool.Tool {
 	description := "Run a shell script and return its output and exit code. Each call starts a new shell. " +
 		"With terminal, one that asks for input becomes a job for send_input. " + s.policy.Summary()

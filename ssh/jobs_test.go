@@ -133,3 +133,10 @@ func TestWhereThereIsNoTerminal(t *testing.T) {
 	c.Fail("execute_script", args{"script": "true", "terminal": true}, "no terminal is available", "PermitTTY")
 	c.Fail("execute_script", args{"script": "cd; mkfifo keys; vim -u NONE file <> keys", "timeout": 600}, "an editor was waiting")
 }
+
+func TestPlainTextHasNoEchoAndNoEmptyField(t *testing.T) {
+	t.Parallel()
+	c := startSSHD(t).client("MCP_RESULT_FORMAT=text")
+	c.OK("execute_script", args{"script": "true"}) // the first call may have a note on the host's key
+	servetest.Equal(t, c.OK("execute_script", args{"script": "echo a; echo b >&2; exit 2"}), "exit_code: 2\na\n[stderr]\nb")
+}
