@@ -43,6 +43,11 @@ func (p *Process) Reading() Reading {
 			}
 		}
 	}
+	// The look at every process takes a while. A program that changed the terminal's mode meanwhile was still starting.
+	groupNow, wholeLinesNow, err := foreground(p.pipes.keyboard)
+	if err == nil && (groupNow != group || wholeLinesNow != wholeLines) {
+		return NotReading
+	}
 	switch {
 	case reading && wholeLines:
 		return ReadingLine
