@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +15,7 @@ import (
 )
 
 type indexArgs struct {
-	Directory string `json:"directory" alias:"path,dir" help:"The top folder of the code"`
+	Directory string `json:"directory" alias:"path,dir" help:"Its top folder"`
 }
 
 func (h handlers) indexDirectory(ctx context.Context, args indexArgs) (tool.Content, error) {
@@ -54,15 +52,7 @@ func (h handlers) update(ctx context.Context, directory string, headline func(in
 	if report.Waiting > 0 {
 		lines = append(lines, fmt.Sprintf("Search works now. %d chunks are still being embedded in the background.", report.Waiting))
 	}
-	var leftOut []string
-	for _, reason := range slices.Sorted(maps.Keys(report.LeftOut)) {
-		if count := report.LeftOut[reason]; count > 0 {
-			leftOut = append(leftOut, fmt.Sprintf("%d %s", count, reason))
-		}
-	}
-	if len(leftOut) > 0 {
-		lines = append(lines, "Left out: "+strings.Join(leftOut, ", "))
-	}
+	lines = append(lines, leftOutNote(report.LeftOut)...)
 	if failures := report.Errors.First; len(failures) > 0 {
 		if more := report.Errors.Count - len(failures); more > 0 {
 			failures = append(failures, fmt.Sprintf("and %d more", more))

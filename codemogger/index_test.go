@@ -71,8 +71,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"c.py": strings.ReplaceAll(code, "\n", "\r"),
 		"D.PY": wide,
 	})
-	servetest.Equal(t, strings.Count(c.OK("codemogger_search", args{"query": "cafe"}),
-		":1-3  [function] brew\n   def brew():\n```\n"+code+"```"), 4)
+	text := c.OK("codemogger_search", args{"query": "cafe"}) + c.OK("codemogger_search", args{"query": "cafe", "offset": hitsWithCode})
+	servetest.Equal(t, strings.Count(text, ":1-3  [function] brew\n```\n   1| # Café.\n   2| def brew():\n   3|     pass\n```"), 4)
 }
 
 func TestHitsAreNeverStale(t *testing.T) {

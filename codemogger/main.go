@@ -51,26 +51,31 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
 		tool.New(tool.Spec{
 			Name:        "codemogger_search",
-			Description: "Find functions, types and other definitions in the indexed code, by name or by what they do.",
+			Description: "Find definitions in the code, by name or by what they do.",
 			Effect:      tool.Reads,
 		}, h.search),
 		tool.New(tool.Spec{
 			Name:        "codemogger_index",
-			Description: "Index a directory of source code so that it can be searched.",
+			Description: "Index a directory of code for search.",
 			Effect:      tool.Adds,
 			Idempotent:  true,
 		}, h.indexDirectory),
 		tool.New(tool.Spec{
 			Name:        "codemogger_reindex",
-			Description: "Update the index of a directory after many changes.",
+			Description: "Update the index after many changes.",
 			Effect:      tool.Adds,
 			Idempotent:  true,
 		}, h.reindex),
 		tool.New(tool.Spec{
 			Name:        "codemogger_outline",
-			Description: "List the definitions in a source file, with their lines.",
+			Description: "List a file's definitions, or a folder's most used ones.",
 			Effect:      tool.Reads,
 		}, h.outline),
+		tool.New(tool.Spec{
+			Name:        "codemogger_references",
+			Description: "List the uses of a name in the code.",
+			Effect:      tool.Reads,
+		}, h.references),
 	}, Checks: []serve.Check{
 		{Name: "index", Run: h.index.Describe},
 		{Name: "parsers", Run: func(context.Context) (string, error) { return chunk.Parsers, nil }},

@@ -47,3 +47,11 @@ func TestSearchByMeaning(t *testing.T) {
 	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 1")
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "money"}), "a.py:2-2  [function] invoice")
 }
+
+func TestTheBuiltInModel(t *testing.T) {
+	files := servetest.Files{"a.py": "def verify_password(user):\n    pass\n", "b.py": "def draw_circle(radius):\n    pass\n"}
+	c, root := indexed(t, files)
+	servetest.Equal(t, first(c, root, "login authentication"), "nothing")
+	c, root = indexed(t, files, servetest.WithModel(t)...)
+	servetest.Equal(t, hits(c, root, args{"query": "login authentication"}), []string{"a.py:verify_password"})
+}

@@ -5,17 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
+	"github.com/mcps/mcps/codemogger/internal/survey"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
 type outlineArgs struct {
-	Path   string `json:"path"             alias:"file,file_path" help:"A source file; it need not be indexed"`
-	Offset int    `json:"offset,omitempty"                        help:"Definitions to skip"                   min:"0"`
+	Path   string `json:"path" alias:"file,file_path" help:"A file or folder, indexed or not"`
+	Offset int    `json:"offset,omitempty" help:"Definitions to skip" min:"0"`
 }
 
 func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, error) {
@@ -23,9 +27,12 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 	if err != nil {
 		return tool.Content{}, err
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return h.outlineFolder(ctx, path, args.Offset)
+	}
 	content, err := source.ReadFile(path)
 	if err != nil {
-		return tool.Content{}, fmt.Errorf("path %s cannot be outlined: %w; give one source file", path, source.Cause(err))
+		return tool.Content{}, fmt.Errorf("path %s cannot be outlined: %w; give a source file or a folder", path, source.Cause(err))
 	}
 	language := h.index.Languages.Of(path)
 	if language == nil {
@@ -44,12 +51,51 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 		}
 	}
 	heading := fmt.Sprintf("%s: %d definitions", path, len(lines))
-	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: args.Offset}, h.limit.Room()-tool.TextSize(heading)-tool.NoteRoom)
+	return page(heading, lines, args.Offset, h.limit.Room()), nil
+}
+
+// shownFolders is how many of a folder's own folders are named, the largest first.
+const shownFolders = 30
+
+func (h handlers) outlineFolder(ctx context.Context, folder string, offset int) (tool.Content, error) {
+	overview, err := survey.MakeOverview(ctx, h.index.Languages, folder)
+	if err != nil {
+		return tool.Content{}, err
+	}
+	room := min(h.limit.Room(), pageSize)
+	heading := []string{fmt.Sprintf("%s: %d source files, %d definitions, the most used first (counted by name)",
+		folder, overview.Files, len(overview.Definitions))}
+	if offset == 0 && len(overview.Folders) > 0 {
+		heading = append(heading, listFolders(overview.Folders, room/4))
+	}
+	var lines []string
+	for _, d := range overview.Definitions {
+		lines = append(lines, describe(d.Place)+": "+tool.Abbreviate(d.Signature, maxSignature))
+	}
+	return page(strings.Join(append(heading, leftOutNote(overview.LeftOut)...), "\n"), lines, offset, room), nil
+}
+
+func listFolders(files map[string]int, room int) string {
+	names := slices.Sorted(maps.Keys(files))
+	slices.SortStableFunc(names, func(a, b string) int { return files[b] - files[a] })
+	var parts []string
+	for _, name := range names[:min(len(names), shownFolders)] {
+		parts = append(parts, fmt.Sprintf("%s/ %d", name, files[name]))
+	}
+	parts = tool.Fit(parts, room)
+	if more := len(names) - len(parts); more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more folders", more))
+	}
+	return "Files by folder: " + strings.Join(parts, ", ")
+}
+
+func page(heading string, lines []string, offset, room int) tool.Content {
+	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: offset}, room-tool.TextSize(heading)-tool.NoteRoom)
 	text := strings.Join(append([]string{heading}, shown...), "\n")
 	if page.Truncated {
 		text += fmt.Sprintf("\nFor the rest, call again with offset=%d.", page.NextOffset)
 	}
-	return tool.Content{Text: text}, nil
+	return tool.Content{Text: text}
 }
 
 // locate looks for a relative path in the working directory, then in each indexed one.

@@ -53,6 +53,38 @@ func BenchmarkQuality(b *testing.B) {
 	}
 }
 
+// BenchmarkFiles reports NDCG@10 by file, with and without the model. BENCH_QUERIES names a table in which a line
+// "@owner/name, revision, folder" is followed by lines "query, right files", with tabs. BENCH_REPOS holds the checkouts.
+func BenchmarkFiles(b *testing.B) {
+	table, err := os.ReadFile(os.Getenv("BENCH_QUERIES"))
+	if err != nil {
+		b.Skip("BENCH_QUERIES names no table")
+	}
+	for way, env := range map[string][]string{"words": nil, "model": servetest.WithModel(b)} {
+		b.Run(way, func(b *testing.B) {
+			var (
+				c          *servetest.Client
+				root       string
+				sum, asked float64
+			)
+			for line := range strings.Lines(string(table)) {
+				cells := strings.Split(strings.TrimSpace(line), "\t")
+				if strings.HasPrefix(line, "@") {
+					root = filepath.Join(os.Getenv("BENCH_REPOS"), filepath.Base(cells[0]), cells[2])
+					c = servetest.Start(b, server(), append(env, "CODEMOGGER_DB="+b.TempDir())...)
+					for busy := true; busy; {
+						busy = strings.Contains(c.OK("codemogger_index", args{"directory": root}), "background")
+					}
+				} else if len(cells) == 2 {
+					sum += ndcg(filesOf(hits(c, root, args{"query": cells[0]})), strings.Fields(cells[1]))
+					asked++
+				}
+			}
+			b.ReportMetric(sum/asked, "file-ndcg")
+		})
+	}
+}
+
 func filesOf(names []string) (files []string) {
 	for _, name := range names {
 		file, _, _ := strings.Cut(name, ":")

@@ -17,13 +17,16 @@ import (
 // maxQuery is the most characters in a query.
 const maxQuery = 4000
 
+const nothingIndexed = "No results: nothing is indexed yet. Call codemogger_index with the project's directory, then search again."
+
 type searchArgs struct {
-	Query          string `json:"query"                    help:"A name, or what the code does in plain words"`
-	Mode           string `json:"mode,omitempty"           help:"semantic also matches related words; keyword only those given" enum:"semantic,keyword" default:"semantic"`
-	Limit          int    `json:"limit,omitempty"          help:"Most hits to return"                                                                   default:"10"       min:"1" max:"50"`
-	IncludeSnippet bool   `json:"includeSnippet,omitempty" help:"Show the code of each hit"                                                             default:"true"                      is:"literal"`
-	Path           string `json:"path,omitempty"           help:"Only in this folder, file or glob"                                                                                                      alias:"directory"`
-	Language       string `json:"language,omitempty"       help:"Only in this language, such as python"`
+	Query          string `json:"query" help:"A name, or what the code does"`
+	Mode           string `json:"mode,omitempty" enum:"semantic,keyword" default:"semantic" help:"keyword matches only the words given"`
+	Limit          int    `json:"limit,omitempty" default:"10" min:"1" max:"50" help:"Most hits"`
+	Offset         int    `json:"offset,omitempty" min:"0" help:"Hits to skip"`
+	IncludeSnippet bool   `json:"includeSnippet,omitempty" default:"true" is:"literal" help:"Show code of the first hits"`
+	Path           string `json:"path,omitempty" alias:"directory" help:"Only in this folder, file or glob"`
+	Language       string `json:"language,omitempty" help:"Only this one, such as python"`
 }
 
 func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, error) {
@@ -42,11 +45,11 @@ func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, er
 		return tool.Content{}, err
 	}
 	if len(roots) == 0 {
-		return tool.Content{
-			Text: "No results: nothing is indexed yet. Call codemogger_index with the project's directory, then search again.",
-		}, nil
+		return tool.Content{Text: nothingIndexed}, nil
 	}
-	answer, err := h.index.Search(ctx, index.Request{Query: args.Query, Literal: args.Mode == "keyword", Limit: args.Limit, Keep: keep})
+	answer, err := h.index.Search(ctx, index.Request{
+		Query: args.Query, Literal: args.Mode == "keyword", Offset: args.Offset, Limit: args.Limit, Keep: keep,
+	})
 	if err != nil {
 		return tool.Content{}, err
 	}
@@ -61,15 +64,30 @@ func (h handlers) search(ctx context.Context, args searchArgs) (tool.Content, er
 	if answer.FilteredOut > 0 {
 		notes = append(notes, fmt.Sprintf("Matches left out by path or language: %d.", answer.FilteredOut))
 	}
-	ending := ""
-	if len(notes) > 0 {
-		ending = "\n\n" + strings.Join(notes, "\n")
+	return tool.Content{Text: h.reply(args, answer, strings.Join(paths, ", "), notes)}, nil
+}
+
+func (h handlers) reply(args searchArgs, answer index.Answer, scope string, notes []string) string {
+	var opening string
+	switch {
+	case len(answer.Hits) == 0 && answer.Total > 0:
+		return fmt.Sprintf("There are only %d hits; give a lower offset.", answer.Total) + ending(notes)
+	case answer.Undefined != "" && len(answer.Hits) == 0:
+		if len(answer.Similar) > 0 {
+			notes = slices.Insert(notes, 0, "Names with some of its words: "+strings.Join(answer.Similar, ", ")+".")
+		}
+		return fmt.Sprintf("No results: %.200s is not defined in %s.", answer.Undefined, scope) + ending(notes)
+	case len(answer.Hits) == 0:
+		return fmt.Sprintf("No results for %q (%s mode) in %s. Try other words, or index another directory.",
+			tool.Abbreviate(args.Query, 200), args.Mode, scope) + ending(notes)
+	case answer.Undefined != "":
+		opening = fmt.Sprintf("No definition is named %.200s. These only mention it:\n\n", answer.Undefined)
 	}
-	if len(answer.Hits) == 0 {
-		return tool.Content{Text: fmt.Sprintf("No results for %q (%s mode) in %s. Try other words, or index another directory.%s",
-			tool.Abbreviate(args.Query, 200), args.Mode, strings.Join(paths, ", "), ending)}, nil
+	text, count := renderHits(answer.Hits, args, h.limit.Room()-tool.NoteRoom-tool.TextSize(opening+ending(notes)))
+	if next := args.Offset + count; next < answer.Total {
+		notes = append(notes, fmt.Sprintf("There are more hits; call again with offset=%d.", next))
 	}
-	return tool.Content{Text: renderHits(answer.Hits, args.IncludeSnippet, h.limit.Room()-tool.TextSize(ending)) + ending}, nil
+	return opening + text + ending(notes)
 }
 
 // prepare returns the roots. If there are none it indexes the working directory, or goes on with that, if it is in a repository.

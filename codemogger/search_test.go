@@ -28,10 +28,12 @@ func project() servetest.Files {
 
 func TestAHitHasTheContractsFormat(t *testing.T) {
 	c, root := indexed(t, project())
-	heading := "1. " + filepath.Join(root, "config", "load.go") + ":3-6  [function] ParseConfig\n   func ParseConfig(path string) error {"
-	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "includeSnippet": false}), heading)
-	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "mode": "keyword"}),
-		heading+"\n```\n// ParseConfig reads the settings file.\nfunc ParseConfig(path string) error {\n\treturn nil\n}\n```")
+	heading := "1. " + filepath.Join(root, "config", "load.go") + ":3-6  [function] ParseConfig\n"
+	const more = "\n\nThere are more hits; call again with offset=1."
+	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "includeSnippet": false}),
+		heading+"   func ParseConfig(path string) error {"+more)
+	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "mode": "keyword"}), heading+
+		"```\n   3| // ParseConfig reads the settings file.\n   4| func ParseConfig(path string) error {\n   5| \treturn nil\n   6| }\n```"+more)
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "xylophone"}), `"xylophone"`, "semantic", root)
 }
 
@@ -88,12 +90,10 @@ func TestRepliesFitTheLimit(t *testing.T) {
 		c, root := indexed(t, servetest.Files{"w.py": code.String()}, fmt.Sprint("MCP_MAX_OUTPUT=", limit))
 		for _, count := range []int{2, 50} {
 			text := c.OK("codemogger_search", args{"query": "widget", "limit": count})
-			if utf8.RuneCountInString(text) > limit || strings.Count(text, "\n````\n")%2 != 0 {
+			if utf8.RuneCountInString(text) > limit || strings.Count(text, "\n```\n")%2 != 0 {
 				t.Errorf("over %d characters, or a fence is left open:\n%s", limit, text)
 			}
-			if !strings.Contains(text, "did not fit") {
-				servetest.Contains(t, text, fmt.Sprintf("\n%d. ", count), "only lines")
-			}
+			servetest.Contains(t, text, "There are more hits")
 		}
 		if text := c.OK("codemogger_outline", args{"path": filepath.Join(root, "w.py")}); limit == 1000 {
 			servetest.Contains(t, text, "60 definitions", "offset=")
@@ -110,7 +110,7 @@ func TestOutline(t *testing.T) {
 	})
 	servetest.Equal(t, c.OK("codemogger_outline", args{"path": "a.py"}),
 		filepath.Join(root, "a.py")+": 2 definitions\n3-5  [class] A: class A:\n  4-5  [method] A.b: def b(self):")
-	for path, want := range map[string]string{"a.txt": "known languages", "b.c": "binary", "c.py": "does not exist", root: "one source file"} {
+	for path, want := range map[string]string{"a.txt": "known languages", "b.c": "binary", "c.py": "does not exist"} {
 		c.Fail("codemogger_outline", args{"path": path}, want)
 	}
 }

@@ -10,9 +10,9 @@ import (
 )
 
 type addArgs struct {
-	Name    string   `json:"name"           alias:"title" help:"A short title"`
-	Content string   `json:"content"        alias:"text"  help:"What to remember"`
-	Tags    []string `json:"tags,omitempty"               help:"Labels to filter by"`
+	Name    string   `json:"name" alias:"title" help:"A short title"`
+	Content string   `json:"content" alias:"text" help:"What to remember"`
+	Tags    []string `json:"tags,omitempty" help:"Labels to filter by"`
 }
 
 type savedResult struct {
@@ -46,9 +46,9 @@ type idArgs struct {
 
 type updateArgs struct {
 	idArgs
-	Name      string   `json:"name,omitempty"       help:"A new title"`
-	Content   string   `json:"content,omitempty"    help:"New text, in place of all the old"`
-	Tags      []string `json:"tags,omitempty"       help:"New tags, in place of the old"`
+	Name      string   `json:"name,omitempty" help:"A new title"`
+	Content   string   `json:"content,omitempty" help:"New text, in place of all the old"`
+	Tags      []string `json:"tags,omitempty" help:"New tags, in place of the old"`
 	ClearTags bool     `json:"clear_tags,omitempty" help:"Remove its tags"`
 }
 

@@ -17,11 +17,15 @@ import (
 )
 
 func grammar(language string) unsafe.Pointer {
-	return map[string]func() unsafe.Pointer{
+	load := map[string]func() unsafe.Pointer{
 		"c": c.Language, "cpp": cpp.Language, "java": java.Language, "javascript": javascript.Language,
 		"typescript": typescript.LanguageTypescript, "tsx": typescript.LanguageTSX,
 		"php": php.LanguagePHP, "python": python.Language, "ruby": ruby.Language, "rust": rust.Language,
-	}[language]()
+	}[language]
+	if load == nil {
+		return nil
+	}
+	return load()
 }
 
 // kindOf returns the kind of definition that a node of any of the grammars may be, or "".

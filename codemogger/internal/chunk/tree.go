@@ -20,17 +20,25 @@ const (
 	readSize = 4096
 )
 
-func parseTree(l *Language, text string, _ []string) (found []Chunk, whole bool) {
+// newTree returns nil for a language without a grammar, or a text that takes too long. The caller closes the tree.
+func newTree(l *Language, text string) *sitter.Tree {
+	if grammar(l.Name) == nil {
+		return nil
+	}
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if parser.SetLanguage(sitter.NewLanguage(grammar(l.Name))) != nil {
-		return nil, false
+		return nil
 	}
 	parser.SetTimeoutMicros(uint64(parseTime.Microseconds())) //nolint:staticcheck // its replacement leaks on every call
 	content := []byte(text)
-	tree := parser.ParseWithOptions(func(at int, _ sitter.Point) []byte {
+	return parser.ParseWithOptions(func(at int, _ sitter.Point) []byte {
 		return content[min(at, len(content)):min(at+readSize, len(content))]
 	}, nil, nil)
+}
+
+func parseTree(l *Language, text string, _ []string) (found []Chunk, whole bool) {
+	tree := newTree(l, text)
 	if tree == nil {
 		return nil, false
 	}

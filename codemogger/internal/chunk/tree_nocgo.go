@@ -6,3 +6,5 @@ package chunk
 const Parsers = "go/parser and the outliner; built without cgo, so without tree-sitter"
 
 func parseTree(*Language, string, []string) (found []Chunk, whole bool) { return nil, false }
+
+func usesInTree(*Language, string, string) (places []int, parsed bool) { return nil, false }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/terms"
@@ -57,13 +59,15 @@ func (r *ranker) best(nearest []rank.Match[ref]) (refs []ref, filteredOut int) {
 		}
 	}
 	trim()
+	repeat := repeatFactor
 	if len(nearest) > 0 {
+		repeat = fusedRepeatFactor
 		top = r.fuse(top, nearest)
 		trim()
 	}
 	for _, t := range top {
 		f := &r.fileTallies[t.file.number]
-		t.score *= float32(math.Pow(repeatFactor, float64(min(f.shown, maxRepeats))))
+		t.score *= float32(math.Pow(repeat, float64(min(f.shown, maxRepeats))))
 		f.shown++
 	}
 	trim()
@@ -73,31 +77,18 @@ func (r *ranker) best(nearest []rank.Match[ref]) (refs []ref, filteredOut int) {
 	return refs, filteredOut
 }
 
-// fuse joins the best chunks by their words with the nearest by meaning.
-func (r *ranker) fuse(top []*tally, nearest []rank.Match[ref]) (fused []*tally) {
-	byWords := rank.Evidence[*tally]{Weight: 1}
-	tallies := map[ref]*tally{}
-	for _, t := range top {
-		tallies[t.ref] = t
-		byWords.Matches = append(byWords.Matches, rank.Match[*tally]{Key: t, Score: float64(t.score)})
+// undefined returns the query if it is written as a name, unlike a plain word, and no chunk defines that.
+func (r *ranker) undefined() string {
+	if !r.query.OnlySymbol || len(r.query.Symbols) == 0 || slices.ContainsFunc(r.matched, func(t *tally) bool { return t.symbol > 0 }) {
+		return ""
 	}
-	byMeaning := rank.Evidence[*tally]{Weight: meaningWeight}
-	for _, near := range nearest {
-		f := near.Key.file
-		if r.files[f.id()] != f {
-			continue // it has changed since
-		}
-		t := tallies[near.Key]
-		if t == nil {
-			t = &tally{ref: near.Key, piece: f.pieces[near.Key.ordinal]}
-		}
-		byMeaning.Matches = append(byMeaning.Matches, rank.Match[*tally]{Key: t, Score: near.Score * float64(r.prior(t))})
+	// In code, the owner of a member is mostly a variable with another name.
+	symbol := r.query.Symbols[0]
+	name := symbol[strings.LastIndex(symbol, ".")+1:]
+	if !strings.ContainsFunc(name, func(c rune) bool { return c == '_' || unicode.IsUpper(c) }) {
+		return ""
 	}
-	for _, match := range rank.Fuse(byWords, byMeaning) {
-		match.Key.score = float32(match.Score)
-		fused = append(fused, match.Key)
-	}
-	return fused
+	return name
 }
 
 // finish turns a chunk's score for its words into its whole score, unless its file is filtered out.

@@ -3,7 +3,9 @@ package index
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 
@@ -20,8 +22,8 @@ const smallEffort = 32 << 20
 type Request struct {
 	Query string
 	// Literal keeps to the query's own words: no related ones, and no vectors.
-	Literal bool
-	Limit   int
+	Literal       bool
+	Offset, Limit int
 	// Keep is asked once about each file, by its whole path and that from its root. It may be nil.
 	Keep func(path, relative string) bool
 }
@@ -37,7 +39,13 @@ type Hit struct {
 
 // An Answer is the result of a search.
 type Answer struct {
-	Hits        []Hit
+	Hits []Hit
+	// Total is how many hits there are on all pages.
+	Total int
+	// Undefined is the query if that is a name which nothing defines. Then the hits are only those that
+	// have it as written, and Similar names a few of the others.
+	Undefined   string
+	Similar     []string
 	FilteredOut int
 	Notes       []string
 
@@ -45,7 +53,7 @@ type Answer struct {
 }
 
 // Search returns the best chunks. Small roots are updated first. A large one is
-// updated if a hit in it has changed, or if there is no hit at all.
+// updated if a hit in it has changed, or if what was asked for is not found.
 func (x *Index) Search(ctx context.Context, request Request) (Answer, error) {
 	roots, err := x.Roots(ctx)
 	if err != nil {
@@ -65,7 +73,7 @@ func (x *Index) Search(ctx context.Context, request Request) (Answer, error) {
 	}
 	answer, err := x.updateAndFind(ctx, small, request)
 	suspect := answer.stale
-	if len(answer.Hits) == 0 && len(suspect) == 0 {
+	if (len(answer.Hits) == 0 || answer.Undefined != "") && len(suspect) == 0 {
 		suspect = large
 	}
 	if err == nil && len(suspect) > 0 {
@@ -97,7 +105,12 @@ func (x *Index) updateAndFind(ctx context.Context, roots []string, request Reque
 				answer.Notes = append(answer.Notes, "The query is long, so its last words were not searched for; ask for them separately.")
 			}
 			best, answer.FilteredOut = r.best(nearest)
-			for _, one := range best[:min(len(best), request.Limit)] {
+			answer.Total = len(best)
+			answer.Undefined = r.undefined()
+			if answer.Undefined == "" {
+				best = pageOf(best, request)
+			}
+			for _, one := range best {
 				head, err := readHead(snapshot, one)
 				if err != nil {
 					return err
@@ -108,7 +121,33 @@ func (x *Index) updateAndFind(ctx context.Context, roots []string, request Reque
 		})
 	})
 	answer.read(best, heads)
+	if answer.Undefined != "" {
+		answer.keepMentions()
+		answer.Hits = pageOf(answer.Hits, request)
+	}
 	return answer, err
+}
+
+func pageOf[T any](all []T, request Request) []T {
+	rest := all[min(request.Offset, len(all)):]
+	return rest[:min(request.Limit, len(rest))]
+}
+
+// keepMentions drops the hits that have only some words of the name that was asked for.
+func (a *Answer) keepMentions() {
+	const shownSimilar = 3
+	name := strings.ToLower(a.Undefined)
+	mentions := func(text string) bool { return strings.Contains(strings.ToLower(text), name) }
+	var kept []Hit
+	for _, hit := range a.Hits {
+		if mentions(filepath.Base(hit.Path)) || slices.ContainsFunc(hit.Lines, mentions) {
+			kept = append(kept, hit)
+		} else if len(a.Similar) < shownSimilar && hit.Kind != chunk.Loose && !slices.Contains(a.Similar, hit.Title) {
+			a.Similar = append(a.Similar, hit.Title)
+		}
+	}
+	a.Hits = kept
+	a.Total = len(kept)
 }
 
 // read turns into hits the chunks whose files are as they were indexed.

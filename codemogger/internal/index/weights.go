@@ -1,6 +1,6 @@
 package index
 
-// These constants are tuned. docs/performance.md says how the ranking is measured.
+// Unless they say otherwise, these constants were tuned on testdata/questions/tuning.tsv, as BenchmarkQuality measures it.
 
 // What a mention is worth, beside one in the code.
 const (
@@ -51,12 +51,17 @@ const (
 // repeatFactor lowers each further hit in a file, so that one file does not fill the list.
 const repeatFactor = 0.85
 
-// How the model's verdict joins that of the words.
+// How the model's verdict joins that of the words. These were tuned on the queries from semble's benchmark that
+// docs/performance.md names, as BenchmarkFiles measures them.
 const (
 	// meaningDepth is how many chunks can match by their meaning.
 	meaningDepth = 200
 	// meaningWeight is what the nearest chunk gets, where the best by its words gets 1.
-	meaningWeight = 0.5
+	meaningWeight = 0.2
+	// fileMeaningWeight is what each chunk gets in the file that is nearest as a whole.
+	fileMeaningWeight = 0.4
+	// fusedRepeatFactor replaces repeatFactor, because that credit brings up all the chunks of a file together.
+	fusedRepeatFactor = 0.6
 	// EmbeddedTokens is how much of a chunk the built-in model reads. It bounds the time, and was not tuned.
 	EmbeddedTokens = 48
 )
