@@ -19,11 +19,12 @@ import (
 const maxChanged = 20
 
 type callArgs struct {
-	Domain   string         `json:"domain" help:"Such as light"`
-	Service  string         `json:"service" help:"Such as turn_on"`
-	Entities string         `json:"entity_id,omitempty" alias:"entity_ids" is:"commas" help:"Entities to act on, comma-separated, or all"`
-	Area     string         `json:"area,omitempty" alias:"area_id" is:"commas" help:"An area to act on, by name"`
-	Data     map[string]any `json:"data,omitempty" alias:"service_data" help:"The service's fields, such as {\"brightness_pct\":30}"`
+	Domain   string         `json:"domain"              help:"Such as light"`
+	Service  string         `json:"service"             help:"Such as turn_on"`
+	Entities string         `json:"entity_id,omitempty" help:"Entities to act on, comma-separated, or all" alias:"entity_ids"   is:"commas"`
+	Area     string         `json:"area,omitempty"      help:"An area or floor to act on, by name"         alias:"area_id"      is:"commas"`
+	Label    string         `json:"label,omitempty"     help:"A label to act on"                           alias:"label_id"     is:"commas"`
+	Data     map[string]any `json:"data,omitempty"      help:"The service's fields"                        alias:"service_data"             example:"{\"brightness_pct\":30}"`
 }
 
 type change struct {

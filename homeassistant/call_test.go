@@ -120,11 +120,14 @@ func TestNoWayOfNamingReachesAHiddenEntity(t *testing.T) {
 		}
 		servetest.Equal(t, len(fake.Requests(calls)), 0)
 		seen := c.OK("call_service", run(t, "homeassistant.turn_off", `"area":"Kitchen"`))
-		servetest.Contains(t, seen, "2 outside")
+		servetest.Contains(t, seen, "1 outside")
 		fake.Do(func() { servetest.Equal(t, fake.touched, []string{"light.ceiling", "light.counter"}) })
 		c.OK("call_service", run(t, "notify.phone", `"data":{"message":"3.5 kg, see example.com"}`))
 
-		fake.Override(calls, webtest.Reply(http.StatusOK, `{"changed_states":[{"entity_id":"lock.safe"}],"service_response":{"lock.safe":1}}`))
+		fake.Override(
+			calls,
+			webtest.Reply(http.StatusOK, `{"changed_states":[{"entity_id":"lock.safe"}],"service_response":{"lock.safe":1}}`),
+		)
 		seen += c.OK("call_service", run(t, "script.open_up", "")) +
 			c.OK("list_entities", nil) + c.OK("list_areas", nil) + c.OK("get_services", nil) +
 			c.OK("search_entities", object{"keyword": "safe door"}) + c.OK("get_state", object{"entity_id": "group.doors"}) +
@@ -148,7 +151,7 @@ func TestAllIsSpelledOutAndServicesAreMatchedByName(t *testing.T) {
 	for _, id := range []string{"script.open_up", "script.1700000000"} {
 		c.Fail("call_service", run(t, id, ""), "HA_DENY")
 	}
-	fake.Do(func() { fake.admin = false })
+	fake.Override(socketRoute, http.NotFound)
 	c.Fail("call_service", run(t, "light.turn_off", `"area":"buro"`), "Name the entities")
 	servetest.Equal(t, len(fake.Requests(calls)), 0)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Under a policy, Home Assistant is only ever sent entity ids that were checked
-// here. Areas and "all" are spelled out, and other ways to name entities are refused.
+// here. Areas, floors, labels, devices and "all" are spelled out, and other ways to name entities are refused.
 
 // permitsService reports whether a service may be called at all. One that takes
 // no entities is matched by its own name, which for a script is its entity's id.
@@ -20,7 +20,8 @@ func (v *view) permitsService(s ha.Service) bool {
 	case v.policy.Denies(s.ID()):
 		return false
 	case s.ID() == "conversation.process": // a sentence can name any entity
-		return !v.policy.Active() || slices.Contains(v.policy.Allow, access.Pattern(s.ID())) || slices.Contains(v.policy.Allow, "conversation.*")
+		return !v.policy.Active() || slices.Contains(v.policy.Allow, access.Pattern(s.ID())) ||
+			slices.Contains(v.policy.Allow, "conversation.*")
 	case s.Targeted:
 		return true
 	case s.Domain == "script":
@@ -28,7 +29,7 @@ func (v *view) permitsService(s ha.Service) bool {
 	}
 	// A field called entity_id need not be all that a service acts on, so its domain must be one that the user named.
 	inDomain := func(p access.Pattern) bool { return ha.Domain(string(p)) == s.Domain }
-	return v.policy.Permits(s.ID()) || s.TakesEntities() && slices.ContainsFunc(v.policy.Allow, inDomain)
+	return v.policy.PermitsService(s.ID()) || s.TakesEntities() && slices.ContainsFunc(v.policy.Allow, inDomain)
 }
 
 // mayBeHiddenScript covers a script whose entity was renamed. Its service keeps
@@ -58,15 +59,15 @@ func (v *view) mayTouch(id string) bool {
 
 // checkUntargeted refuses a call with no target to a service that may take that for every entity.
 func (c *call) checkUntargeted() error {
-	if !c.policy.Active() || c.hasTarget() || !c.service.Targeted && c.policy.Permits(c.service.ID()) {
+	if !c.policy.Active() || c.hasTarget() || !c.service.Targeted && c.policy.PermitsService(c.service.ID()) {
 		return nil
 	}
-	return fmt.Errorf("under %s, %s needs entity_id or area", policySettings, c.service.ID())
+	return fmt.Errorf("under %s, %s needs entity_id or area", c.policy.Settings(), c.service.ID())
 }
 
 // isIndirectTarget reports whether a key names entities other than by their ids.
 func isIndirectTarget(key string) bool {
-	return slices.Contains([]string{"area_id", "device_id", "floor_id", "label_id"}, key)
+	return slices.Contains([]string{ha.AreaKey, ha.DeviceKey, ha.FloorKey, ha.LabelKey}, key)
 }
 
 // checkData looks at every key and value of the data, however deep.
@@ -77,7 +78,7 @@ func (c *call) checkData() error {
 	for key, value := range c.data {
 		switch kind := c.service.Fields[key].Type; {
 		case slices.Contains([]string{"area", "device", "floor", "label"}, kind):
-			return indirect(key)
+			return c.indirect(key)
 		case kind == "entity":
 			if err := c.checkIDs(key, value); err != nil {
 				return err
@@ -109,7 +110,7 @@ func (c *call) checkEntry(key string, value any) error {
 	name := strings.ToLower(strings.TrimSpace(key))
 	// The last three are how the recorder's and the core's own services name many entities at once.
 	if isIndirectTarget(name) || name == "domains" || name == "entity_globs" || name == "entry_id" {
-		return indirect(key)
+		return c.indirect(key)
 	}
 	if strings.HasSuffix(name, "entity_id") || strings.HasSuffix(name, "entity_ids") || strings.HasSuffix(name, "entities") {
 		if err := c.checkIDs(key, value); err != nil {
@@ -125,7 +126,7 @@ func (c *call) checkIDs(key string, value any) error {
 		for id := range strings.SplitSeq(strings.ToLower(text), ",") {
 			id = strings.TrimSpace(id)
 			if id != "" && (!strings.Contains(id, ".") || !c.mayTouch(id)) {
-				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, policySettings)
+				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, c.policy.Settings())
 			}
 		}
 	}
@@ -133,17 +134,17 @@ func (c *call) checkIDs(key string, value any) error {
 }
 
 func (c *call) checkText(text string) error {
-	if strings.Contains(text, "{{") || strings.Contains(text, "{%") {
-		return errors.New("data holds a template, which could read or name entities outside what " + policySettings + " permit")
+	if isTemplate(text) {
+		return errors.New("data holds a template, which could read or name entities outside what " + c.policy.Settings() + " permit")
 	}
 	for _, id := range access.Mentions(text) {
 		if _, exists := c.byID[id]; exists && !c.mayTouch(id) {
-			return fmt.Errorf("data names %s, which is outside what %s permit", id, policySettings)
+			return fmt.Errorf("data names %s, which is outside what %s permit", id, c.policy.Settings())
 		}
 	}
 	return nil
 }
 
-func indirect(key string) error {
-	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, policySettings)
+func (c *call) indirect(key string) error {
+	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, c.policy.Settings())
 }

@@ -44,9 +44,9 @@ func (h *home) check(ctx context.Context) (string, error) {
 	if len(idle) > 0 {
 		found += fmt.Sprintf("; check the spelling of %q, which matches no entity and no service", idle)
 	}
-	areas, unreadable := h.ha.Areas(ctx)
+	registry, unreadable := h.ha.Registry(ctx, false)
 	if unreadable != nil {
 		return fmt.Sprintf("%s; no areas (%v)", found, unreadable), nil
 	}
-	return fmt.Sprintf("%s; %d areas", found, len(areas)), nil
+	return fmt.Sprintf("%s; %d areas, %d floors, %d labels", found, len(registry.Areas), len(registry.Floors), len(registry.Labels)), nil
 }

@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/homeassistant/internal/rank"
+	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
 type entityFilter struct {
-	Domain     string `json:"domain,omitempty" is:"commas" help:"Only this kind, such as light or sensor"`
-	Area       string `json:"area,omitempty" alias:"area_id" help:"Only this area"`
-	State      string `json:"state,omitempty" is:"commas" help:"Only this state, such as on"`
-	Attributes bool   `json:"attributes,omitempty" alias:"include_attributes" help:"Add all attributes"`
+	Domain     string `json:"domain,omitempty"     is:"commas" help:"Only this kind, such as light or sensor"`
+	Area       string `json:"area,omitempty"                   help:"Only this area or floor"                 alias:"area_id"`
+	Label      string `json:"label,omitempty"                  help:"Only this label"                         alias:"label_id"`
+	State      string `json:"state,omitempty"      is:"commas" help:"Only this state, such as on"`
+	Attributes bool   `json:"attributes,omitempty"             help:"Add all attributes"                      alias:"include_attributes"`
 }
 
 type listArgs struct {
@@ -27,9 +27,9 @@ type listArgs struct {
 }
 
 type keywordArgs struct {
-	Keyword string `json:"keyword" alias:"query" help:"Words, in any order"`
-	Offset  int    `json:"offset,omitempty" min:"0" help:"Matches to skip"`
-	Limit   int    `json:"limit,omitempty" default:"10" min:"1" help:"Most matches to return"`
+	Keyword string `json:"keyword"          alias:"query" help:"Words, in any order"`
+	Offset  int    `json:"offset,omitempty"               help:"Matches to skip"        min:"0"`
+	Limit   int    `json:"limit,omitempty"                help:"Most matches to return" min:"1" default:"10"`
 }
 
 func (a keywordArgs) page() tool.PageArgs { return tool.PageArgs{Offset: a.Offset, Limit: a.Limit} }
@@ -42,6 +42,7 @@ type searchArgs struct {
 type entity struct {
 	ID         string         `json:"entity_id"`
 	Name       string         `json:"friendly_name"`
+	Aliases    []string       `json:"aliases,omitempty"`
 	Domain     string         `json:"domain"`
 	State      string         `json:"state"`
 	Unit       string         `json:"unit,omitempty"`
@@ -59,9 +60,9 @@ type entityList struct {
 // A selection is the entities that pass a filter.
 type selection struct {
 	*view
-	states []ha.State
-	areaOf map[string]string
-	note   string
+	states   []ha.State
+	registry ha.Registry
+	note     string
 }
 
 func (h *home) listEntities(ctx context.Context, in listArgs) (entityList, error) {
@@ -82,11 +83,11 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 	if err != nil {
 		return entityList{}, err
 	}
-	found, fit := rank.Search(in.Keyword, s.states, func(e ha.State) []rank.Field { return searchFields(e, s.areaOf[e.ID]) })
-	list := s.page(found, in.page(), in.Attributes)
-	list.Note = notes(matchNote(len(found), fit), list.Note)
-	if len(strings.Fields(in.Keyword)) > rank.MaxWords {
-		list.Note = notes(list.Note, fmt.Sprintf("At most %d words of the keyword count.", rank.MaxWords))
+	result := match.Search(in.Keyword, s.states, func(e ha.State) match.Item { return searchItem(e, s.registry.Entries[e.ID]) })
+	list := s.page(result.Found, in.page(), in.Attributes)
+	list.Note = notes(matchNote(result), list.Note)
+	if result.Equal > 1 {
+		list.Note = notes(fmt.Sprintf("The first %d fit equally; if one is meant, ask which.", result.Equal), list.Note)
 	}
 	if list.Count > 0 {
 		list.Note = notes(list.Note, readingHint(list.Entities[0].Domain))
@@ -94,27 +95,32 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 	return list, nil
 }
 
-func searchFields(s ha.State, area string) []rank.Field {
-	return []rank.Field{
-		{Text: cmp.Or(s.Name(), s.ID), Weight: 1},
-		{Text: ha.Domain(s.ID), Weight: 1.2}, // "kitchen light" means a light, before a sensor of light
-		{Text: area, Weight: 1},
-		{Text: s.ID, Weight: 0.8},
-		{Text: s.Text("device_class"), Weight: 0.8},
-		{Text: s.State, Weight: 0.5},
+func searchItem(s ha.State, entry ha.Entry) match.Item {
+	domain, unnamed, _ := strings.Cut(s.ID, ".")
+	item := match.Item{
+		Names: append([]string{cmp.Or(s.Name(), unnamed)}, entry.Aliases...),
+		Kind:  domain,
+		Class: s.Text("device_class"),
+		ID:    s.ID,
+		State: s.State,
 	}
+	for _, t := range entry.Targets() {
+		item.Places = append(item.Places, t.Names()...)
+	}
+	return item
 }
 
-func matchNote(found int, fit rank.Fit) string {
+func matchNote[T any](result match.Result[T]) (note string) {
 	switch {
-	case found == 0:
-		return "Nothing matches; try other words."
-	case fit == rank.Outdoors:
-		return "These are outdoors; name a room for others."
-	case fit == rank.Partial:
-		return "Nothing has all the words; these have some."
+	case len(result.Found) == 0:
+		note = "Nothing matches; try other words."
+	case result.Partial:
+		note = "Nothing has all the words; these have some."
 	}
-	return ""
+	if result.Cut {
+		note = notes(note, fmt.Sprintf("At most %d words of the keyword count.", match.MaxWords))
+	}
+	return note
 }
 
 // readingHint names the service that reads what a domain keeps outside its states.
@@ -122,6 +128,8 @@ func readingHint(domain string) string {
 	switch domain {
 	case "todo":
 		return "For the items, call_service todo.get_items."
+	case "camera":
+		return "For the picture, use get_camera_image."
 	case "calendar":
 		return "For the events, call_service calendar.get_events."
 	case "weather":
@@ -136,29 +144,35 @@ func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, e
 		return selection{}, err
 	}
 	s := selection{view: v, states: v.visible()}
-	areas, unreadable := v.areas(ctx)
-	s.areaOf = areaNames(areas)
+	var unreadable error
+	s.registry, unreadable = h.ha.Registry(ctx, false)
 	if unreadable != nil {
-		if f.Area != "" {
-			return s, fmt.Errorf("cannot filter by area: %w. Put the area's name in the keyword of search_entities instead", unreadable)
+		if f.Area != "" || f.Label != "" {
+			return s, fmt.Errorf("cannot filter by area or label: %w. Put its name in the keyword of search_entities instead", unreadable)
 		}
-		s.note = "Areas could not be read."
+		s.note = "Areas could not be read; list_areas says why."
 	}
 	domains := tool.SplitCommas(strings.ToLower(f.Domain))
 	states := tool.SplitCommas(strings.ToLower(f.State))
 	if known := domainsOf(s.states); len(domains) == 1 && !slices.Contains(known, domains[0]) {
 		s.note = notes(s.note, "No entity has that domain"+didYouMean(near.Names(domains[0], known, suggestions), "search_entities."))
 	}
-	var area ha.Area
-	if f.Area != "" {
-		area, err = v.findArea(ctx, areas, f.Area)
+	s.states = slices.DeleteFunc(s.states, func(e ha.State) bool {
+		return !passes(domains, ha.Domain(e.ID)) || !passes(states, strings.ToLower(e.State))
+	})
+	for _, filter := range []namedTarget{{ha.AreaKey, f.Area}, {ha.LabelKey, f.Label}} {
+		if filter.name == "" {
+			continue
+		}
+		target, err := v.findTarget(s.registry, filter)
 		if err != nil {
 			return s, err
 		}
+		s.states = slices.DeleteFunc(
+			s.states,
+			func(e ha.State) bool { return !slices.Contains(s.registry.Entries[e.ID].Targets(), target) },
+		)
 	}
-	s.states = slices.DeleteFunc(s.states, func(e ha.State) bool {
-		return !passes(domains, ha.Domain(e.ID)) || !passes(states, strings.ToLower(e.State)) || f.Area != "" && s.areaOf[e.ID] != area.Name
-	})
 	return s, nil
 }
 
@@ -179,7 +193,7 @@ func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) 
 	rows := []entity{}
 	room := s.room
 	for i := args.Offset; i < len(states) && room > 0 && (args.Limit == 0 || len(rows) < args.Limit); i++ {
-		row := newEntity(states[i], s.areaOf)
+		row := newEntity(states[i], s.registry.Entries[states[i].ID])
 		if attributes {
 			row.Attributes = s.attributes(states[i])
 		}
@@ -190,35 +204,10 @@ func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) 
 	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.all) - len(s.states), s.note}
 }
 
-func newEntity(s ha.State, areaOf map[string]string) entity {
-	return entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: withoutToken(s.State), Unit: s.Unit(), Area: areaOf[s.ID]}
-}
-
-type stateArgs struct {
-	ID string `json:"entity_id" help:"An id from search_entities"`
-}
-
-type stateResult struct {
-	entity
-	LastChanged time.Time `json:"last_changed,omitzero"`
-	Note        string    `json:"note,omitempty"`
-}
-
-func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) {
-	v, err := h.newView(ctx)
-	if err != nil {
-		return stateResult{}, err
+func newEntity(s ha.State, entry ha.Entry) entity {
+	row := entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: withoutToken(s.State), Unit: s.Unit(), Aliases: entry.Aliases}
+	if entry.Area != nil {
+		row.Area = entry.Area.Name
 	}
-	s, err := v.entity(ctx, in.ID)
-	if err != nil {
-		return stateResult{}, err
-	}
-	areas, _ := v.areas(ctx) // the state is worth having without its area
-	row := newEntity(s, areaNames(areas))
-	row.Attributes = v.attributes(s)
-	note := readingHint(row.Domain)
-	if hidden := len(s.Attributes) - len(row.Attributes); hidden > 0 {
-		note = notes(note, fmt.Sprintf("Attributes left out for holding a token or naming a hidden entity: %d.", hidden))
-	}
-	return stateResult{row, s.LastChanged.Truncate(time.Second), note}, nil
+	return row
 }

@@ -19,11 +19,16 @@ type object = webtest.Object
 
 const (
 	token     = "made-up-token-1234"
+	userToken = "made-up-token-of-an-ordinary-user"
 	catalogue = `[
 {"domain":"light","services":{"turn_off":{"fields":{},"target":{}},"turn_on":{"target":{"entity":[{"domain":["light"]}]},"fields":{
  "brightness_pct":{"selector":{"number":{"min":0,"max":100,"unit_of_measurement":"%"}}},
  "advanced":{"collapsed":true,"fields":{"flash":{"selector":{"select":{"options":[{"label":"Long","value":"long"},"short"]}}}}}}}}},
 {"domain":"lock","services":{"unlock":{"fields":{},"target":{"entity":{"domain":"lock"}}}}},
+{"domain":"switch","services":{"turn_on":{"fields":{},"target":{"entity":[{"domain":["switch"]}]}},
+"turn_off":{"fields":{},"target":{"entity":[{"domain":["switch"]}]}}}},
+{"domain":"cover","services":{"set_cover_position":{"fields":{"position":{"required":true}},
+"target":{"entity":[{"domain":["cover"],"supported_features":[4]}]}}}},
 {"domain":"homeassistant","services":{"turn_off":{"fields":{},"target":{}},"restart":{"fields":{}}}},
 {"domain":"todo","services":{"get_items":{"fields":{},"target":{"entity":[{"domain":["todo"]}]},"response":{"optional":false}}}},
 {"domain":"scene","services":{"apply":{"fields":{"entities":{"required":true,"selector":{"object":null}}}}}},
@@ -38,8 +43,8 @@ const (
 type fakeHome struct {
 	*webtest.Fake
 	states   map[string]*ha.State
-	areas    map[string][]string // by name
-	admin    bool
+	home     homeSpec
+	old      bool // it lacks extract_from_target
 	touched  []string
 	services map[string]fakeService
 }
@@ -49,8 +54,23 @@ type fakeService struct {
 	Target, Response any
 }
 
+// newFake has the home of testdata/home.json, and so many more entities.
 func newFake(tb testing.TB, filler int) *fakeHome {
-	f := &fakeHome{states: map[string]*ha.State{}, areas: map[string][]string{}, admin: true, services: map[string]fakeService{}}
+	home := servetest.Decode[homeSpec](tb, servetest.Read(tb, "testdata", "home.json"))
+	for i := range filler {
+		kind := [][2]string{{"sensor", "temperature"}, {"light", "lamp"}, {"sensor", "power"}, {"switch", "plug"}}[i%4]
+		room := fmt.Sprint("Room ", i/200)
+		if i%200 == 0 {
+			home.Areas = append(home.Areas, spec{ID: room, Name: room})
+		}
+		id := fmt.Sprintf("%s.generated_%s_%d", kind[0], kind[1], i)
+		home.Entities = append(home.Entities, spec{ID: id, Name: fmt.Sprint(room, " ", kind[1], " ", i), State: "1", Area: room})
+	}
+	return serveFake(tb, home)
+}
+
+func serveFake(tb testing.TB, home homeSpec) *fakeHome {
+	f := &fakeHome{states: map[string]*ha.State{}, home: home, services: map[string]fakeService{}}
 	for _, d := range servetest.Decode[[]struct {
 		Domain   string
 		Services map[string]fakeService
@@ -59,34 +79,9 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 			f.services[d.Domain+"."+name] = s
 		}
 	}
-	add := func(id, name, state, area string, attributes object) {
-		f.states[id] = &ha.State{ID: id, State: state, Attributes: object{"friendly_name": name}, LastChanged: time.Now()}
-		maps.Copy(f.states[id].Attributes, attributes)
-		if area != "" {
-			f.areas[area] = append(f.areas[area], id)
-		}
-	}
-	add("light.ceiling", "Ceiling", "off", "Kitchen", nil)
-	add("light.counter", "Counter", "on", "Kitchen", nil)
-	add("light.pantry", "Pantry", "unavailable", "Kitchen", nil)
-	add("lock.back_door", "Back door", "locked", "Kitchen", nil)
-	add("light.desk", "Lámpara", "on", "Büro", nil)
-	add("lock.safe", "Safe", "locked", "Vault", nil)
-	add("group.doors", "Doors", "on", "", object{"entity_id": []any{"lock.back_door", "light.desk"}})
-	add("group.outer", "Outer", "on", "Kitchen", object{"entity_id": []any{"group.outer", "group.doors"}})
-	add("script.open_up", "Open up", "off", "", nil)
-	add("todo.shopping_list", "Shopping List", "2", "", nil)
-	add("sensor.outdoor", "Outdoor", "3", "", object{"unit_of_measurement": "°C", "device_class": "temperature"})
-	add("weather.home", "Home", "cloudy", "", object{"temperature_unit": "°C"})
-	add("camera.porch", "Porch", "idle", "", object{
-		"access_token":   "c4m",
-		"entity_picture": "/api/camera_proxy/camera.porch?token=c4m",
-		"brand":          "Acme?token=c4m&x",
-	})
-	for i := range filler {
-		kind := [][2]string{{"sensor", "temperature"}, {"light", "lamp"}, {"sensor", "power"}, {"switch", "plug"}}[i%4]
-		add(fmt.Sprintf("%s.generated_%s_%d",
-			kind[0], kind[1], i), fmt.Sprint("Room ", i/200, " ", kind[1], " ", i), "1", fmt.Sprint("Room ", i/200), nil)
+	for _, e := range home.Entities {
+		f.states[e.ID] = &ha.State{ID: e.ID, State: e.State, Attributes: object{"friendly_name": e.Name}, LastChanged: time.Now()}
+		maps.Copy(f.states[e.ID].Attributes, e.Attributes)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /core/api/config", webtest.Reply(http.StatusOK, `{"version":"2026.7.2","time_zone":"Asia/Tokyo"}`))
@@ -101,64 +96,20 @@ func newFake(tb testing.TB, filler int) *fakeHome {
 			webtest.JSON(w, http.StatusNotFound, object{"message": "Entity not found."})
 		}
 	})
-	mux.HandleFunc("POST /core/api/template", f.template)
 	mux.HandleFunc("POST /core/api/services/{domain}/{service}", f.call)
 	mux.HandleFunc("GET /core/api/history/period/{start}", f.history)
 	f.Fake = webtest.Serve(tb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, route := mux.Handler(r); route != "" && (r.Header.Get("Authorization") != "Bearer "+token ||
-			!f.admin && strings.HasSuffix(route, "template")) {
+		if _, route := mux.Handler(r); route != "" && !isToken(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 			http.Error(w, "401: Unauthorized", http.StatusUnauthorized)
 			return
 		}
 		mux.ServeHTTP(w, r)
 	}))
+	f.Override(socketRoute, f.socket)
 	return f
 }
 
-func slug(area string) string {
-	return strings.NewReplacer(" ", "_", "ü", "u").Replace(strings.ToLower(area))
-}
-
-func (f *fakeHome) inArea(id string) []string {
-	for name, members := range f.areas {
-		if slug(name) == id {
-			return members
-		}
-	}
-	return []string{}
-}
-
-// template knows the templates by the functions that they call; it runs no Jinja.
-func (f *fakeHome) template(w http.ResponseWriter, r *http.Request) {
-	var in struct {
-		Template  string
-		Variables struct{ Area string }
-	}
-	_ = json.NewDecoder(r.Body).Decode(&in)
-	var out []byte
-	switch {
-	case strings.Contains(in.Template, "areas()"):
-		var areas []object
-		for name, members := range f.areas {
-			areas = append(areas, object{"id": slug(name), "name": name})
-			if strings.Contains(in.Template, "area_entities") {
-				areas[len(areas)-1]["entities"] = members
-			}
-		}
-		out, _ = json.Marshal(areas)
-	case strings.Contains(in.Template, "area_entities"):
-		out, _ = json.Marshal(f.inArea(in.Variables.Area))
-	case in.Variables.Area == "Study":
-		out = []byte("buro")
-	default:
-		out = []byte("None")
-	}
-	if len(out) > 262144 {
-		webtest.JSON(w, http.StatusBadRequest, object{"message": "Template output exceeded maximum size of 262144 characters"})
-		return
-	}
-	_, _ = w.Write(out)
-}
+func isToken(text string) bool { return text == token || text == userToken }
 
 func (f *fakeHome) call(w http.ResponseWriter, r *http.Request) {
 	var data object
@@ -176,9 +127,13 @@ func (f *fakeHome) call(w http.ResponseWriter, r *http.Request) {
 	if data["entity_id"] == "all" {
 		targets = slices.Collect(maps.Keys(f.states))
 	}
-	for _, area := range ha.Strings(data["area_id"]) {
-		targets = append(targets, f.inArea(area)...)
+	for _, id := range targets {
+		if s := f.states[id]; s != nil && data["entity_id"] != "all" && lacksFeature(s, data) {
+			http.Error(w, "500 Internal Server Error", http.StatusInternalServerError)
+			return
+		}
 	}
+	targets = append(targets, f.home.reach(data)...)
 	changed := []*ha.State{}
 	if service.Response != nil {
 		items := object{"items": []object{{"summary": "Milk", "status": "needs_action"}, {"summary": "Eggs", "status": "needs_action"}}}
@@ -186,7 +141,8 @@ func (f *fakeHome) call(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for _, id := range targets {
-		if s := f.states[id]; s != nil && s.Available() && (domain == "homeassistant" || ha.Domain(id) == domain) {
+		if s := f.states[id]; s != nil && s.Available() && !lacksFeature(s, data) &&
+			(domain == "homeassistant" || ha.Domain(id) == domain) {
 			s.State, f.touched, changed = strings.TrimPrefix(r.PathValue("service"), "turn_"), append(f.touched, id), append(changed, s)
 			if percent, ok := data["brightness_pct"].(float64); ok {
 				s.Attributes["brightness"] = int(percent * 2.55)
@@ -194,6 +150,12 @@ func (f *fakeHome) call(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	webtest.JSON(w, http.StatusOK, changed)
+}
+
+func lacksFeature(s *ha.State, data object) bool {
+	const setPosition = 4
+	features, _ := s.Attributes["supported_features"].(float64)
+	return data["position"] != nil && int(features)&setPosition == 0
 }
 
 func (s fakeService) accepts(data object) bool {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // the home's zone must load on a machine that has no zone files
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/history"
@@ -17,24 +16,21 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-const maxPeriod = 366 * 24 * time.Hour
-
 const condensedNote = "For more detail, raise points or shorten the period."
 
 type historyArgs struct {
-	Entities  string  `json:"entity_id" alias:"entity_ids" is:"commas" help:"Up to 10 entities, comma-separated"`
-	Hours     float64 `json:"hours,omitempty" default:"24" min:"0" max:"8784" help:"How far to look back, if there is no start"`
-	Start     string  `json:"start,omitempty" alias:"start_time" help:"Such as 2026-01-31T22:00, or 22:00 for the latest one"`
-	End       string  `json:"end,omitempty" alias:"end_time" help:"In the same form; empty for now"`
-	Attribute string  `json:"attribute,omitempty" help:"Follow this attribute, such as temperature, in place of the state"`
-	Points    int     `json:"points,omitempty" alias:"limit" default:"8" min:"1" max:"1000" help:"Most rows for each entity"`
+	Entities string `json:"entity_id"           alias:"entity_ids" is:"commas" help:"Up to 10 entities, comma-separated"`
+	periodArgs
+	Attribute string `json:"attribute,omitempty"                                help:"Follow this attribute, such as temperature, in place of the state"`
+	Points    int    `json:"points,omitempty"    alias:"limit"                  help:"Most rows for each entity"                                         default:"8" min:"1" max:"1000"`
 }
 
 type series struct {
 	ID   string `json:"entity_id"`
 	Unit string `json:"unit,omitempty"`
 	history.Summary
-	Note string `json:"note,omitempty"`
+	Increase *float64 `json:"increase,omitempty"` // of a meter
+	Note     string   `json:"note,omitempty"`
 }
 
 type historyResult struct {
@@ -70,11 +66,15 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 	}
 	result := historyResult{Start: start, End: end}
 	for _, s := range states {
-		changes := v.changes(past[s.ID], in.attributeOf(s), start)
-		row := v.describe(s, in.attributeOf(s), len(changes))
+		record := history.Record{Changes: v.changes(past[s.ID], in.attributeOf(s), start)}
+		row := v.describe(s, in.attributeOf(s))
+		if in.attributeOf(s) == "" {
+			v.addStatistics(ctx, s, &record, &row, start, end)
+		}
+		row.Note = notes(row.Note, v.coverage(s, in.attributeOf(s), record, start))
 		// Each entity has an equal share of the room, and gets fewer rows until it fits.
 		for points := in.Points; ; points = points * 2 / 3 {
-			row.Summary = history.Summarise(changes, start, end, points)
+			row.Summary = history.Summarise(record, start, end, points)
 			if points == 1 || tool.Size(row)+len(condensedNote) < h.room/len(states) {
 				break
 			}
@@ -97,19 +97,40 @@ func (in historyArgs) attributeOf(s ha.State) string {
 	return in.Attribute
 }
 
-func (v *view) describe(s ha.State, attribute string, changes int) series {
+func (v *view) describe(s ha.State, attribute string) series {
 	row := series{ID: s.ID, Unit: s.Unit()}
 	if attribute != "" {
 		row.Unit = s.Text(attribute + "_unit")
 		row.Note = fmt.Sprintf("This is the attribute %s; attribute=state gives the state.", attribute)
 	}
-	if changes == 0 {
-		row.Note = "Nothing was recorded in this period."
-		if attribute != "" {
-			row.Note += " Its attributes are: " + strings.Join(slices.Sorted(maps.Keys(v.attributes(s))), ", ")
-		}
-	}
 	return row
+}
+
+// coverage says where the figures come from, unless that is the recorded changes of the whole period.
+func (v *view) coverage(s ha.State, attribute string, record history.Record, start time.Time) string {
+	older := record.Older()
+	switch {
+	case len(older) > 0:
+		note := "The figures are from hourly statistics."
+		if len(record.Changes) > 0 {
+			note = fmt.Sprintf("Before %s the figures are from hourly statistics.", record.Changes[0].Time.Format(time.RFC3339))
+		}
+		if older[0].Start.Sub(start) >= time.Hour {
+			note = notes(note, recordedSince(older[0].Start))
+		}
+		return note
+	case len(record.Changes) == 0 && attribute != "":
+		return "Nothing was recorded in this period. Its attributes are: " + strings.Join(slices.Sorted(maps.Keys(v.attributes(s))), ", ")
+	case len(record.Changes) == 0:
+		return "Nothing was recorded in this period."
+	case record.Changes[0].Time.After(start):
+		return recordedSince(record.Changes[0].Time)
+	}
+	return ""
+}
+
+func recordedSince(first time.Time) string {
+	return fmt.Sprintf("Nothing is kept from before %s, so this describes only the time since.", first.Format(time.RFC3339))
 }
 
 func (v *view) changes(states []ha.State, attribute string, start time.Time) (changes []history.Change) {
@@ -135,63 +156,4 @@ func (v *view) changes(states []ha.State, attribute string, start time.Time) (ch
 		}
 	}
 	return changes
-}
-
-// zone returns the home's time zone, or else UTC. Every time in a result shows which.
-func (h *home) zone(ctx context.Context) *time.Location {
-	config, _ := h.ha.Config(ctx)
-	if zone, err := time.LoadLocation(config.TimeZone); err == nil {
-		return zone
-	}
-	return time.UTC
-}
-
-func (in historyArgs) period(now time.Time) (start, end time.Time, err error) {
-	now = now.Truncate(time.Second).Add(time.Second) // to take in a change of this very second
-	end = now
-	if in.End != "" && !strings.EqualFold(in.End, "now") {
-		end, err = parseTime("end", in.End, now)
-		if err != nil {
-			return start, end, err
-		}
-	}
-	start = end.Add(-time.Duration(in.Hours * float64(time.Hour))).Truncate(time.Second)
-	if in.Start != "" {
-		start, err = parseTime("start", in.Start, end)
-		if err != nil {
-			return start, end, err
-		}
-	}
-	if end.After(now) {
-		end = now
-	}
-	switch {
-	case !start.Before(end):
-		err = fmt.Errorf("start must be in the past and before end; it is now %s", now.Format(time.RFC3339))
-	case end.Sub(start) > maxPeriod:
-		err = fmt.Errorf("the period must be at most 366 days; it is now %s", now.Format(time.RFC3339))
-	}
-	return start, end, err
-}
-
-// parseTime reads a time in the zone of before. A time of day is the latest one that precedes it.
-func parseTime(name, text string, before time.Time) (time.Time, error) {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.ParseInLocation(layout, text, before.Location()); err == nil {
-			return t.In(before.Location()).Truncate(time.Second), nil
-		}
-	}
-	if strings.Count(text, ":") == 1 {
-		text += ":00"
-	}
-	clock, err := time.Parse(time.TimeOnly, text)
-	if err != nil {
-		return clock, fmt.Errorf("%s must be a time such as 2026-01-31T22:00 or 22:00; or give hours", name)
-	}
-	t := time.Date(before.Year(), before.Month(), before.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, before.Location())
-	if !t.Before(before) {
-		t = t.AddDate(0, 0, -1)
-	}
-	return t, nil
 }

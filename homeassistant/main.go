@@ -13,12 +13,14 @@ import (
 )
 
 type config struct {
-	Token   settings.Secret  `env:"HA_TOKEN" is:"required" help:"A long-lived access token, from the Security tab of your profile. Areas need an administrator's."`
-	URL     settings.URL     `env:"HA_HOST" default:"http://localhost:8123" help:"The address of Home Assistant, with its path if it has one."`
-	Allow   []access.Pattern `env:"HA_ALLOW" is:"strict" help:"Show and touch only these entities, as in light.*,sensor.kitchen_*."`
-	Deny    []access.Pattern `env:"HA_DENY" is:"strict" help:"Never show or touch these entities or services, as in lock.*. It wins over HA_ALLOW."`
-	CAFile  settings.Path    `env:"HA_CA_FILE" help:"A PEM file with a private CA to trust."`
-	Timeout time.Duration    `env:"HA_TIMEOUT" default:"30" min:"0.1" help:"Seconds to wait for each request."`
+	Token            settings.Secret  `env:"HA_TOKEN"             is:"required" help:"A long-lived access token, from the Security tab of your profile. Automations need an administrator's."`
+	URL              settings.URL     `env:"HA_HOST"                            help:"The address of Home Assistant, with its path if it has one."                                            default:"http://localhost:8123"`
+	Allow            []access.Pattern `env:"HA_ALLOW"             is:"strict"   help:"Show and touch only these entities, as in light.*,sensor.kitchen_*."`
+	Deny             []access.Pattern `env:"HA_DENY"              is:"strict"   help:"Never show or touch these entities or services, as in lock.*. It wins over HA_ALLOW."`
+	ExposedOnly      bool             `env:"HA_EXPOSED_ONLY"      is:"strict"   help:"Show and touch only the entities that are exposed to Assist."`
+	WriteAutomations bool             `env:"HA_WRITE_AUTOMATIONS" is:"strict"   help:"Offer set_automation, which creates and replaces automations."`
+	CAFile           settings.Path    `env:"HA_CA_FILE"                         help:"A PEM file with a private CA to trust."`
+	Timeout          time.Duration    `env:"HA_TIMEOUT"                         help:"Seconds to wait for each request."                                                                      default:"30"                    min:"0.1"`
 }
 
 type home struct {
@@ -38,20 +40,27 @@ func server() serve.Server[config] {
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
-	h := &home{policy: access.Policy{Allow: c.Allow, Deny: c.Deny}, room: env.Limit.Room(), ha: ha.New(httpclient.Service{
+	policy := access.Policy{Allow: c.Allow, Deny: c.Deny, ExposedOnly: c.ExposedOnly}
+	h := &home{policy: policy, room: env.Limit.Room(), ha: ha.New(httpclient.Service{
 		URL: c.URL, Key: c.Token, CAFile: c.CAFile, Timeout: c.Timeout,
 		URLSetting: "HA_HOST", KeySetting: "HA_TOKEN", CASetting: "HA_CA_FILE", TimeoutSetting: "HA_TIMEOUT",
 	})}
 	reads := func(name, description string) tool.Spec {
 		return tool.Spec{Name: name, Description: description, Effect: tool.Reads}
 	}
-	return serve.App{Checks: h.checks(c), Tools: []tool.Tool{
+	tools := []tool.Tool{
 		tool.New(reads("search_entities",
 			"Find devices, sensors and lists by name, area or kind, best first, with their states. Start here."), h.searchEntities),
 		tool.New(reads("list_entities", "List entities and their states, by domain, area or state."), h.listEntities),
 		tool.New(reads("get_state", "Read one entity with all its attributes."), h.getState),
-		tool.New(reads("get_history", "Summarise past states: lowest, highest, mean and changes. Times are the home's."), h.getHistory),
-		tool.New(reads("list_areas", "List the rooms and other areas."), h.listAreas),
+		tool.New(
+			reads("get_history", "Summarise past states: lowest, highest, mean, changes, energy used. Times are the home's."),
+			h.getHistory,
+		),
+		tool.New(reads("get_logbook", "List what happened and what caused it, newest first."), h.getLogbook),
+		tool.New(reads("get_camera_image", "See a camera's picture."), h.getCameraImage),
+		tool.New(reads("get_automation", "Read an automation and its last runs."), h.getAutomation),
+		tool.New(reads("list_areas", "List the areas, floors and labels."), h.listAreas),
 		tool.New(reads("search_services", "Find services, with the fields that their data takes."), h.searchServices),
 		tool.New(reads("get_services", "List the names of services."), h.getServices),
 		tool.New(tool.Spec{
@@ -59,5 +68,12 @@ func setup(c config, env serve.Env) (serve.App, error) {
 			Description: "Run a service, such as light.turn_on or todo.get_items, on entities, an area or nothing. " +
 				"Returns what changed and any response.",
 		}, h.callService),
-	}}, nil
+	}
+	if c.WriteAutomations {
+		tools = append(tools, tool.New(tool.Spec{
+			Name:        "set_automation",
+			Description: "Create an automation, or replace one whole. It is validated first. Returns the former version.",
+		}, h.setAutomation))
+	}
+	return serve.App{Checks: h.checks(c), Tools: tools}, nil
 }

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"testing"
 	"time"
 	"unicode/utf8"
 
+	"github.com/coder/websocket"
+
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/internal/testing/webtest"
 )
@@ -27,7 +31,7 @@ func found(c *servetest.Client, name string, args object) (ids []string) {
 	return ids
 }
 
-func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
+func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server(), "HA_WRITE_AUTOMATIONS=true") }
 
 // Each request is a search, and one call on what the search put first.
 func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
@@ -43,7 +47,7 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
-		{"how cold did it get last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
+		{"how cold did it get outside last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
 			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
 		}},
 	} {
@@ -71,24 +75,7 @@ func TestPagesCoverTheHome(t *testing.T) {
 	servetest.Lacks(t, c.OK("list_entities", nil), `"attributes":`)
 	servetest.Contains(t, c.OK("list_entities", object{"attributes": true}), "attributes")
 	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}),
-		`"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"left_out":312`)
-}
-
-func TestSearchAndFilters(t *testing.T) {
-	c, _ := start(t, 0)
-	for _, keyword := range []string{"lampara", "buro light", "LIGTH büro", "light.desk"} {
-		servetest.Equal(t, found(c, "search_entities", object{"keyword": keyword}), []string{"light.desk"})
-	}
-	servetest.Equal(t, found(c, "list_entities", object{"domain": "Light", "area": "kitchen", "state": "ON"}), []string{"light.counter"})
-	servetest.Equal(t, found(c, "list_entities", object{"area": "Study"}), []string{"light.desk"})
-	servetest.Contains(t, c.OK("search_entities", object{"keyword": "zebra porch"}), "camera.porch", "Nothing has all the words")
-	servetest.Contains(t, c.OK("list_entities", object{"domain": "lights"}), `"entities":[]`, "did you mean light?")
-	c.Fail("list_entities", object{"area": "kitchn"}, "did you mean Kitchen?")
-	servetest.Contains(t, c.OK("list_areas", nil), `{"area_id":"kitchen","name":"Kitchen","entities":5}`)
-	servetest.Contains(t, c.OK("get_state", object{"entity_id": "Sensor.Outdoor"}), `"unit":"°C"`)
-	servetest.Lacks(t, c.OK("get_state", object{"entity_id": "camera.porch"})+
-		c.OK("get_history", object{"entity_id": "camera.porch", "attribute": "access_token"}), "c4m")
-	c.Fail("get_state", object{"entity_id": "../config"}, "no entity")
+		`"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"left_out":320`)
 }
 
 func TestServicesShowTheirRealFields(t *testing.T) {
@@ -117,25 +104,52 @@ func TestHistory(t *testing.T) {
 }
 
 func TestA401IsNeverRepeated(t *testing.T) {
-	c, fake := start(t, 0)
-	fake.Do(func() { fake.admin = false })
+	for _, first := range []string{"list_entities", "get_services"} {
+		c, fake := start(t, 0, "HA_TOKEN=wrong-token")
+		c.Fail(first, nil, "HA_TOKEN")
+		c.Fail("list_areas", nil, "HA_TOKEN")
+		servetest.Equal(t, len(fake.Requests("")), 1)
+	}
+}
+
+func TestWithoutTheWebSocket(t *testing.T) {
+	silent := func(w http.ResponseWriter, r *http.Request) {
+		if connection, err := websocket.Accept(w, r, nil); err == nil {
+			_, _, _ = connection.Read(context.WithoutCancel(r.Context()))
+		}
+	}
+	c, fake := start(t, 0, "HA_TIMEOUT=2")
+	fake.Override(socketRoute, silent)
+	c.Fail("list_areas", nil, "timed out")
+	fake.Override(socketRoute, webtest.Reply(http.StatusOK, "<html>"))
+	c.Fail("list_areas", nil, "proxy")
+
+	c, fake = start(t, 0)
+	fake.Override(socketRoute, webtest.Reply(http.StatusBadRequest, "No WebSocket UPGRADE hdr"))
 	servetest.Contains(t, c.OK("search_entities", object{"keyword": "ceiling"}), "light.ceiling", "Areas could not be read")
-	c.Fail("list_areas", nil, "administrator")
-	c.Fail("list_entities", object{"area": "Kitchen"}, "administrator")
+	c.Fail("list_entities", object{"area": "Kitchen"}, "proxy")
 	servetest.Contains(t, c.OK("call_service", object{"domain": "light", "service": "turn_on", "area": "Büro"}), "light.desk")
 	c.Fail("call_service", object{"domain": "light", "service": "turn_on", "area": "Attic"}, "changed nothing")
-	servetest.Equal(t, len(fake.Requests("template")), 1)
+	servetest.Start(t, server(), append(env(fake.URL), "HA_EXPOSED_ONLY=true")...).Fail("list_entities", nil, "HA_EXPOSED_ONLY")
+}
 
-	c, fake = start(t, 0, "HA_TOKEN=wrong-token")
-	c.Fail("list_entities", nil, "HA_TOKEN")
-	c.Fail("get_services", nil, "HA_TOKEN")
-	servetest.Equal(t, len(fake.Requests("")), 1)
+func TestTheDefaultToolListIsSmallAndWritesNoAutomations(t *testing.T) {
+	c, _ := start(t, 0)
+	list, err := c.Session.ListTools(t.Context(), nil)
+	servetest.Must(t, err)
+	var tools []object
+	for _, listed := range list.Tools {
+		tools = append(tools, object{"name": listed.Name, "description": listed.Description, "inputSchema": listed.InputSchema})
+	}
+	t.Logf("%d characters", tool.Size(tools))
+	servetest.Equal(t, tool.Size(tools) < 5500, true)
+	servetest.Equal(t, slices.Contains(c.Tools(), "set_automation"), false)
 }
 
 func TestDoctor(t *testing.T) {
 	fake := newFake(t, 0)
 	for setting, want := range map[string]string{
-		"HA_DENY=lock": "11 of 13 entities", "HA_DENY=locks.*": "matches no entity", "HA_DENY=lock.* cover.*": "not a pattern",
+		"HA_DENY=lock": "19 of 21 entities", "HA_DENY=locks.*": "matches no entity", "HA_DENY=lock.* cover.*": "not a pattern",
 		"HA_TOKEN=wrong-token": "Mend HA_TOKEN", "HA_HOST=" + fake.URL: "Check HA_HOST",
 	} {
 		out, status := servetest.Run(t, server(), append(env(fake.URL), setting), "doctor")

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/homeassistant/internal/rank"
+	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/near"
 )
@@ -63,24 +63,27 @@ func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (servi
 	if err != nil {
 		return serviceList[serviceDetail]{}, err
 	}
-	found, fit := rank.Search(in.Keyword, services, serviceFields)
+	result := match.Search(in.Keyword, services, serviceItem)
+	found := result.Found
 	rows := make([]serviceDetail, len(found))
 	for i, s := range found {
-		rows[i] = serviceDetail{serviceName: serviceName{s.Domain, s.Name}, Description: s.Description, Responds: s.Responds, Fields: s.Fields}
+		rows[i] = serviceDetail{
+			serviceName: serviceName{s.Domain, s.Name},
+			Description: s.Description,
+			Responds:    s.Responds,
+			Fields:      s.Fields,
+		}
 		if s.Targeted {
 			rows[i].Target = cmp.Or(strings.Join(s.TargetDomains, " or "), "any") + " entities, or an area"
 		}
 	}
 	rows, page := tool.Paginate(rows, in.page(), h.room)
-	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(len(found), fit)}, nil
+	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(result)}, nil
 }
 
-func serviceFields(s ha.Service) []rank.Field {
-	return []rank.Field{
-		{Text: s.ID(), Weight: 1},
-		{Text: s.Description, Weight: 0.4},
-		{Text: strings.Join(slices.Sorted(maps.Keys(s.Fields)), " "), Weight: 0.4},
-	}
+func serviceItem(s ha.Service) match.Item {
+	fields := strings.Join(slices.Sorted(maps.Keys(s.Fields)), " ")
+	return match.Item{Names: []string{s.Name}, Kind: s.Domain, Details: s.Description + " " + fields, ID: s.ID()}
 }
 
 func (h *home) selectServices(ctx context.Context, f serviceFilter) (services []ha.Service, leftOut int, err error) {
@@ -124,7 +127,7 @@ func (v *view) service(ctx context.Context, id string) (ha.Service, error) {
 		}
 		if i := slices.IndexFunc(all, func(s ha.Service) bool { return s.ID() == id }); i >= 0 {
 			if !v.permitsService(all[i]) {
-				return ha.Service{}, fmt.Errorf("the service %s is outside what %s permit", id, policySettings)
+				return ha.Service{}, fmt.Errorf("the service %s is outside what %s permit", id, v.policy.Settings())
 			}
 			return all[i], nil
 		}

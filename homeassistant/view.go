@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
-	"github.com/mcps/mcps/homeassistant/internal/rank"
+	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/near"
@@ -17,16 +17,16 @@ import (
 
 const (
 	// fewEntities is how many entities are fetched one by one before fetching all is cheaper.
-	fewEntities    = 10
-	suggestions    = 3
-	policySettings = "HA_ALLOW and HA_DENY"
+	fewEntities = 10
+	suggestions = 3
 )
 
 // A view is the home as one call may see it. Every entity that reaches a model passes through it.
 type view struct {
 	*home
-	all  []ha.State
-	byID map[string]ha.State // nil until load
+	policy access.Policy // the home's, with what is exposed just now
+	all    []ha.State
+	byID   map[string]ha.State // nil until load
 }
 
 // newView returns a view that fetches entities as they are needed. A policy needs
@@ -35,12 +35,12 @@ func (h *home) newView(ctx context.Context) (*view, error) {
 	if h.policy.Active() {
 		return h.loadView(ctx)
 	}
-	return &view{home: h}, nil
+	return &view{home: h, policy: h.policy}, nil
 }
 
 // loadView returns a view with every entity fetched.
 func (h *home) loadView(ctx context.Context) (*view, error) {
-	v := &view{home: h}
+	v := &view{home: h, policy: h.policy}
 	return v, v.load(ctx)
 }
 
@@ -51,6 +51,12 @@ func (v *view) load(ctx context.Context) (err error) {
 	v.all, err = v.ha.States(ctx)
 	if err != nil {
 		return err
+	}
+	if v.policy.ExposedOnly {
+		v.policy.Exposed, err = v.ha.Exposed(ctx)
+		if err != nil {
+			return fmt.Errorf("HA_EXPOSED_ONLY needs to know what is exposed: %w", err)
+		}
 	}
 	v.byID = make(map[string]ha.State, len(v.all))
 	for _, s := range v.all {
@@ -74,7 +80,7 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	wellFormed := slices.Equal(access.Mentions(id), []string{id}) && strings.Trim(id, ".") == id
 	if wellFormed && !v.policy.Permits(id) {
-		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, policySettings, v.nearNames(id))
+		return ha.State{}, fmt.Errorf("%s is outside what %s permit%s", id, v.policy.Settings(), v.nearNames(id))
 	}
 	if wellFormed && v.byID == nil {
 		if s, err := v.ha.State(ctx, id); !httpclient.Is(err, httpclient.NotFound) {
@@ -88,6 +94,15 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 		return s, nil
 	}
 	return ha.State{}, fmt.Errorf("there is no entity %q%s", tool.Abbreviate(id, 100), v.nearNames(id))
+}
+
+// entityOf is entity for a tool that takes only some domains.
+func (v *view) entityOf(ctx context.Context, id string, domains ...string) (ha.State, error) {
+	s, err := v.entity(ctx, id)
+	if err == nil && !slices.Contains(domains, ha.Domain(s.ID)) {
+		err = fmt.Errorf("%s is no %s; search_entities with domain=%[2]s finds one", s.ID, domains[0])
+	}
+	return s, err
 }
 
 // lookUp is entity for each of names.
@@ -107,7 +122,7 @@ func (v *view) nearNames(id string) string {
 	others := slices.DeleteFunc(v.visible(), func(s ha.State) bool { return s.ID == id || !s.Available() })
 	names := near.Names(id, ids(others), suggestions)
 	if len(names) == 0 {
-		found, _ := rank.Search(id, others, func(s ha.State) []rank.Field { return searchFields(s, "") })
+		found := match.Search(id, others, func(s ha.State) match.Item { return searchItem(s, ha.Entry{}) }).Found
 		names = ids(found[:min(len(found), suggestions)])
 	}
 	return didYouMean(names, "search_entities")

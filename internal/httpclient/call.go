@@ -63,6 +63,10 @@ func (x *exchange) attempt(ctx context.Context, use func(*http.Response) error) 
 	if err != nil {
 		return x.failed(ctx, err)
 	}
+	if connection, ok := x.upgraded(ctx, resp); ok {
+		resp.Body = connection
+		return use(resp)
+	}
 	raw := resp.Body
 	if resp.StatusCode/100 != 2 {
 		defer raw.Close()

@@ -1,4 +1,4 @@
-// Package access decides which entities and services HA_ALLOW and HA_DENY leave to a model.
+// Package access decides which entities and services HA_ALLOW, HA_DENY and HA_EXPOSED_ONLY leave to a model.
 package access
 
 import (
@@ -31,14 +31,31 @@ func (p Pattern) Matches(id string) bool {
 	return ok
 }
 
-// A Policy is the two lists. The zero value permits everything.
-type Policy struct{ Allow, Deny []Pattern }
+// A Policy is the user's limits. The zero value permits everything.
+type Policy struct {
+	Allow, Deny []Pattern
+	ExposedOnly bool
+	Exposed     map[string]bool // until this is filled in, ExposedOnly permits no entity
+}
 
-// Active reports whether either list is set.
-func (p Policy) Active() bool { return len(p.Allow)+len(p.Deny) > 0 }
+// Active reports whether there is any limit.
+func (p Policy) Active() bool { return len(p.Allow)+len(p.Deny) > 0 || p.ExposedOnly }
 
-// Permits reports whether id is allowed and not denied.
-func (p Policy) Permits(id string) bool { return !p.Denies(id) && (len(p.Allow) == 0 || p.Lists(id)) }
+// Settings names the limits, for a message that goes on with a plural verb.
+func (p Policy) Settings() string {
+	if p.ExposedOnly {
+		return "HA_EXPOSED_ONLY, HA_ALLOW and HA_DENY"
+	}
+	return "HA_ALLOW and HA_DENY"
+}
+
+// Permits reports whether an entity is allowed, not denied and, if need be, exposed.
+func (p Policy) Permits(id string) bool {
+	return !p.Denies(id) && (len(p.Allow) == 0 || p.Lists(id)) && (!p.ExposedOnly || p.Exposed[id])
+}
+
+// PermitsService is Permits for a service that takes no entities. Such a service cannot be exposed, so Allow has to list it.
+func (p Policy) PermitsService(id string) bool { return p.Permits(id) || p.Lists(id) && !p.Denies(id) }
 
 // Denies reports whether a pattern of Deny matches id.
 func (p Policy) Denies(id string) bool { return matchAny(p.Deny, id) }

@@ -1,11 +1,11 @@
-// Package ha is a client of Home Assistant's REST API.
+// Package ha is a client of Home Assistant's REST and WebSocket APIs.
 package ha
 
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcps/mcps/internal/httpclient"
@@ -13,19 +13,21 @@ import (
 
 const (
 	maxReply = 64 << 20
-	// cacheLife is how long areas, services and the time zone are kept. States never are.
+	// cacheLife is how long the registry, services and the time zone are kept. States never are.
 	cacheLife = time.Minute
 )
 
 // A Client calls one Home Assistant. It is safe for concurrent use.
 type Client struct {
-	web      *httpclient.Client
-	areas    *httpclient.Cache[[]Area]
-	services *httpclient.Cache[[]Service]
-	config   *httpclient.Cache[Config]
+	web        *httpclient.Client
+	url, token string
+	registry   *httpclient.Cache[Registry]
+	services   *httpclient.Cache[[]Service]
+	config     *httpclient.Cache[Config]
 	// refusals holds each 401 by what was refused: "" for the token itself, or a
 	// privilege. Home Assistant counts every 401 toward banning this address.
-	refusals sync.Map
+	refusals          sync.Map
+	cannotListExposed atomic.Bool
 }
 
 // New returns a Client of the service at s.URL, with the token s.Key.
@@ -42,8 +44,12 @@ func New(s httpclient.Service) *Client {
 		}
 	}
 	return &Client{
-		web: httpclient.New(s), areas: httpclient.NewCache[[]Area](1, cacheLife),
-		services: httpclient.NewCache[[]Service](1, cacheLife), config: httpclient.NewCache[Config](1, cacheLife),
+		web:      httpclient.New(s),
+		url:      string(s.URL),
+		token:    string(s.Key),
+		registry: httpclient.NewCache[Registry](1, cacheLife),
+		services: httpclient.NewCache[[]Service](1, cacheLife),
+		config:   httpclient.NewCache[Config](1, cacheLife),
 	}
 }
 
@@ -55,7 +61,7 @@ func (c *Client) guarded(privilege string, request func() error) error {
 		}
 	}
 	err := request()
-	if e, ok := errors.AsType[*httpclient.Error](err); ok && e.Status == http.StatusUnauthorized {
+	if e, ok := errors.AsType[*httpclient.Error](err); ok && e.Kind == httpclient.Unauthorized {
 		e.Advice = "Mend HA_TOKEN and restart this server"
 		if privilege != "" {
 			e.Advice = "HA_TOKEN must be an administrator's for " + privilege

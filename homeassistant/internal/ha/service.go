@@ -19,6 +19,7 @@ type Service struct {
 	Targeted                  bool     // it takes entities, areas, devices, floors and labels
 	TargetDomains             []string // of the entities that it acts on, if it says
 	Responds                  bool
+	filters                   []any // an entity must pass one, if there are any
 }
 
 // ID is the service's full name, such as light.turn_on.
@@ -28,6 +29,25 @@ func (s Service) ID() string { return s.Domain + "." + s.Name }
 func (s Service) TakesEntities() bool {
 	_, field := s.Fields["entity_id"]
 	return s.Targeted || field
+}
+
+// Suits reports whether an entity has the device class and the features that the service asks for.
+// Home Assistant skips one that does not in an area, but fails the whole call if it is named.
+func (s Service) Suits(e State) bool {
+	has, _ := e.Attributes["supported_features"].(float64)
+	supported := func(wanted any) bool {
+		features, isNumber := wanted.(float64)
+		return !isNumber || int64(has)&int64(features) == int64(features)
+	}
+	passes := func(allowed any, value string) bool {
+		return allowed == nil || slices.Contains(Strings(allowed), value)
+	}
+	return len(s.filters) == 0 || slices.ContainsFunc(s.filters, func(item any) bool {
+		filter, _ := item.(map[string]any)
+		features := list(filter["supported_features"])
+		return passes(filter["domain"], Domain(e.ID)) && passes(filter["device_class"], e.Text("device_class")) &&
+			(len(features) == 0 || slices.ContainsFunc(features, supported))
+	})
 }
 
 type serviceReply struct {
@@ -67,6 +87,7 @@ func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
 			if reply.Target != nil {
 				s.Targeted = true
 				s.TargetDomains = domainsOf(reply.Target.Entity)
+				s.filters = list(reply.Target.Entity)
 			}
 			services = append(services, s)
 		}

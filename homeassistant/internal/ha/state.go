@@ -2,8 +2,7 @@ package ha
 
 import (
 	"context"
-	"maps"
-	"net/url"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -85,23 +84,13 @@ func (c *Client) State(ctx context.Context, id string) (State, error) {
 	return state, err
 }
 
-// History returns the states of each entity in a period, oldest first.
-func (c *Client) History(ctx context.Context, ids []string, start, end time.Time, attributes bool) (map[string][]State, error) {
-	// Without end_time the period would end a day after its start.
-	query := url.Values{"filter_entity_id": {strings.Join(ids, ",")}, "end_time": {end.UTC().Format(time.RFC3339)}}
-	if attributes {
-		query.Set("significant_changes_only", "0")
-	} else {
-		maps.Copy(query, url.Values{"minimal_response": {""}, "no_attributes": {""}})
-	}
-	var lists [][]State
-	path := httpclient.At("/api/history/period/{}", start.UTC().Format(time.RFC3339))
-	err := c.get(ctx, httpclient.Request{Path: path, Query: query}, &lists)
-	byID := map[string][]State{}
-	for _, states := range lists {
-		if len(states) > 0 {
-			byID[states[0].ID] = states // only the first row has the id
-		}
-	}
-	return byID, err
+// Picture returns what a camera or an image entity shows now.
+func (c *Client) Picture(ctx context.Context, id string) ([]byte, error) {
+	request := httpclient.Request{Path: httpclient.At("/api/{}_proxy/{}", Domain(id), id), Header: http.Header{"Accept": {"image/*"}}}
+	var reply httpclient.Reply
+	err := c.guarded("", func() (err error) {
+		reply, err = c.web.Do(ctx, request)
+		return err
+	})
+	return reply.Body, err
 }

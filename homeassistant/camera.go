@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/mcps/mcps/internal/document/picture"
+	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+func (h *home) getCameraImage(ctx context.Context, in stateArgs) (tool.Content, error) {
+	v, err := h.newView(ctx)
+	if err != nil {
+		return tool.Content{}, err
+	}
+	s, err := v.entityOf(ctx, in.ID, "camera", "image")
+	if err != nil {
+		return tool.Content{}, err
+	}
+	if !s.Available() {
+		return tool.Content{}, fmt.Errorf("%s is unavailable, so its device is off the network or without power", s.ID)
+	}
+	data, err := h.ha.Picture(ctx, s.ID)
+	if e, ok := errors.AsType[*httpclient.Error](
+		err,
+	); ok &&
+		(e.Status == http.StatusNotFound || e.Status >= http.StatusInternalServerError) {
+		return tool.Content{}, fmt.Errorf("%s gave no picture (HTTP %d); it may be turned off or unreachable", s.ID, e.Status)
+	}
+	if err != nil {
+		return tool.Content{}, err
+	}
+	content, err := picture.Fit(data)
+	if err != nil {
+		return tool.Content{}, fmt.Errorf("cannot show what %s sent: %w", s.ID, err)
+	}
+	content.Text = s.ID + ": " + content.Text
+	return content, nil
+}
