@@ -98,11 +98,12 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 func searchItem(s ha.State, entry ha.Entry) match.Item {
 	domain, unnamed, _ := strings.Cut(s.ID, ".")
 	item := match.Item{
-		Names: append([]string{cmp.Or(s.Name(), unnamed)}, entry.Aliases...),
-		Kind:  domain,
-		Class: s.Text("device_class"),
-		ID:    s.ID,
-		State: s.State,
+		Names:    append([]string{cmp.Or(s.Name(), unnamed)}, entry.Aliases...),
+		Kind:     domain,
+		Class:    s.Text("device_class"),
+		Indirect: domain == "automation" || domain == "script",
+		ID:       s.ID,
+		State:    s.State,
 	}
 	for _, t := range entry.Targets() {
 		item.Places = append(item.Places, t.Names()...)

@@ -19,8 +19,9 @@ type standing struct {
 // A fit is how well one item answers the request.
 type fit struct {
 	standing
-	item  int
-	state termSet
+	item       int
+	state      termSet
+	kindIsSaid bool
 	// words is what the terms earned. coverage is the same, with each scaled by how much of its text the request says.
 	words, coverage float64
 	fullName        float64 // what the name, place and kind earned, if the item is named
@@ -85,6 +86,12 @@ func (q *query) measure(number int, item Item, earned []float64) fit {
 	f.neighbours += inOrder
 	if f.name != 0 {
 		f.inOrder = f.neighbours
+	}
+	kind := q.read(item.Kind, nil)
+	f.kindIsSaid = kind.isWhole()
+	// A kind that opens a sentence is its verb, as in "switch on the TV", and no reason to prefer a switch of another name.
+	if len(earned) > 2 && kind.terms == 1 && f.name == 0 {
+		earned[0] *= minorWeight
 	}
 	for t, score := range earned {
 		f.words += score

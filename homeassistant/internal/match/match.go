@@ -19,8 +19,10 @@ type Item struct {
 	Kind    string   // such as light; a name that repeats it may be said without it
 	Class   string   // such as power, which tells "Kettle power" from "Kettle"
 	Details string
-	ID      string // it counts least, since an id keeps a name that has since been changed
-	State   string // it orders only things that a request does not tell apart
+	// Indirect marks a thing, such as an automation, whose name tells what it does to other things.
+	Indirect bool
+	ID       string // it counts least, since an id keeps a name that has since been changed
+	State    string // it orders only things that a request does not tell apart
 }
 
 // A Result is what fits a request, best first.
@@ -47,6 +49,8 @@ const (
 	coverageWeight = 0.6
 	fullNameWeight = 0.5
 	orderWeight    = 0.1
+	// indirectWeight is what is left of an indirect item's evidence when the request is not about it.
+	indirectWeight = 0.25
 	// leastShare of the best score keeps an item in the result.
 	leastShare = 0.5
 )
@@ -94,13 +98,24 @@ func (q *query) candidates(index *rank.Index, items []Item) (fits []fit) {
 			}
 			earned[hit.Key][t] = hit.Score * term.weight
 			totals[hit.Key] += hit.Score * term.weight
-			best = max(best, totals[hit.Key])
+			if !items[hit.Key].Indirect {
+				best = max(best, totals[hit.Key])
+			}
 		}
 	}
 	for i, item := range items {
 		// No other evidence could lift an item from below this, so its names need not be read.
 		if earned[i] != nil && totals[i] >= best*leastShare/2 {
 			fits = append(fits, q.measure(i, item, earned[i]))
+		}
+	}
+	// "Turn off the fan" has more words of an automation called "Turn off the fan at night" than of the fan.
+	namesAThing := slices.ContainsFunc(fits, func(f fit) bool { return !items[f.item].Indirect && f.isNamed() })
+	for i, f := range fits {
+		if items[f.item].Indirect && !f.kindIsSaid && (f.name == 0 || namesAThing) {
+			fits[i].words *= indirectWeight
+			fits[i].coverage *= indirectWeight
+			fits[i].fullName *= indirectWeight
 		}
 	}
 	return fits
@@ -133,7 +148,7 @@ func (q *query) order(fits []fit) (ordered []fit) {
 			inState = append(inState, f)
 		case f.standing == best.standing:
 			equal = append(equal, f)
-		case f.has != best.has && best.has.includes(f.has) && (!f.isNamed() || best.name != 0):
+		case f.has != best.has && best.has.includes(f.has) && (f.name == 0 || best.name != 0):
 			// It has only some of the best one's words, and no better claim by its name.
 		case m.Score >= fused[0].Score*leastShare || f.has == best.has:
 			others = append(others, f)

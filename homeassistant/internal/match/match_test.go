@@ -80,6 +80,29 @@ func TestADeviceComesBeforeItsSensors(t *testing.T) {
 	}
 }
 
+func TestAVerbDoesNotOutweighAName(t *testing.T) {
+	items := []Item{
+		{Names: []string{"Turn off kitchen light"}, Kind: "automation", Indirect: true},
+		{Names: []string{"Kitchen alarm clock"}, Kind: "automation", Indirect: true},
+		{Names: []string{"TV plug"}, Kind: "switch"},
+		{Names: []string{"TV"}, Kind: "media_player"},
+		{Names: []string{"Kitchen"}, Kind: "light"},
+	}
+	for request, want := range map[string]int{
+		"turn off the kitchen light":            4,
+		"turn off the TV":                       3,
+		"switch on the TV":                      3,
+		"switch on the TV plug":                 2,
+		"turn off the kitchen alarm clock":      1,
+		"turn off the kitchen light automation": 0,
+	} {
+		t.Run(request, func(t *testing.T) {
+			result := Search(request, items, func(i Item) Item { return i })
+			servetest.Equal(t, result.Found[:result.Equal], items[want:want+1])
+		})
+	}
+}
+
 func TestANameIsFoundByItsWordsInAnyOrder(t *testing.T) {
 	servetest.Property(t, func(t *rapid.T) {
 		names := rapid.SliceOfN(rapid.StringMatching(`[a-eé]{1,6}( [a-e1]{1,6}){0,3}`), 1, 20).Draw(t, "names")
