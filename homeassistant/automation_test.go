@@ -134,6 +134,20 @@ func TestAnAutomationKeepsItsValuesAndTheirOrder(t *testing.T) {
 	})
 }
 
+func TestAnAutomationIsReadHoweverItWasPasted(t *testing.T) {
+	want, err := parseAutomation(washerLight)
+	servetest.Must(t, err)
+	for _, text := range []string{
+		"\ufeff" + strings.ReplaceAll(washerLight, "\n", "\r\n"),
+		"---" + washerLight + "# the end",
+		"-" + strings.ReplaceAll(washerLight, "\n", "\n  "),
+	} {
+		got, err := parseAutomation(text)
+		servetest.Must(t, err)
+		servetest.Equal(t, string(got.JSON()), string(want.JSON()))
+	}
+}
+
 func FuzzParseAutomation(f *testing.F) {
 	f.Add(washerLight)
 	f.Add("a: &x [1]\nb: *x")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -24,11 +23,8 @@ func (h *home) getCameraImage(ctx context.Context, in stateArgs) (tool.Content, 
 		return tool.Content{}, fmt.Errorf("%s is unavailable, so its device is off the network or without power", s.ID)
 	}
 	data, err := h.ha.Picture(ctx, s.ID)
-	if e, ok := errors.AsType[*httpclient.Error](
-		err,
-	); ok &&
-		(e.Status == http.StatusNotFound || e.Status >= http.StatusInternalServerError) {
-		return tool.Content{}, fmt.Errorf("%s gave no picture (HTTP %d); it may be turned off or unreachable", s.ID, e.Status)
+	if status := httpclient.Status(err); status == http.StatusNotFound || status >= http.StatusInternalServerError {
+		return tool.Content{}, fmt.Errorf("%s gave no picture (HTTP %d); it may be turned off or unreachable", s.ID, status)
 	}
 	if err != nil {
 		return tool.Content{}, err

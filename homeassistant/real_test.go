@@ -12,7 +12,11 @@ import (
 )
 
 // An instance is a Home Assistant, real or fake, that has the home of testdata/home.json.
-type instance struct{ URL, Admin, User string }
+type instance struct {
+	URL         string
+	Admin, User string // tokens
+	Fridge      string // the id of a device
+}
 
 func (i instance) asAdmin(tb testing.TB, more ...string) *servetest.Client {
 	return servetest.Start(tb, server(), append([]string{"HA_HOST=" + i.URL, "HA_TOKEN=" + i.Admin}, more...)...)

@@ -21,7 +21,7 @@ func TestFakeHomeAssistant(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			fake := newFake(t, 0)
 			fake.Do(func() { fake.old = old })
-			runSuite(t, instance{fake.URL + "/core", token, userToken})
+			runSuite(t, instance{fake.URL + "/core", token, userToken, "fridge"})
 		})
 	}
 }
@@ -99,6 +99,9 @@ func testAPolicyOnlyWithholds(t *testing.T, home instance) {
 		servetest.Equal(t, switchedBy(free, target), want)
 		servetest.Equal(t, switchedBy(home.asUser(t, "HA_DENY=lock.*"), target), want)
 		servetest.Equal(t, switchedBy(home.asUser(t, "HA_DENY=switch.dryer"), target), want[1:])
+	}
+	for _, c := range []*servetest.Client{free, home.asUser(t, "HA_DENY=lock.*")} {
+		servetest.Equal(t, switchedBy(c, `"data":{"device_id":"`+home.Fridge+`"}`), []string{"switch.ice_maker"})
 	}
 }
 

@@ -3,7 +3,8 @@
 Usage: start.py CONFIG_FOLDER HOME_JSON
 
 It has the demo integration, and the home that the fake has too. When it is
-ready it prints one line of JSON, with its address and two users' tokens.
+ready it prints one line of JSON, with its address, two users' tokens and a
+device's id.
 """
 
 import asyncio
@@ -94,7 +95,7 @@ async def start(folder: Path, port: int) -> core.HomeAssistant:
     from homeassistant.helpers import recorder
 
     recorder.async_initialize_recorder(hass)
-    # The logbook waits for the web pages, and speech for ffmpeg. Neither is installed.
+    # The logbook depends on the web pages, and speech on ffmpeg. Neither is installed.
     hass.config.components.add("frontend")
     for platform in (Platform.STT, Platform.TTS):
         demo.COMPONENTS_WITH_CONFIG_ENTRY_DEMO_PLATFORM.remove(platform)
@@ -221,6 +222,7 @@ async def main(folder: Path, home: dict[str, Any]) -> None:
         "url": f"http://127.0.0.1:{port}",
         "admin": await token(hass, "Administrator", "system-admin"),
         "user": await token(hass, "Ordinary user", "system-users"),
+        "fridge": entity_registry.async_get(hass).async_get("switch.ice_maker").device_id,
     }
     print(json.dumps(ready), flush=True)
     await asyncio.to_thread(sys.stdin.read)

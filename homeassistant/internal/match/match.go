@@ -63,7 +63,11 @@ func Search[T any](request string, all []T, describe func(T) Item) Result[T] {
 		item := describe(thing)
 		items[i] = item
 		index.Add(
-			rank.Field{Text: strings.Join(slices.Concat(item.Names, item.Places, []string{item.Kind, item.Class}), " "), Weight: 1, Once: true},
+			rank.Field{
+				Text:   strings.Join(slices.Concat(item.Names, item.Places, []string{item.Kind, item.Class}), " "),
+				Weight: 1,
+				Once:   true,
+			},
 			rank.Field{Text: item.Details, Weight: detailsWeight, Once: true},
 			rank.Field{Text: item.ID, Weight: idWeight, Once: true},
 		)
