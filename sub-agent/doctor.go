@@ -14,6 +14,13 @@ func (a *agent) checkModel(ctx context.Context) (string, error) {
 	if err := a.client.Unusable(); err != nil {
 		return "", err
 	}
+	if a.Chat.Model == "" {
+		model, err := a.client.DefaultModel(ctx, func(string) {})
+		if err != nil {
+			return "", err
+		}
+		return "OPENAI_MODEL is not set, so " + model + " is used", nil
+	}
 	models, err := a.client.Models(ctx)
 	switch {
 	case err != nil:

@@ -20,9 +20,8 @@ type request struct {
 	Model         string
 	Messages      []chat.Message
 	Tools         []struct{ Function struct{ Name string } }
-	ToolChoice    string `json:"tool_choice"`
-	MaxTokens     int    `json:"max_tokens"`
-	MaxCompletion int    `json:"max_completion_tokens"`
+	MaxTokens     int `json:"max_tokens"`
+	MaxCompletion int `json:"max_completion_tokens"`
 }
 
 func (r request) last() string { return r.Messages[len(r.Messages)-1].Content }
@@ -43,7 +42,7 @@ func (r request) malformed() string {
 			}
 		}
 	}
-	if len(due) > 0 || r.Model == "" || len(r.Messages) == 0 || r.ToolChoice != "" && len(r.Tools) == 0 {
+	if len(due) > 0 || r.Model == "" || len(r.Messages) == 0 {
 		return "the request is incomplete"
 	}
 	return ""

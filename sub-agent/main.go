@@ -23,6 +23,7 @@ type config struct {
 	MaxTokens  int           `env:"SUB_AGENT_MAX_TOKENS" min:"0" help:"The token limit of a reply, unless a call gives one."`
 	Servers    settings.Path `env:"SUB_AGENT_MCP_CONFIG" help:"An mcpServers file, whose tools and resources the model may use."`
 	MaxRounds  int           `env:"SUB_AGENT_MAX_ROUNDS" default:"20" min:"1" max:"1000" help:"The most rounds of tool calls in a task."`
+	Context    int           `env:"SUB_AGENT_CONTEXT_TOKENS" min:"0" help:"The size of the model's context. Set it for Ollama, which drops the task when that is full."`
 }
 
 func main() { serve.Main(server()) }
@@ -53,7 +54,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		specs,
 		proxy.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets},
 	)
-	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds}
+	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds, ContextTokens: c.Context}
 	if len(specs) > 0 {
 		work.Toolbox = &loop.Toolbox{Pool: a.pool, Handle: env.Handler(), Limit: env.Limit}
 	}

@@ -134,6 +134,9 @@ func (a *agent) describe(s task.State, offset, used int) (string, details) {
 	if s.Status == task.Incomplete {
 		notes = append(notes, "The answer is incomplete: "+s.Shortfall+".")
 	}
+	if s.Shortened {
+		notes = append(notes, "The conversation outgrew the model's context, so it saw some results or earlier turns only in part.")
+	}
 	if len(d.Steps) < len(s.Steps) {
 		notes = append(notes, fmt.Sprintf("%d of %d steps are shown.", len(d.Steps), len(s.Steps)))
 	}

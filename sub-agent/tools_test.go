@@ -44,7 +44,7 @@ func TestTheModelAnswersFromOurFilesystemServer(t *testing.T) {
 
 func TestRoundsAndRetriesAreBounded(t *testing.T) {
 	c, fake := start(t, func(r request) object {
-		if r.ToolChoice == "none" {
+		if len(r.Tools) == 0 && strings.Contains(r.last(), "Answer now") {
 			return says("so far")
 		}
 		return calls("think_think", r.Messages[0].Content)

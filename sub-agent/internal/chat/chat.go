@@ -20,7 +20,7 @@ import (
 type Config struct {
 	URL     settings.URL    `env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" help:"The endpoint, usually ending in /v1."`
 	Key     settings.Secret `env:"OPENAI_API_KEY" example:"<OPENAI_API_KEY>" help:"The key. Only OpenAI itself needs one."`
-	Model   string          `env:"OPENAI_MODEL" default:"gpt-3.5-turbo" help:"The model, unless a call names one."`
+	Model   string          `env:"OPENAI_MODEL" help:"The model, unless a call names one. An endpoint with only one needs none."`
 	Timeout time.Duration   `env:"SUB_AGENT_TIMEOUT" default:"10m" min:"0.001" help:"How long one completion may take, waits included."`
 	CAFile  settings.Path   `env:"SUB_AGENT_CA_FILE" help:"PEM certificates to trust beside the system's."`
 }
@@ -62,8 +62,10 @@ type Request struct {
 	Model     string
 	Messages  []Message
 	Tools     []tool.Tool
-	Last      bool // the model must answer, without calling a tool
 	MaxTokens int
+	// Temperature and Seed are left to the server where they are nil.
+	Temperature *float64
+	Seed        *int
 }
 
 // Complete returns the model's next message. waiting is told of each pause for a busy server.
@@ -105,6 +107,12 @@ func (r Request) body(newLimitName bool) map[string]any {
 	if r.MaxTokens > 0 {
 		body[limitName] = r.MaxTokens
 	}
+	if r.Temperature != nil {
+		body["temperature"] = *r.Temperature
+	}
+	if r.Seed != nil {
+		body["seed"] = *r.Seed
+	}
 	var tools []any
 	for _, t := range r.Tools {
 		function := map[string]any{"name": t.Name, "description": t.Description, "parameters": t.Input}
@@ -112,9 +120,6 @@ func (r Request) body(newLimitName bool) map[string]any {
 	}
 	if len(tools) > 0 {
 		body["tools"] = tools
-		if r.Last {
-			body["tool_choice"] = "none"
-		}
 	}
 	return body
 }
@@ -124,15 +129,4 @@ func refusesLimitName(e *httpclient.Error) bool {
 	_ = json.Unmarshal(e.Body, &body) // other shapes name no parameter
 	unsupported := strings.Contains(strings.ToLower(string(e.Body)), "unsupported")
 	return e.Status == http.StatusBadRequest && unsupported && strings.HasPrefix(body.Error.Param, "max_")
-}
-
-// Models lists the names that the endpoint knows.
-func (c *Client) Models(ctx context.Context) ([]string, error) {
-	var list struct{ Data []struct{ ID string } }
-	err := c.web.Get(ctx, httpclient.At("/models"), nil, &list)
-	var names []string
-	for _, model := range list.Data {
-		names = append(names, model.ID)
-	}
-	return names, err
 }

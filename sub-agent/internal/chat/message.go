@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
-	"strings"
 )
 
 // A Message is one turn of a conversation.
@@ -13,6 +12,16 @@ type Message struct {
 	Content    string `json:"content"`
 	ToolCalls  []Call `json:"tool_calls,omitempty"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
+	Thoughts
+}
+
+// Thoughts are a model's reasoning and its signatures, as the server sent them.
+// Some servers refuse a conversation in which a turn with tool calls has lost them.
+type Thoughts struct {
+	Reasoning        json.RawMessage `json:"reasoning,omitempty"`         // Ollama, LocalAI, vLLM
+	ReasoningContent json.RawMessage `json:"reasoning_content,omitempty"` // DeepSeek, llama.cpp
+	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"` // OpenRouter
+	ExtraContent     json.RawMessage `json:"extra_content,omitempty"`     // Gemini
 }
 
 // A Call is the model's wish to use a tool.
@@ -20,6 +29,15 @@ type Call struct {
 	ID       string   `json:"id"`
 	Type     string   `json:"type"`
 	Function Function `json:"function"`
+	// ExtraContent holds Gemini's signature of the thoughts behind the call.
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// newCall allows for servers that send the arguments as an object, and leave out the id.
+func newCall(id, name string, arguments json.RawMessage) Call {
+	text := string(arguments)
+	_ = json.Unmarshal(arguments, &text) // it stays as it is unless it is a string
+	return Call{ID: cmp.Or(id, rand.Text()[:9]), Type: "function", Function: Function{name, text}}
 }
 
 // A Function is a tool's name and its arguments, which should be JSON.
@@ -35,6 +53,13 @@ type Usage struct {
 	Total      int `json:"total_tokens"`
 }
 
+// Add counts more tokens in.
+func (u *Usage) Add(more Usage) {
+	u.Prompt += more.Prompt
+	u.Completion += more.Completion
+	u.Total += more.Total
+}
+
 // A Reply is the model's message and how it ended.
 type Reply struct {
 	Message
@@ -47,16 +72,16 @@ type completion struct {
 	Choices []struct {
 		FinishReason string `json:"finish_reason"`
 		Message      struct {
-			Content          content
-			Refusal          string
-			Reasoning        content
-			ReasoningContent content `json:"reasoning_content"`
-			ToolCalls        []struct {
+			Content content
+			Refusal string
+			Thoughts
+			ToolCalls []struct {
 				ID       string
 				Function struct {
 					Name      string
 					Arguments json.RawMessage
 				}
+				ExtraContent json.RawMessage `json:"extra_content"`
 			} `json:"tool_calls"`
 		}
 	}
@@ -84,27 +109,29 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func (c completion) reply() Reply {
 	choice := c.Choices[0]
 	m := choice.Message
-	answer, thought := withoutThoughts(m.Content.text)
+	answer, thought := clean(m.Content.text)
+	thoughts := Thoughts{given(m.Reasoning), given(m.ReasoningContent), given(m.ReasoningDetails), given(m.ExtraContent)}
+	const empty = len(`""`)
 	r := Reply{
-		Message: Message{Role: "assistant", Content: answer}, Finish: choice.FinishReason, Refusal: cmp.Or(m.Refusal, m.Content.refusal),
-		Reasoned: thought || m.Reasoning.text+m.ReasoningContent.text != "", Usage: c.Usage,
+		Message:  Message{Role: "assistant", Content: answer, Thoughts: thoughts},
+		Finish:   choice.FinishReason,
+		Refusal:  cmp.Or(m.Refusal, m.Content.refusal),
+		Reasoned: thought || len(thoughts.Reasoning) > empty || len(thoughts.ReasoningContent) > empty,
+		Usage:    c.Usage,
 	}
 	r.Usage.Total = cmp.Or(r.Usage.Total, r.Usage.Prompt+r.Usage.Completion)
-	for _, call := range m.ToolCalls {
-		// Some servers send the arguments as an object, and leave out the id.
-		arguments := string(call.Function.Arguments)
-		_ = json.Unmarshal(call.Function.Arguments, &arguments)
-		r.ToolCalls = append(r.ToolCalls, Call{cmp.Or(call.ID, rand.Text()[:9]), "function", Function{call.Function.Name, arguments}})
+	for _, sent := range m.ToolCalls {
+		call := newCall(sent.ID, sent.Function.Name, sent.Function.Arguments)
+		call.ExtraContent = given(sent.ExtraContent)
+		r.ToolCalls = append(r.ToolCalls, call)
 	}
 	return r
 }
 
-// withoutThoughts drops a leading <think> block, which is all of a text that was cut off inside it.
-func withoutThoughts(text string) (answer string, thought bool) {
-	rest, thought := strings.CutPrefix(strings.TrimSpace(text), "<think>")
-	if !thought {
-		return text, false
+// given returns a field's value, or nothing for null.
+func given(field json.RawMessage) json.RawMessage {
+	if string(field) == "null" {
+		return nil
 	}
-	_, answer, _ = strings.Cut(rest, "</think>")
-	return strings.TrimSpace(answer), true
+	return field
 }

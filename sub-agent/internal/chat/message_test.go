@@ -2,6 +2,7 @@ package chat
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 )
 
@@ -18,7 +19,7 @@ func FuzzReply(f *testing.F) {
 		}
 		reply := raw.reply()
 		sent := raw.Choices[0].Message
-		if !reply.Reasoned && reply.Content != sent.Content.text {
+		if !strings.Contains(sent.Content.text, reply.Content) {
 			t.Errorf("the answer %q became %q", sent.Content.text, reply.Content)
 		}
 		if len(reply.ToolCalls) != len(sent.ToolCalls) {

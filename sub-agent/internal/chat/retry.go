@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +21,26 @@ const (
 	busyAttempts, brokenAttempts = 5, 3
 )
 
+var (
+	tooLong = regexp.MustCompile(`context[_ ](length|size)`)
+	// namedContext matches llama.cpp's words, which LocalAI passes on, and those of OpenAI and vLLM.
+	namedContext = regexp.MustCompile(`(?:available context size \(|maximum context length is )(\d{1,9}) tokens`)
+)
+
+// ContextOf returns the tokens of the model's context, if err says that a request was too long and names them, or else 0.
+func ContextOf(err error) int {
+	refusal, ok := errors.AsType[*httpclient.Error](err)
+	if !ok {
+		return 0
+	}
+	match := namedContext.FindSubmatch(refusal.Body)
+	if match == nil {
+		return 0
+	}
+	size, _ := strconv.Atoi(string(match[1])) // these are a few digits
+	return size
+}
+
 // explain decides what is worth another try, and what to advise.
 func explain(e *httpclient.Error) {
 	body := strings.ToLower(string(e.Body))
@@ -27,9 +49,9 @@ func explain(e *httpclient.Error) {
 	case strings.Contains(body, "insufficient_quota"):
 		e.Transient = false
 		e.Advice = "The account is out of credit, so waiting does not help"
-	case strings.Contains(body, "context_length") || strings.Contains(body, "context_size"):
+	case tooLong.MatchString(body):
 		e.Transient = false
-		e.Advice = "The conversation is too long for the model; start a new task, or lower MCP_MAX_OUTPUT"
+		e.Advice = "The conversation is too long for the model; start a new task, or set SUB_AGENT_CONTEXT_TOKENS"
 	case e.Status == http.StatusNotFound:
 		e.Advice = `Check "model" or OPENAI_MODEL (doctor lists the models), and that OPENAI_BASE_URL ends in /v1`
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +18,8 @@ const (
 	// maxBadRounds is how many rounds in a row may consist of failed calls.
 	maxBadRounds = 4
 	maxCalls     = 32 // in one round
+	// maxReminders is how often a task's model is asked again, after a reply that is neither a call nor an answer.
+	maxReminders = 2
 	// MaxConversation is the most bytes in one.
 	MaxConversation = 4 << 20
 )
@@ -28,6 +29,8 @@ type Loop struct {
 	Client    *chat.Client
 	Toolbox   *Toolbox // nil for none
 	MaxRounds int
+	// ContextTokens is the size of the model's context, or 0 if that is not known.
+	ContextTokens int
 }
 
 // Work is how far a request has got.
@@ -41,39 +44,46 @@ type Work struct {
 	Steps     []string
 	Activity  string
 	Warnings  []string
+	// FailedSteps counts those of Steps that failed.
+	FailedSteps int
+	// Shortened says that the model saw only a part of the conversation, for lack of room.
+	Shortened bool
+
+	task    int // the index of the user's message
+	context int // in tokens, or 0
 }
 
 // Run returns the work as far as it got, also on an error. report is given it after each step.
 func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work)) (Work, error) {
-	w := Work{Request: request}
+	w := Work{Request: request, task: len(request.Messages) - 1, context: l.ContextTokens}
 	doing := func(activity string) {
 		w.Activity = activity
 		report(w)
 	}
-	for round, bad := 0, 0; ; round++ {
+	for round, bad, reminders := 0, 0, 0; ; {
 		if l.Toolbox != nil {
 			w.Request.Tools, w.Warnings = l.Toolbox.offer(ctx)
 		}
-		if size(w.Request.Messages) > MaxConversation {
-			return w, fmt.Errorf("the conversation has passed %d MiB; start a new task", MaxConversation>>20)
-		}
-		w.Request.Last = round == l.MaxRounds
-		doing("waiting for the model")
-		reply, err := l.Client.Complete(ctx, w.Request, func(why string) { doing("will try again: " + why) })
+		last := round == l.MaxRounds
+		reply, err := l.ask(ctx, &w, last, doing)
 		if err != nil {
 			return w, err
 		}
-		w.Usage = chat.Usage{
-			Prompt:     w.Usage.Prompt + reply.Usage.Prompt,
-			Completion: w.Usage.Completion + reply.Usage.Completion,
-			Total:      w.Usage.Total + reply.Usage.Total,
-		}
+		unclear := takeWrittenCalls(&reply, w.Request.Tools)
 		// The arguments of a call that was cut off cannot be trusted.
-		if len(reply.ToolCalls) == 0 || len(w.Request.Tools) == 0 || w.Request.Last || reply.Finish == "length" {
-			err := w.conclude(reply, l.MaxRounds)
+		canGoOn := len(w.Request.Tools) > 0 && !last && reply.Finish != "length"
+		if reminder := reminderFor(reply, unclear); canGoOn && reminder != "" && reminders < maxReminders {
+			reminders++
+			said := chat.Message{Role: "assistant", Content: cmp.Or(reply.Content, "(no reply)"), Thoughts: reply.Thoughts}
+			w.Request.Messages = slices.Concat(w.Request.Messages, []chat.Message{said, {Role: "user", Content: reminder}})
+			continue
+		}
+		if !canGoOn || len(reply.ToolCalls) == 0 {
+			err := w.conclude(reply, l.shortfall(reply, last, unclear))
 			return w, err
 		}
 		failure := l.callAll(ctx, &w, reply.Message, doing)
+		round++
 		bad++
 		if failure == "" {
 			bad = 0
@@ -101,6 +111,7 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 			if result.IsError {
 				step += " failed: " + tool.Abbreviate(text, 100)
 				failure = text
+				w.FailedSteps++
 			} else {
 				succeeded = true
 			}
@@ -116,40 +127,4 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 		return ""
 	}
 	return failure
-}
-
-// conclude takes the last reply, and fails if it is no answer.
-func (w *Work) conclude(reply chat.Reply, rounds int) error {
-	empty := strings.TrimSpace(reply.Content) == ""
-	switch {
-	case reply.Refusal != "":
-		return errors.New("the model refused: " + tool.Abbreviate(reply.Refusal, 500))
-	case reply.Finish == "length" && empty && reply.Reasoned:
-		return errors.New(`the model's reasoning used up its token limit before it answered; raise "max_tokens"`)
-	case reply.Finish == "length":
-		w.Shortfall = `the model reached its token limit; raise "max_tokens", or continue the task`
-	case reply.Finish == "content_filter":
-		w.Shortfall = "the provider's content filter stopped the answer"
-	case w.Request.Last:
-		w.Shortfall = fmt.Sprintf("the model was stopped after %d rounds of tool calls (SUB_AGENT_MAX_ROUNDS); "+
-			"continue the task to give it more", rounds)
-	case len(reply.ToolCalls) > 0:
-		w.Shortfall = "the model asked for a tool, but has none"
-	}
-	if empty {
-		return errors.New("there is no answer: " + cmp.Or(w.Shortfall, "the model's reply was empty"))
-	}
-	w.Answer = reply.Content
-	w.Request.Messages = slices.Concat(w.Request.Messages, []chat.Message{{Role: "assistant", Content: reply.Content}})
-	return nil
-}
-
-func size(messages []chat.Message) (bytes int) {
-	for _, m := range messages {
-		bytes += len(m.Content)
-		for _, call := range m.ToolCalls {
-			bytes += len(call.Function.Arguments)
-		}
-	}
-	return bytes
 }

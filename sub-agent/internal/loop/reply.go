@@ -1,0 +1,73 @@
+package loop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/sub-agent/internal/chat"
+)
+
+// takeWrittenCalls makes real calls of those that the model wrote as text. It reports whether one is left that cannot be run.
+func takeWrittenCalls(reply *chat.Reply, tools []tool.Tool) (unclear bool) {
+	// A model without tools that writes a call has been asked for one.
+	if len(reply.ToolCalls) > 0 || len(tools) == 0 {
+		return false
+	}
+	written := chat.WrittenCalls(reply.Content, tool.Names(tools))
+	reply.Content = written.Text
+	reply.ToolCalls = written.Calls
+	return written.Unclear
+}
+
+// reminderFor returns what to tell a model whose reply is neither a call nor an answer, or "" if it is one.
+func reminderFor(reply chat.Reply, unclear bool) string {
+	switch {
+	case len(reply.ToolCalls) > 0 || reply.Refusal != "" || reply.Finish == "content_filter":
+		return ""
+	case unclear:
+		return `No tool was run. To run one, reply with only {"name": "the tool", "arguments": {...}} in valid JSON. ` +
+			"Otherwise give your answer."
+	case strings.TrimSpace(reply.Content) == "":
+		return "Your reply was empty. Call a tool, or give your answer."
+	}
+	return ""
+}
+
+// shortfall says why a final reply may not be a whole answer, or is "".
+func (l *Loop) shortfall(reply chat.Reply, last, unclear bool) string {
+	switch {
+	case reply.Finish == "length":
+		return `the model reached its token limit; raise "max_tokens", or continue the task`
+	case reply.Finish == "content_filter":
+		return "the provider's content filter stopped the answer"
+	case last:
+		return fmt.Sprintf("the model was stopped after %d rounds of tool calls (SUB_AGENT_MAX_ROUNDS); "+
+			"continue the task to give it more", l.MaxRounds)
+	case unclear:
+		return "it seems to hold a tool call written as text, which was not run"
+	case len(reply.ToolCalls) > 0:
+		return "the model asked for a tool, but has none"
+	}
+	return ""
+}
+
+// conclude takes the last reply, and fails if it is no answer.
+func (w *Work) conclude(reply chat.Reply, shortfall string) error {
+	empty := strings.TrimSpace(reply.Content) == ""
+	switch {
+	case reply.Refusal != "":
+		return errors.New("the model refused: " + tool.Abbreviate(reply.Refusal, 500))
+	case empty && reply.Finish == "length" && reply.Reasoned:
+		return errors.New(`the model's reasoning used up its token limit before it answered; raise "max_tokens"`)
+	case empty:
+		return errors.New("there is no answer: " + cmp.Or(shortfall, "the model's reply was empty"))
+	}
+	w.Answer = reply.Content
+	w.Shortfall = shortfall
+	w.Request.Messages = slices.Concat(w.Request.Messages, []chat.Message{{Role: "assistant", Content: reply.Content}})
+	return nil
+}
