@@ -15,7 +15,8 @@ func TestSearchByMeaning(t *testing.T) {
 	var down atomic.Bool
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Input []string }
-		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/embeddings" || down.Load() {
+		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path != "/v1/embeddings" || down.Load() ||
+			strings.Contains(strings.Join(request.Input, " "), "poison") {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
@@ -46,6 +47,9 @@ func TestSearchByMeaning(t *testing.T) {
 	write(t, root, "a.py", "def sand(): pass\n"+code)
 	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 1")
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "money"}), "a.py:2-2  [function] invoice")
+
+	write(t, root, "b.py", "def poison(): pass\n")
+	servetest.Contains(t, c.OK("codemogger_search", args{"query": "money"}), "No results", "words only, since 1 chunks")
 }
 
 func TestTheBuiltInModel(t *testing.T) {

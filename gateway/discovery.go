@@ -4,14 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/gateway/internal/finder"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/search/model"
+	"github.com/mcps/mcps/internal/store/datadir"
 )
 
 const callTool = "call_tool"
@@ -68,7 +72,8 @@ func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 	g.pool.Refresh(ctx, g.StartWait)
 	var result findResult
 	var servers []*proxy.Server
-	for _, t := range g.rank(ctx, args.Query, args.Limit) {
+	best, shortfall := g.rank(ctx, g.meaning, args.Query, args.Limit)
+	for _, t := range best {
 		found := foundTool{Name: t.Name, Description: t.Description}
 		if err := json.Unmarshal(jsontree.Encode(t.Input), &found.Arguments); err != nil {
 			return result, err
@@ -98,7 +103,7 @@ func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
 		result.Note += fmt.Sprintf(" %d more tools did not fit; search for them in other words.", len(result.Tools)-len(fitting))
 		result.Tools = fitting
 	}
-	result.Note = strings.TrimSpace(result.Note)
+	result.Note = strings.TrimSpace(result.Note + " " + shortfall)
 	return result, nil
 }
 
@@ -111,17 +116,29 @@ func newIndex(tools []proxy.Tool) *finder.Index {
 	return finder.New(entries)
 }
 
-// rank returns the best of the tools that the caller may use.
-func (g *gateway) rank(ctx context.Context, query string, limit int) (best []proxy.Tool) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	if len(g.tools) == 0 {
+// newMeaning keeps the tools' vectors in the user's cache, if there is one and a model has been pulled.
+func newMeaning(s model.Settings, env serve.Env) *finder.Meaning {
+	cache := datadir.Cache(env.Environ)
+	if cache == "" {
 		return nil
 	}
-	for _, i := range g.index().Rank(query, limit, func(i int) bool { return g.key(ctx).allows(g.tools[i]) == nil }) {
-		best = append(best, g.tools[i])
+	return finder.NewMeaning(filepath.Join(cache, "discovery"), s.Embedder(nil, finder.EmbeddedTokens, env.Environ))
+}
+
+// rank returns the best of the tools that the caller may use, and a note if meaning could not be used in full.
+func (g *gateway) rank(ctx context.Context, meaning *finder.Meaning, query string, limit int) (best []proxy.Tool, note string) {
+	// A search can take seconds, for which the list must not be locked. A new list replaces this one whole.
+	g.mu.RLock()
+	tools, index := g.tools, g.index
+	g.mu.RUnlock()
+	if len(tools) == 0 {
+		return nil, ""
 	}
-	return best
+	positions, note := index().Rank(ctx, meaning, query, limit, func(i int) bool { return g.key(ctx).allows(tools[i]) == nil })
+	for _, i := range positions {
+		best = append(best, tools[i])
+	}
+	return best, note
 }
 
 // unwrapCall is the step that turns a call of call_tool into a call of the tool that it names.
@@ -153,7 +170,8 @@ func (g *gateway) unwrap(ctx context.Context, call tool.Call) (tool.Call, error)
 		t, ok = g.named(name)
 	}
 	if !ok {
-		similar := tool.Names(plainTools(g.rank(ctx, name, 3)))
+		closest, _ := g.rank(ctx, nil, name, 3)
+		similar := tool.Names(plainTools(closest))
 		return call, fmt.Errorf("there is no tool %.80q; use find_tools. The closest: %v", name, similar)
 	}
 	// So that MCP_CONFIRM=call_tool covers every tool.

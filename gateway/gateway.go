@@ -36,6 +36,7 @@ type gateway struct {
 	usage     usage
 	requests  requests
 	runs      runs
+	meaning   *finder.Meaning // nil without a model
 
 	// These are set by start, and auth when the site is served.
 	host       *serve.Host
@@ -78,6 +79,9 @@ func (g *gateway) start(ctx context.Context, host *serve.Host) error {
 
 func (g *gateway) close() error {
 	g.background.Wait()
+	if g.meaning != nil {
+		g.meaning.Close()
+	}
 	return errors.Join(g.pool.Close(), g.store.Close())
 }
 

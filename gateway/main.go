@@ -21,6 +21,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/store/datadir"
 )
 
@@ -37,6 +38,8 @@ type config struct {
 	DatabaseURL settings.Secret `env:"GATEWAY_DATABASE_URL" help:"Keep those in PostgreSQL instead, to share them between gateways."`
 
 	AllowPrivate bool `env:"GATEWAY_ALLOW_PRIVATE_URLS" is:"strict" help:"Let an OAuth client name a metadata document on a private address."`
+
+	Model model.Settings
 }
 
 func main() {
@@ -53,6 +56,7 @@ func server() serve.Server[config] {
 		Commands: []serve.Command[config]{
 			{Name: "key", Args: "add NAME", Help: "Make a token, show it once, and put its hash into the file.", Run: addKey},
 			{Name: "login", Args: "SERVER", Help: "Sign the gateway in to a remote server, with OAuth.", Run: logIn},
+			model.Command(model.Embeds, func(c config) model.Settings { return c.Model }),
 		},
 	}
 }
@@ -78,6 +82,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		}
 	}
 	g.current.Store(p)
+	g.meaning = newMeaning(c.Model, env)
 	g.logins = login.New(g.store, env.Secrets)
 	g.pool = proxy.NewPool(p.servers, g.poolOptions())
 	env.Site.OwnSignIns = len(p.keys) > 0
@@ -137,6 +142,9 @@ func (g *gateway) checks() []serve.Check {
 	checks := append(g.pool.Checks(), serve.Check{Name: "names", Run: names})
 	if g.env.Site.Addr != "" {
 		checks = append(checks, serve.Check{Name: "state", Run: g.store.Describe})
+	}
+	if g.plan().discovery {
+		checks = append(checks, g.Model.Check(model.Embeds, g.env))
 	}
 	if provider := g.plan().provider; provider != nil {
 		connect := func(ctx context.Context) (string, error) { return provider.Issuer, provider.Connect(ctx) }

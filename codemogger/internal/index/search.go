@@ -179,9 +179,15 @@ func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) []
 	if err == nil {
 		near, err = x.Vectors.Nearest(ctx, request.Query, all, meaningDepth)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		answer.Notes = append(answer.Notes, fmt.Sprintf("Searched by words only: %v.", err))
-	} else if near.Lacking > 0 {
+	case near.Lacking > len(all)/10:
+		// The part that has vectors would be favoured over the rest, which ranks worse than no model at all.
+		answer.Notes = append(answer.Notes,
+			fmt.Sprintf("Searched by words only, since %d chunks have no embedding yet. %s", near.Lacking, near.Outlook()))
+		return nil
+	case near.Lacking > 0:
 		answer.Notes = append(answer.Notes,
 			fmt.Sprintf("%d chunks have no embedding yet and were searched by words only. %s", near.Lacking, near.Outlook()))
 	}

@@ -1,19 +1,27 @@
-// Package finder ranks tools by how well they fit a request in plain words. It
-// needs no model: it is BM25 over a tool's name, description, server and
-// arguments, with a thesaurus and hints for the words that people use instead.
+// Package finder ranks tools by how well they fit a request in plain words: by BM25 over a tool's name,
+// description, server and arguments, with a thesaurus for the words that people use instead, and by meaning if there is a model.
 package finder
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/search/words"
 )
 
+// maxQuery is the characters of a request that are read.
+const maxQuery = 1000
+
+// meaningWeight is what the nearest tool gets, where the best by its words gets 1. It was tuned on testdata/others-tuning.txt.
+const meaningWeight = 0.5
+
+// These, and those of a request, were tuned on testdata/tuning.txt. go test -v prints the figures.
 const (
-	maxQuery = 1000 // characters that are read
 	// How much a word counts in each place.
 	inName, inDescription, inServer, inArguments = 3.0, 1.5, 1.0, 0.4
 	saturation                                   = 1.5
@@ -34,6 +42,7 @@ type Index struct {
 	entries   []Entry
 	documents []map[string]float64 // the weight of each term
 	holders   map[string]float64   // how many documents have it
+	items     []embed.Item[text]
 	related   map[string][]string
 }
 
@@ -41,7 +50,8 @@ type Index struct {
 func New(entries []Entry) *Index {
 	var stemmer words.Stemmer
 	x, hints := &Index{entries: entries, holders: map[string]float64{}, related: thesaurus(&stemmer)}, readHints()
-	for _, entry := range entries {
+	for i, entry := range entries {
+		x.items = append(x.items, itemOf(i, entry, hints[entry.Origin]))
 		document := weigh(entry, hints, &stemmer)
 		for term, weight := range document {
 			x.holders[term] += min(weight, 1)
@@ -51,28 +61,38 @@ func New(entries []Entry) *Index {
 	return x
 }
 
-// Rank returns the positions of the best entries that keep accepts, best first.
-func (x *Index) Rank(query string, limit int, keep func(position int) bool) []int {
-	request, scores := x.interpret(tool.Head(query, maxQuery)), make([]float64, len(x.entries))
-	for i, entry := range x.entries {
-		switch {
-		case !keep(i):
-		case strings.EqualFold(entry.Tool.Name, strings.TrimSpace(query)):
-			scores[i] = math.MaxFloat64
-		default:
-			scores[i] = score(request, x.documents[i])
+// Rank returns the positions of the best entries that keep accepts, best first. meaning may be nil.
+// The note says what kept the search from going by meaning, if anything.
+func (x *Index) Rank(ctx context.Context, meaning *Meaning, query string, limit int, keep func(position int) bool) (best []int, note string) {
+	query = tool.Head(query, maxQuery)
+	request := x.interpret(query)
+	byWords := rank.Evidence[int]{Weight: 1}
+	var kept []embed.Item[text]
+	for i := range x.entries {
+		if keep(i) {
+			kept = append(kept, x.items[i])
+			byWords.Matches = append(byWords.Matches, rank.Match[int]{Key: i, Score: score(request, x.documents[i])})
 		}
 	}
-	return x.spread(scores, limit)
+	nearest, note := meaning.nearest(ctx, query, kept)
+	scores := make([]float64, len(x.entries))
+	for _, match := range rank.Fuse(byWords, rank.Evidence[int]{Matches: nearest, Weight: meaningWeight}) {
+		scores[match.Key] = match.Score
+		if strings.EqualFold(x.entries[match.Key].Tool.Name, strings.TrimSpace(query)) {
+			scores[match.Key] = math.MaxFloat64
+		}
+	}
+	return x.spread(scores, limit), note
 }
 
 // score gives each word of the request to its best term, and pays for no term twice.
 func score(request []readings, document map[string]float64) (total float64) {
+	bm25 := rank.BM25{Saturation: saturation}
 	paid := map[string]float64{}
 	for _, word := range request {
 		best, chosen := 0.0, ""
 		for term, worth := range word {
-			if gain := worth*document[term]/(document[term]+saturation) - paid[term]; gain > best || gain == best && term < chosen {
+			if gain := worth*bm25.Earned(document[term]) - paid[term]; gain > best || gain == best && term < chosen {
 				best, chosen = gain, term
 			}
 		}

@@ -39,42 +39,71 @@ func catalogue(t testing.TB) (entries []Entry) {
 
 func all(int) bool { return true }
 
+// topFive returns the share of the requests in a file that have a right tool among the first five.
+func topFive(t *testing.T, entries []Entry, file string, meaning *Meaning) float64 {
+	index := New(entries)
+	if meaning != nil {
+		<-meaning.Fill(index.items)
+	}
+	requests := strings.Split(strings.TrimSpace(servetest.Read(t, "testdata", file+".txt")), "\n")[1:]
+	found, first := 0, 0
+	for _, line := range requests {
+		request, right, _ := strings.Cut(line, "\t")
+		best, _ := index.Rank(t.Context(), meaning, request, 5, all)
+		var names []string
+		for _, i := range best {
+			names = append(names, entries[i].Tool.Name)
+		}
+		at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(strings.Fields(right), name) })
+		if at == 0 {
+			first++
+		}
+		if at >= 0 {
+			found++
+		} else if strings.HasSuffix(file, "tuning") {
+			t.Logf("%q found %v", request, names)
+		}
+	}
+	t.Logf("%s, model %t: of %d requests, %d have a right tool in the top five and %d first", file, meaning != nil, len(requests), found, first)
+	return float64(found) / float64(len(requests))
+}
+
 func TestTheRightToolIsInTheTopFive(t *testing.T) {
 	entries := catalogue(t)
-	index := New(entries)
 	for _, half := range []string{"tuning", "held-out"} {
-		t.Run(half, func(t *testing.T) {
-			requests := strings.Split(strings.TrimSpace(servetest.Read(t, "testdata", half+".txt")), "\n")[1:]
-			found, first := 0, 0
-			for _, line := range requests {
-				request, right, _ := strings.Cut(line, "\t")
-				var names []string
-				for _, i := range index.Rank(request, 5, all) {
-					names = append(names, entries[i].Tool.Name)
-				}
-				at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(strings.Fields(right), name) })
-				if at == 0 {
-					first++
-				}
-				if at >= 0 {
-					found++
-				} else if half == "tuning" {
-					t.Logf("%q found %v", request, names)
-				}
-			}
-			t.Logf("of %d requests, %d have a right tool in the top five and %d first", len(requests), found, first)
-			if found*100 < len(requests)*95 {
-				t.Error("that is under 95%")
-			}
-		})
+		if topFive(t, entries, half, nil) < 0.95 {
+			t.Error("that is under 95%")
+		}
 	}
+}
+
+func TestTheModelDoesNoHarmWhereThereAreKeywords(t *testing.T) {
+	if topFive(t, catalogue(t), "held-out", meaningOf(t)) < 0.95 {
+		t.Error("that is under 95%")
+	}
+}
+
+func TestCatalogueOfKeywords(t *testing.T) {
+	files, err := filepath.Glob("../../../*/keywords.txt")
+	servetest.Must(t, err)
+	var hints strings.Builder
+	hints.WriteString("# Generated from each server's keywords.txt by make generate. \"anything\" stands for a word that no tool knows.\n")
+	for _, file := range files {
+		for line := range strings.Lines(servetest.Read(t, file)) {
+			if !strings.HasPrefix(line, "#") {
+				hints.WriteString(filepath.Base(filepath.Dir(file)) + strings.TrimPrefix(" "+line, " *"))
+			}
+		}
+	}
+	servetest.Golden(t, "hints.txt", hints.String())
 }
 
 func TestEveryToolIsFoundFirstByItsName(t *testing.T) {
 	entries := catalogue(t)
 	index := New(entries)
 	for i, entry := range entries {
-		servetest.Equal(t, index.Rank(entry.Tool.Name, 1, all), []int{i})
+		best, _ := index.Rank(t.Context(), nil, entry.Tool.Name, 1, all)
+		servetest.Equal(t, best, []int{i})
 	}
 }
 
@@ -91,11 +120,8 @@ func FuzzRank(f *testing.F) {
 	index := New(catalogue(f))
 	f.Add("read a.png at https://a.example @me")
 	f.Fuzz(func(t *testing.T, query string) {
-		if ranked := index.Rank(
-			query,
-			5,
-			all,
-		); len(ranked) > 5 ||
+		ranked, _ := index.Rank(t.Context(), nil, query, 5, all)
+		if len(ranked) > 5 ||
 			len(slices.Compact(slices.Sorted(slices.Values(ranked)))) != len(ranked) {
 			t.Errorf("%q gave %v", query, ranked)
 		}

@@ -1,10 +1,10 @@
 package finder
 
 import (
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/search/words"
 )
 
@@ -22,7 +22,7 @@ type readings map[string]float64
 func (x *Index) interpret(query string) (request []readings) {
 	var stemmer words.Stemmer
 	stem := func(form string) string { return stemmer.Stem(words.Word{Form: form}) }
-	rarity := func(holders float64) float64 { return math.Log(1 + float64(len(x.entries))/(holders+1)) }
+	rarity := func(holders float64) float64 { return rank.Rarity(holders, float64(len(x.entries))) }
 	for _, word := range words.Query(query) {
 		if slices.Contains(strings.Fields(filler), word.Form) {
 			continue

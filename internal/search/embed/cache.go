@@ -88,6 +88,9 @@ func (c *cache) put(ctx context.Context, ids []int64, vectors []Vector) error {
 		body, _ = binary.Append(body, binary.LittleEndian, []float32(vector)) // floats always encode
 		records = append(binary.LittleEndian.AppendUint32(records, crc32.ChecksumIEEE(body)), body...)
 	}
+	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
+		return err
+	}
 	release, err := c.lock.Write(ctx)
 	if err != nil {
 		return err
