@@ -61,6 +61,20 @@ func TestLimitsHoldInDiscovery(t *testing.T) {
 	everyone.Fail("call_tool", args{"name": "open_grow"}, "no tool")
 }
 
+func TestDiscoveryByMeaningKeepsToAKeysServers(t *testing.T) {
+	request := args{"query": "echo a phrase twice"}
+	servetest.Lacks(t, start(t, withKeys+"discovery: true").OK("find_tools", request), "open_repeat")
+
+	l := servetest.Listen(t, server(), configured(t, withKeys+"discovery: true", servetest.WithModel(t)...)...)
+	guest := servetest.Connect(t, l.URL, "guest-token")
+	found := guest.OK("find_tools", request)
+	for strings.Contains(found, "in the background") {
+		found = guest.OK("find_tools", request)
+	}
+	servetest.Contains(t, found, `{"tools":[{"name":"open_repeat"`)
+	servetest.Lacks(t, found, "vault")
+}
+
 func TestAMistypedKeyEndsTheStart(t *testing.T) {
 	for entry, want := range map[string]string{
 		"{token: t, server: a}": "did you mean servers", "{token: t, only: a}": "only is not known",

@@ -63,7 +63,7 @@ func New(entries []Entry) *Index {
 
 // Rank returns the positions of the best entries that keep accepts, best first. meaning may be nil.
 // The note says what kept the search from going by meaning, if anything.
-func (x *Index) Rank(ctx context.Context, meaning *Meaning, query string, limit int, keep func(position int) bool) (best []int, note string) {
+func (x *Index) Rank(ctx context.Context, meaning *Meaning, query string, limit int, keep func(int) bool) (best []int, note string) {
 	query = tool.Head(query, maxQuery)
 	request := x.interpret(query)
 	byWords := rank.Evidence[int]{Weight: 1}

@@ -64,7 +64,7 @@ func topFive(t *testing.T, entries []Entry, file string, meaning *Meaning) float
 			t.Logf("%q found %v", request, names)
 		}
 	}
-	t.Logf("%s, model %t: of %d requests, %d have a right tool in the top five and %d first", file, meaning != nil, len(requests), found, first)
+	t.Logf("%s, model %t: of %d requests, %d are right in the top five and %d first", file, meaning != nil, len(requests), found, first)
 	return float64(found) / float64(len(requests))
 }
 

@@ -17,9 +17,10 @@ const (
 	EmbeddedTokens = 64
 	// meaningDepth is how many tools can match by their meaning.
 	meaningDepth = 50
-	// patience is how long a search waits for tools that have never been seen. A model asks for a tool once and makes
-	// do with the answer, and a few hundred tools are ready in that time.
-	patience = 5 * time.Second
+	// A model asks for a tool once and makes do with the answer. So a search waits for tools that
+	// have never been seen, but only for as many as an ordinary machine embeds within patience.
+	patience      = 5 * time.Second
+	mostWaitedFor = 300
 )
 
 // Meaning keeps the vectors of tools from one list of them to the next, and from one run to the next.
@@ -56,7 +57,7 @@ func (m *Meaning) nearest(ctx context.Context, query string, items []embed.Item[
 	if m == nil {
 		return nil, ""
 	}
-	if missing := m.Missing(items); len(missing) > 0 {
+	if missing := m.Missing(items); len(missing) > 0 && len(missing) <= mostWaitedFor {
 		select {
 		case <-m.Fill(missing):
 		case <-time.After(patience):
