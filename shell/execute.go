@@ -18,7 +18,7 @@ import (
 type executeArgs struct {
 	Script string `json:"script" alias:"command,cmd" help:"The shell script to run"`
 	command.Args
-	Env     map[string]string `json:"env,omitempty" is:"secret" help:"Extra environment variables"`
+	Env     map[string]string `json:"env,omitempty" is:"secret" example:"{\"DEBUG\":\"1\"}" help:"Extra environment variables"`
 	Session string            `json:"session,omitempty" help:"A name under which the folder and exported variables are kept for later calls"`
 }
 

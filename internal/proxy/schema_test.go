@@ -38,7 +38,7 @@ func TestAForeignSchemaBecomesPortable(t *testing.T) {
 "tree":{"type":"object","description":"A tree","properties":{"leaf":{"type":"string","description":"leaf","enum":["x"]}}},
 "id":{"type":"string","description":"Shape: {\"type\":[\"string\",\"number\"]} (text or JSON)"},
 "list":{"type":"array","description":"list","items":{"type":"string","description":"(text or JSON)"}},
-"map":{"type":"string","description":"Shape: {\"additionalProperties\":{\"type\":\"string\"}} (a JSON object)"}},
+"map":{"type":"string","description":"Shape: {\"additionalProperties\":{\"type\":\"string\"}} (JSON text, as in \"{\\\"key\\\":1}\")"}},
 "required":["text"]}`, "\n", ""))
 }
 

@@ -2,34 +2,88 @@ package serve
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 type object = map[string]any
 
-// clients maps each client's name to the writer of its entry.
-func clients() map[string]func(name string, l launch) string {
-	return map[string]func(string, launch) string{
-		"claude-code":    claudeCodeEntry,
-		"claude-desktop": mcpServersEntry,
-		"cursor":         mcpServersEntry,
-		"localai":        localAIEntry,
-		"opencode":       opencodeEntry,
-		"vscode":         vscodeEntry,
+const (
+	tokenPlaceholder = "<TOKEN>"
+	bearer           = "Bearer " + tokenPlaceholder
+
+	// codexOutput leaves room below the 12,000 characters past which Codex cuts the middle out of a result.
+	codexOutput = 10_000
+
+	localAIAdvice = `# LocalAI gives the model these tools only on /v1/mcp/chat/completions,
+# or when a request has "metadata": {"mcp_servers": %q}.
+# It passes only the text of a result to the model, never an image.
+`
+)
+
+// A client is a program that people give servers to, and the form of its entries.
+type client struct {
+	local func(name string, l launch) string
+	// remote is nil if the client's file takes no URL.
+	remote func(name, url string) string
+	// settings go into a local entry, unless the user has set them.
+	settings map[string]string
+}
+
+func clients() map[string]client {
+	return map[string]client{
+		"claude-code":    {local: claudeCodeEntry, remote: claudeCodeRemote},
+		"claude-desktop": {local: entryUnder("mcpServers")},
+		"codex": {
+			local:    codexEntry,
+			remote:   codexRemote,
+			settings: map[string]string{"MCP_MAX_OUTPUT": strconv.Itoa(codexOutput)},
+		},
+		"cursor":    {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
+		"gemini":    {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "http")},
+		"lm-studio": {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
+		"localai":   {local: localAIEntry, remote: localAIRemote},
+		"opencode":  {local: opencodeEntry, remote: remoteUnder("mcp", "remote")},
+		"vscode":    {local: vscodeEntry, remote: remoteUnder("servers", "http")},
+		"zed":       {local: entryUnder("context_servers"), remote: remoteUnder("context_servers", "")},
 	}
 }
 
 func clientNames() []string { return slices.Sorted(maps.Keys(clients())) }
 
-func mcpServersEntry(name string, l launch) string {
-	return indented(object{"mcpServers": object{name: l}})
+// RemoteEntries returns, for each client that takes a URL, its entry for a server there.
+func RemoteEntries(name, url string) map[string]string {
+	entries := map[string]string{}
+	for clientName, c := range clients() {
+		if c.remote != nil {
+			entries[clientName] = c.remote(name, url)
+		}
+	}
+	return entries
+}
+
+// entryUnder writes the JSON that most clients read. They differ in the key at the top.
+func entryUnder(key string) func(string, launch) string {
+	return func(name string, l launch) string { return indented(object{key: object{name: l}}) }
+}
+
+// remoteUnder does the same for a URL. kind is the entry's type, for the clients that want one.
+func remoteUnder(key, kind string) func(string, string) string {
+	return func(name, url string) string {
+		entry := object{"url": url, "headers": object{"Authorization": bearer}}
+		if kind != "" {
+			entry["type"] = kind
+		}
+		return indented(object{key: object{name: entry}})
+	}
 }
 
 func vscodeEntry(name string, l launch) string {
 	l.Type = "stdio"
-	return indented(object{"servers": object{name: l}})
+	return entryUnder("servers")(name, l)
 }
 
 func opencodeEntry(name string, l launch) string {
@@ -39,16 +93,36 @@ func opencodeEntry(name string, l launch) string {
 }
 
 func localAIEntry(name string, l launch) string {
-	return localAIBlock("stdio", mcpServersEntry(name, l))
+	return localAIBlock(name, "stdio", l)
 }
 
-func localAIBlock(key, servers string) string {
+func localAIRemote(name, url string) string {
+	return localAIBlock(name, "remote", object{"url": url, "token": tokenPlaceholder})
+}
+
+func localAIBlock(name, key string, entry any) string {
+	var block strings.Builder
+	fmt.Fprintf(&block, localAIAdvice, name)
+	block.WriteString("mcp:\n  " + key + ": |\n")
+	for line := range strings.Lines(indented(object{"mcpServers": object{name: entry}})) {
+		block.WriteString("    " + line)
+	}
+	return block.String()
+}
+
+// codexEntry writes TOML, whose strings and lists of strings can be written as JSON's are.
+func codexEntry(name string, l launch) string {
 	var entry strings.Builder
-	entry.WriteString("mcp:\n  " + key + ": |\n")
-	for line := range strings.Lines(servers) {
-		entry.WriteString("    " + line)
+	fmt.Fprintf(&entry, "[mcp_servers.%s]\ncommand = %sargs = %s\n[mcp_servers.%[1]s.env]\n", name, indented(l.Command), indented(l.Args))
+	for _, key := range slices.Sorted(maps.Keys(l.Env)) {
+		entry.WriteString(key + " = " + indented(l.Env[key]))
 	}
 	return entry.String()
+}
+
+func codexRemote(name, url string) string {
+	return fmt.Sprintf("# Start the server with MCP_MAX_OUTPUT=%d, as Codex cuts the middle out of a longer result.\n"+
+		"[mcp_servers.%s]\nurl = %shttp_headers = { Authorization = %q }\n", codexOutput, name, indented(url), bearer)
 }
 
 func claudeCodeEntry(name string, l launch) string {
@@ -57,21 +131,24 @@ func claudeCodeEntry(name string, l launch) string {
 	for _, key := range slices.Sorted(maps.Keys(l.Env)) {
 		words = append(words, "-e", key+"="+l.Env[key])
 	}
-	words = slices.Concat(words, []string{"--", l.Command}, l.Args)
+	return commandLine(slices.Concat(words, []string{"--", l.Command}, l.Args)...)
+}
+
+func claudeCodeRemote(name, url string) string {
+	return commandLine("claude", "mcp", "add", "--transport", "http", name, url, "--header", "Authorization: "+bearer)
+}
+
+func commandLine(words ...string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,@"
 	for i, word := range words {
-		words[i] = shellQuote(word)
+		if word == "" || strings.Trim(word, plain) != "" {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
 	return strings.Join(words, " ") + "\n"
 }
 
-func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,@"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
+// indented returns JSON that ends in a line break.
 func indented(v any) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)

@@ -31,9 +31,13 @@ func TestCommands(t *testing.T) {
 		{"MCP_READ_ONLY=perhaps", "", 1, "sample: MCP_READ_ONLY must be true or false"},
 		{"MCP_TOOLS=ecko", "", 1, "the tools are: echo, crash, sleep"},
 		{"SAMPLE_KEY=hunter22", "config claude-code", 0, "claude mcp add sample -e 'SAMPLE_KEY=<SAMPLE_KEY>' -- "},
-		{"SAMPLE_STORE=/srv/s.json", "config claude-code --docker", 0, "-- docker run -i --rm -v /srv:/srv -e SAMPLE_STORE mcps/sample:latest"},
-		{"", "config claude-code --docker", 0, "-- docker run -i --rm -v mcps-data:/data mcps/sample:latest"},
+		{"SAMPLE_STORE=/srv/s.json", "config claude-code --docker", 0, "-- docker run -i --rm --pull=never -v /srv:/srv -e SAMPLE_STORE mcps/"},
+		{"", "config claude-code --docker", 0, "-- docker run -i --rm --pull=never -v mcps-data:/data mcps/sample:latest"},
 		{"MCP_HTTP_ADDR=0.0.0.0:80", "config localai", 0, `"url": "http://localhost:80/mcp"`},
+		{"", "config localai", 0, `"metadata": {"mcp_servers": "sample"}`},
+		{"", "config codex", 0, `MCP_MAX_OUTPUT = "10000"`},
+		{"MCP_MAX_OUTPUT=3000", "config codex", 0, `MCP_MAX_OUTPUT = "3000"`},
+		{"", "describe", 0, `"name": "SAMPLE_KEY"`},
 		{"", "config emacs", 2, "localai"},
 	} {
 		t.Run(c.env+" "+c.args, func(t *testing.T) {
@@ -41,6 +45,18 @@ func TestCommands(t *testing.T) {
 			servetest.Equal(t, status, c.status)
 			servetest.Contains(t, out, c.want)
 		})
+	}
+}
+
+func TestAContainersEntryWarnsOfLoopback(t *testing.T) {
+	for setting, warns := range map[string]bool{
+		"SAMPLE_URL=http://LocalHost:8123": true, "SAMPLE_URL=http://127.0.0.2/x": true, "SAMPLE_URL=http://[::1]:80": true,
+		"SAMPLE_KEY=postgres://me:hunter22@localhost/db": true, "SAMPLE_KEY=me@localhost:22": true,
+		"SAMPLE_URL=http://localhost.example/localhost": false, "SAMPLE_URL=http://192.168.1.2": false,
+	} {
+		out, _ := servetest.Run(t, sample(nil), []string{setting}, "config", "cursor", "--docker")
+		servetest.Equal(t, []any{setting, strings.Contains(out, "points at localhost")}, []any{setting, warns})
+		servetest.Equal(t, strings.Contains(out, "hunter22"), false)
 	}
 }
 

@@ -40,6 +40,7 @@ Commands:
   call TOOL key=value ...	Run one call. Also takes a JSON object, or - to read one.
   doctor	Check the settings and whatever the server needs.
   config CLIENT [--docker]	Print an entry for %s.
+  describe	Print the summary and the settings as JSON.
 `, s.Name, s.Summary, strings.Join(clientNames(), ", "))
 	for _, c := range s.Commands {
 		fmt.Fprintf(w, "  %s\t%s\n", strings.TrimSpace(c.Name+" "+c.Args), c.Help)
@@ -48,6 +49,17 @@ Commands:
 	for _, setting := range s.Settings() {
 		fmt.Fprintf(w, "  %s\t%s%s\n", setting.Name, setting.Help, settingNotes(setting))
 	}
+}
+
+// A Description is what the describe command prints. Packages are made from it.
+type Description struct {
+	Name     string             `json:"name"`
+	Summary  string             `json:"summary"`
+	Settings []settings.Setting `json:"settings"`
+}
+
+func (s Server[Config]) describe() Description {
+	return Description{s.Name, s.Summary, s.Settings()}
 }
 
 func settingNotes(s settings.Setting) string {

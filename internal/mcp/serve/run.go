@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -51,6 +52,9 @@ func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
 	case command == "version" || command == "--version":
 		fmt.Fprintln(p.Stdout, s.Name, currentVersion())
 		return nil
+	case command == "describe":
+		_, err := io.WriteString(p.Stdout, indented(s.describe()))
+		return err
 	case command == "doctor":
 		return s.doctor(ctx, p)
 	}

@@ -30,16 +30,17 @@ import (
 
 // A Setting is one tagged field.
 type Setting struct {
-	Name     string
-	Aliases  []string
-	Flag     string
-	Help     string
-	Default  string
-	Example  string
-	Enum     []string
-	Required bool
-	Secret   bool
-	Store    bool
+	Name     string   `json:"name"`
+	Aliases  []string `json:"aliases,omitempty"`
+	Flag     string   `json:"flag,omitempty"`
+	Help     string   `json:"help"`
+	Default  string   `json:"default,omitempty"`
+	Example  string   `json:"example,omitempty"`
+	Enum     []string `json:"enum,omitempty"`
+	Boolean  bool     `json:"boolean,omitempty"`
+	Required bool     `json:"required,omitempty"`
+	Secret   bool     `json:"secret,omitempty"`
+	Store    bool     `json:"store,omitempty"`
 
 	strict   bool
 	min, max string
@@ -69,6 +70,7 @@ func describe(v reflect.Value, prefix string) []Setting {
 			Name: names[0], Aliases: names[1:], Flag: f.Tag.Get("flag"),
 			Help: f.Tag.Get("help"), Default: f.Tag.Get("default"), Example: f.Tag.Get("example"),
 			Enum:     split(f.Tag.Get("enum")),
+			Boolean:  f.Type.Kind() == reflect.Bool,
 			Required: slices.Contains(is, "required"),
 			Store:    slices.Contains(is, "store"),
 			Secret:   f.Type == reflect.TypeFor[Secret]() || f.Type == reflect.TypeFor[[]Secret](),

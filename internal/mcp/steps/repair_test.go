@@ -86,7 +86,7 @@ func TestSchemasHaveOneTypePerNode(t *testing.T) {
 	schema, err := json.Marshal(echo(tool.Reads).Input)
 	servetest.Must(t, err)
 	servetest.Contains(t, string(schema), `"seek":{"type":"number",`, `"tags":{"type":"array",`,
-		`"data":{"type":"string","description":"Anything (a JSON object)"}`, `"A limit (default 5, at most 9)"`)
+		`"data":{"type":"string","description":"Anything (JSON text, as in \"{\\\"key\\\":1}\")"}`, `"A limit (default 5, at most 9)"`)
 	bare := tool.New(tool.Spec{}, func(context.Context, struct{}) (tool.Content, error) { return tool.Content{}, nil })
 	schema, err = json.Marshal(bare.Input)
 	servetest.Must(t, err)

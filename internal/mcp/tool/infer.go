@@ -41,6 +41,7 @@ func argument(f reflect.StructField) *Schema {
 	options := tagList(f, "json")
 	s.Name, s.Aliases = jsonName(f), tagList(f, "alias")
 	s.Help, s.Default = f.Tag.Get("help"), f.Tag.Get("default")
+	s.Example = f.Tag.Get("example")
 	s.Min, s.Max = tagNumber(f, "min"), tagNumber(f, "max")
 	s.Required = !slices.Contains(options, "omitempty") && !slices.Contains(options, "omitzero")
 	s.Literal = s.Literal || slices.Contains(is, "literal")

@@ -24,6 +24,7 @@ type Schema struct {
 	Commas     bool      // a comma-separated string, for which a list is accepted too
 	KeepsJSON  bool      // a string, for which a list or an object is passed on as it is
 	FreeForm   bool      // an object with any keys, advertised as a JSON string
+	Example    string    // of such an object, as JSON
 	Items      *Schema   // of an array, or the values of a free-form object
 	Properties []*Schema // of an object, in order
 
@@ -80,7 +81,7 @@ func (s *Schema) Description() string {
 	case s.TakesText:
 		notes = append(notes, "text or JSON")
 	case s.FreeForm:
-		notes = append(notes, "a JSON "+cmp.Or(s.Type, "value"))
+		notes = append(notes, s.jsonTextNote())
 	}
 	if s.Default != "" {
 		notes = append(notes, "default "+s.Default)
@@ -96,6 +97,15 @@ func (s *Schema) Description() string {
 		return s.Help
 	}
 	return strings.TrimSpace(s.Help + " (" + strings.Join(notes, ", ") + ")")
+}
+
+// jsonTextNote shows the example in quotes, because a model that is shown an object sends one, and Gemini CLI refuses that.
+func (s *Schema) jsonTextNote() string {
+	example := cmp.Or(s.Example, map[string]string{"object": `{"key":1}`, "array": "[1,2]"}[s.Type])
+	if example == "" {
+		return "JSON text"
+	}
+	return "JSON text, as in " + strconv.Quote(example)
 }
 
 // MarshalJSON writes the schema as clients see it, with properties in order.

@@ -6,6 +6,7 @@
 //	json:"name,omitempty"  the name; without omitempty the argument is required
 //	help:"..."             the description; defaults and bounds are added to it
 //	default:"50"           used when the argument is not given
+//	example:"{...}"        of a map, as JSON; the description shows it in quotes
 //	min:"1" max:"9"        bounds of a number, or of the length of a list
 //	enum:"a,b"             the values allowed, in any letter case
 //	alias:"pattern"        other names that are accepted but not advertised

@@ -1,5 +1,5 @@
-// Package agenttest runs the real Claude Code and opencode against a loopback
-// stand-in for the model, and makes strict stubs of them.
+// Package agenttest runs real coding CLIs against a loopback stand-in for the
+// model, and makes strict stubs of them.
 package agenttest
 
 import (
@@ -29,21 +29,31 @@ type Reply struct {
 	Status int
 }
 
-// A Model speaks the streaming forms of Anthropic's messages and OpenAI's chat completions.
+// A Model speaks the streaming forms of Anthropic's messages, OpenAI's chat completions and responses, and Gemini's API.
 type Model struct {
 	URL      string
 	mu       sync.Mutex
 	requests []Request
 }
 
+// A dialect is one API's form of a request and of a reply.
+type dialect struct {
+	decode func(io.Reader) (Request, error)
+	write  func(w io.Writer, id string, request Request, reply Reply)
+}
+
 // NewModel serves until the test ends. Each turn costs 10 tokens in and 5 out.
 func NewModel(tb testing.TB, answer func(Request) Reply) *Model {
 	m := new(Model)
 	mux := http.NewServeMux()
-	writers := map[string]func(io.Writer, string, Request, Reply){"/v1/messages": writeMessage, "/v1/chat/completions": writeChunks}
-	for path, write := range writers {
+	for path, api := range map[string]dialect{
+		"/v1/messages":            {decodeChat, writeMessage},
+		"/v1/chat/completions":    {decodeChat, writeChunks},
+		"/v1/responses":           {decodeResponses, writeResponse},
+		"/v1beta/models/{method}": {decodeGemini, writeGemini},
+	} {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
-			request, err := decode(r.Body)
+			request, err := api.decode(r.Body)
 			if err != nil {
 				http.Error(w, err.Error(), http.StatusBadRequest)
 				return
@@ -57,7 +67,7 @@ func NewModel(tb testing.TB, answer func(Request) Reply) *Model {
 				return
 			}
 			w.Header().Set("Content-Type", "text/event-stream")
-			write(w, id, request, reply)
+			api.write(w, id, request, reply)
 		})
 	}
 	server := httptest.NewServer(mux)
@@ -85,103 +95,9 @@ func (m *Model) Last() Request {
 	return Request{}
 }
 
-// content is a string or a list of blocks.
-type content []block
-
-type block struct {
-	Type, Text string
-	Content    content
-}
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	*c = (content{{}})
-	if json.Unmarshal(data, &(*c)[0].Text) == nil {
-		return nil
-	}
-	return json.Unmarshal(data, (*[]block)(c))
-}
-
-func decode(r io.Reader) (Request, error) {
-	var body struct {
-		Model string
-		Tools []struct {
-			Name     string
-			Function struct{ Name string }
-		}
-		Messages []struct {
-			Role    string
-			Content content
-		}
-	}
-	err := json.NewDecoder(r).Decode(&body)
-	request := Request{Model: body.Model}
-	for _, t := range body.Tools {
-		request.Tools = append(request.Tools, t.Name+t.Function.Name)
-	}
-	for _, m := range body.Messages {
-		for _, b := range m.Content {
-			if m.Role != "tool" && b.Type != "tool_result" {
-				request.Texts = append(request.Texts, b.Text)
-				continue
-			}
-			for _, part := range b.Content {
-				b.Text += part.Text
-			}
-			request.Results = append(request.Results, b.Text)
-		}
-	}
-	return request, err
-}
-
 type object = map[string]any
 
 func encode(v any) string {
 	data, _ := json.Marshal(v) // only maps, strings and numbers
 	return string(data)
-}
-
-func writeMessage(w io.Writer, id string, request Request, reply Reply) {
-	start := object{"type": "text", "text": ""}
-	delta := object{"type": "text_delta", "text": reply.Text}
-	reason := "end_turn"
-	if reply.Tool != "" {
-		start = object{"type": "tool_use", "id": "toolu_" + id, "name": reply.Tool, "input": object{}}
-		delta = object{"type": "input_json_delta", "partial_json": encode(reply.Input)}
-		reason = "tool_use"
-	}
-	for _, event := range []object{
-		{"type": "message_start", "message": object{
-			"id": id, "type": "message", "role": "assistant", "model": request.Model, "content": []any{},
-			"usage": object{"input_tokens": 10, "output_tokens": 1},
-		}},
-		{"type": "content_block_start", "index": 0, "content_block": start},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": 5}},
-		{"type": "message_stop"},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], encode(event))
-	}
-}
-
-func writeChunks(w io.Writer, id string, request Request, reply Reply) {
-	delta := object{"role": "assistant", "content": reply.Text}
-	reason := "stop"
-	if reply.Tool != "" {
-		call := object{"index": 0, "id": id, "type": "function", "function": object{"name": reply.Tool, "arguments": encode(reply.Input)}}
-		delta["tool_calls"] = []object{call}
-		reason = "tool_calls"
-	}
-	for _, chunk := range []object{
-		{"choices": []object{{"index": 0, "delta": delta}}},
-		{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}},
-			"usage": object{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}},
-	} {
-		chunk["id"] = id
-		chunk["object"] = "chat.completion.chunk"
-		chunk["created"] = 1
-		chunk["model"] = request.Model
-		fmt.Fprintf(w, "data: %s\n\n", encode(chunk))
-	}
-	fmt.Fprint(w, "data: [DONE]\n\n")
 }

@@ -36,7 +36,10 @@ type entry struct {
 	Args    []string
 }
 
-type entries struct{ MCPServers, Servers, MCP map[string]entry }
+type entries struct {
+	MCPServers, Servers, MCP map[string]entry
+	ContextServers           map[string]entry `json:"context_servers"`
+}
 
 // TestEveryBinary checks what needs all the binaries, which take a while to link.
 func TestEveryBinary(t *testing.T) {
@@ -50,6 +53,11 @@ func TestEveryBinary(t *testing.T) {
 	})
 	t.Run("claude-code", func(t *testing.T) { checkClaudeCode(t, bin) })
 	t.Run("opencode", func(t *testing.T) { checkOpencode(t, bin) })
+	t.Run("codex", func(t *testing.T) { checkCodex(t, bin) })
+	t.Run("gemini", func(t *testing.T) { checkGemini(t, bin) })
+	t.Run("python", func(t *testing.T) { checkPython(t, bin) })
+	t.Run("packages", func(t *testing.T) { checkEveryPackage(t, bin) })
+	t.Run("guides", func(t *testing.T) { checkGuides(t, bin) })
 }
 
 func checkEntries(t *testing.T, server, binary, program string, flags ...string) {
@@ -63,6 +71,9 @@ func checkEntries(t *testing.T, server, binary, program string, flags ...string)
 		servetest.Decode[entries](t, model.MCP.Stdio).MCPServers[server],
 		servetest.Decode[entries](t, printed("cursor")).MCPServers[server],
 		servetest.Decode[entries](t, printed("claude-desktop")).MCPServers[server],
+		servetest.Decode[entries](t, printed("gemini")).MCPServers[server],
+		servetest.Decode[entries](t, printed("lm-studio")).MCPServers[server],
+		servetest.Decode[entries](t, printed("zed")).ContextServers[server],
 		servetest.Decode[entries](t, printed("vscode")).Servers[server],
 	} {
 		servetest.Equal(t, e.Command, any(program))
