@@ -10,6 +10,9 @@ TAG ?= latest
 PLATFORMS ?= linux/amd64,linux/arm64
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST ?= dist
+# For server.json: the namespace in the MCP registry, and where the bundles will be downloaded from.
+NAMESPACE ?= local.mcps
+RELEASE_URL ?=
 PACKAGES ?= ./...
 SOAK_CALLS ?= 5000
 FUZZTIME ?= 3s
@@ -48,8 +51,8 @@ install: all ## Install every binary as mcp-<server> in PREFIX/bin (~/.local/bin
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	for s in $(SERVERS); do install -m 755 bin/$$s '$(DESTDIR)$(PREFIX)/bin/mcp-'$$s || exit; done
 
-dist: ## Build release archives for TARGETS, with checksums, in dist/.
-	internal/ship/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' '$(TARGETS)' $(SERVERS)
+dist: ## Build archives, .mcpb bundles and server.json files for TARGETS, with checksums, in dist/.
+	NAMESPACE='$(NAMESPACE)' RELEASE_URL='$(RELEASE_URL)' internal/ship/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' '$(TARGETS)' $(SERVERS)
 
 image: ## Build one server's image, as IMAGE:TAG.
 	$(or $(ENGINE),docker) build $(IMAGE_ARGS) .

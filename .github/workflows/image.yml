@@ -15,7 +15,7 @@ jobs:
     outputs:
       list: ${{ steps.find.outputs.list }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - id: find
         run: echo "list=$(make -s servers | jq -Rc 'split(" ")')" >> "$GITHUB_OUTPUT"
 
@@ -33,17 +33,17 @@ jobs:
       # Images are pushed only where the repository's REGISTRY variable names a registry.
       PUSH: ${{ github.event_name == 'push' && vars.REGISTRY != '' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: docker/setup-qemu-action@v3
-      - uses: docker/setup-buildx-action@v3
+      - uses: actions/checkout@v7
+      - uses: docker/setup-qemu-action@v4
+      - uses: docker/setup-buildx-action@v4
       - if: env.PUSH == 'true'
-        uses: docker/login-action@v3
+        uses: docker/login-action@v4
         with:
           registry: ${{ vars.REGISTRY }}
           username: ${{ github.actor }}
           password: ${{ secrets.REGISTRY_TOKEN || secrets.GITHUB_TOKEN }}
       - id: meta
-        uses: docker/metadata-action@v5
+        uses: docker/metadata-action@v6
         with:
           images: ${{ vars.REGISTRY || 'localhost' }}/${{ github.repository }}/${{ matrix.server }}
           tags: |
@@ -51,9 +51,10 @@ jobs:
             type=raw,value=master,enable={{is_default_branch}}
             type=ref,event=tag
             type=ref,event=pr
-      - uses: docker/build-push-action@v6
+      - uses: docker/build-push-action@v7
         with:
           context: .
+          pull: true # for the newest patch of Go
           file: ${{ hashFiles(format('{0}/Dockerfile', matrix.server)) != '' && format('{0}/Dockerfile', matrix.server) || 'Dockerfile' }}
           target: ${{ hashFiles(format('{0}/Dockerfile', matrix.server), format('{0}/image', matrix.server)) == '' && 'minimal' || '' }}
           platforms: linux/amd64,linux/arm64

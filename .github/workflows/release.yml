@@ -11,11 +11,15 @@ jobs:
   archives:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
-          go-version-file: go.mod
-      - run: make dist VERSION="$GITHUB_REF_NAME"
+          # Not go.mod's version, which would be taken exactly, without later security patches.
+          go-version: "1.26"
+          check-latest: true
+      - run: >-
+          make dist VERSION="$GITHUB_REF_NAME" NAMESPACE="io.github.$GITHUB_REPOSITORY_OWNER"
+          RELEASE_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -17,11 +17,15 @@ jobs:
       options: --init --privileged
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # filesystem's tests replay the history through patch
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
+      - run: apt-get update -qq && apt-get install -y -qq bzip2
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run

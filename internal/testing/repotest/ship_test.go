@@ -34,19 +34,31 @@ func doRealWork(t *testing.T, binary string) {
 	servetest.Equal(t, servetest.Read(t, cmd.Dir, "a.txt"), "new text")
 }
 
-func TestAnArchiveWorksOutsideTheCheckout(t *testing.T) {
-	dist, unpacked := t.TempDir(), t.TempDir()
-	run(t, root, "make", "dist", "SERVERS=filesystem", "VERSION=v9.9.9", "DIST="+dist, "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
-	archive := fmt.Sprintf("mcp-filesystem_v9.9.9_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
-	servetest.Equal(
-		t,
-		servetest.Read(t, dist, "checksums.txt"),
-		fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(servetest.Read(t, dist, archive))), archive),
-	)
-	run(t, unpacked, "tar", "-xzf", filepath.Join(dist, archive))
-	binary := filepath.Join(unpacked, "mcp-filesystem")
-	servetest.Equal(t, run(t, unpacked, binary, "--version"), "filesystem v9.9.9\n")
-	doRealWork(t, binary)
+func TestWhatDistMakes(t *testing.T) {
+	dist := t.TempDir()
+	run(t, root, "make", "dist", "SERVERS=filesystem", "VERSION=v9.9.9", "DIST="+dist, "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH,
+		"RELEASE_URL=https://example.com/v9.9.9")
+	name := fmt.Sprintf("mcp-filesystem_v9.9.9_%s_%s", runtime.GOOS, runtime.GOARCH)
+	checksum := func(file string) string {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(servetest.Read(t, dist, file))))
+	}
+	for _, file := range []string{name + ".tar.gz", name + ".mcpb"} {
+		servetest.Contains(t, servetest.Read(t, dist, "checksums.txt"), checksum(file)+"  "+file+"\n")
+	}
+
+	t.Run("archive", func(t *testing.T) {
+		unpacked := t.TempDir()
+		run(t, unpacked, "tar", "-xzf", filepath.Join(dist, name+".tar.gz"))
+		binary := filepath.Join(unpacked, "mcp-filesystem")
+		servetest.Equal(t, run(t, unpacked, binary, "--version"), "filesystem v9.9.9\n")
+		doRealWork(t, binary)
+	})
+	t.Run("bundle", func(t *testing.T) { checkBundle(t, filepath.Join(dist, name+".mcpb")) })
+	t.Run("server.json", func(t *testing.T) {
+		entry := servetest.Read(t, dist, "mcp-filesystem_v9.9.9_server.json")
+		servetest.Contains(t, entry, "https://example.com/v9.9.9/"+name+".mcpb", checksum(name+".mcpb"), "FILESYSTEM_ROOTS")
+		checkRegistryEntry(t, entry)
+	})
 }
 
 func TestACloneInstalls(t *testing.T) {
