@@ -129,7 +129,7 @@ func (c *cua) visionOf(ctx context.Context, args visionOfArgs) (tool.Content, er
 type waitArgs struct {
 	Text    string  `json:"text,omitempty"    help:"In any letter case"`
 	Gone    bool    `json:"gone,omitempty"    help:"Wait for it to go instead"`
-	Timeout float64 `json:"timeout,omitempty" help:"In seconds"                alias:"seconds" default:"10" min:"0" max:"120"`
+	Timeout float64 `json:"timeout,omitempty" help:"In seconds"                alias:"seconds,wait" default:"10" min:"0" max:"120"`
 }
 
 func (c *cua) wait(ctx context.Context, args waitArgs) (tool.Content, error) {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,6 +12,13 @@ import (
 	"github.com/mcps/mcps/internal/testing/proctest"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
+
+// catchInterrupts does what the server's main does. Without it, tests that a shell started
+// in the background would pass their ignored SIGINT on to the programs that they run.
+func catchInterrupts(t *testing.T) {
+	_, stop := signal.NotifyContext(t.Context(), os.Interrupt)
+	t.Cleanup(stop)
+}
 
 func onTerminal(c *servetest.Client, script string) executeResult {
 	return servetest.Get[executeResult](c, "execute_command", args{"script": script, "terminal": true})
@@ -35,6 +44,7 @@ func TestACommandOnATerminalCanSimplyEnd(t *testing.T) {
 func TestAPythonREPL(t *testing.T) {
 	t.Parallel()
 	servetest.Program(t, "python3")
+	catchInterrupts(t)
 	c, _ := start(t)
 	first := onTerminal(c, "cd . && python3 -q; echo after")
 	servetest.Equal(t, []any{first.Status, first.Waiting, strings.HasSuffix(first.Stdout, ">>> ")}, []any{"running", true, true})
@@ -55,6 +65,7 @@ func TestAPythonREPL(t *testing.T) {
 }
 
 func TestCtrlCEndsAScriptWhoseProgramDoesNotTakeIt(t *testing.T) {
+	catchInterrupts(t)
 	c, _ := start(t)
 	id := onTerminal(c, "cat; echo went on").JobID
 	c.Fail("send_input", args{"job_id": id, "text": strings.Repeat("x", 5000) + "\n"}, "only 4095 bytes")

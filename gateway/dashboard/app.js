@@ -81,12 +81,21 @@ function showTrouble(error) {
   else warn("The gateway cannot be reached: it has stopped, or the network is down. Trying again…");
 }
 
+/**
+ * A timeout that comes late shows that the page itself was frozen, as in a sleeping laptop, so the gateway is asked again.
+ * @type {() => Promise<State>}
+ */
+async function askForState() {
+  const once = () => ask("api/state", undefined, patienceSeconds);
+  const late = Date.now() + (patienceSeconds + 1) * 1000;
+  return once().catch((error) => (error.name === "TimeoutError" && Date.now() > late ? once() : Promise.reject(error)));
+}
+
 async function refresh() {
   clearTimeout(timer);
   const own = ++round;
   try {
-    /** @type {State} */
-    const latest = await ask("api/state", undefined, patienceSeconds);
+    const latest = await askForState();
     if (own === round) showState(latest);
     if (section() === "access") await showAccess(latest.admin);
     if (section() === "connect") await showEntries();

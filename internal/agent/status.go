@@ -13,7 +13,7 @@ import (
 )
 
 type waitArgs struct {
-	Wait float64 `json:"wait,omitempty" min:"0" max:"3600" help:"Most seconds to wait for the session to end"`
+	Wait float64 `json:"wait,omitempty" alias:"timeout" min:"0" max:"3600" help:"Most seconds to wait for the session to end"`
 }
 
 func (w waitArgs) await(ctx context.Context, run *runs.Run) {

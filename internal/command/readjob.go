@@ -21,7 +21,7 @@ const (
 
 type readJobArgs struct {
 	jobArgs
-	Timeout   int    `json:"timeout,omitempty" is:"literal" default:"30" min:"0" max:"3600" help:"Seconds"`
+	Timeout   int    `json:"timeout,omitempty" alias:"wait" is:"literal" default:"30" min:"0" max:"3600" help:"Seconds"`
 	Until     string `json:"until,omitempty" alias:"pattern,wait_for" help:"Regex to wait for"`
 	UntilDone bool   `json:"until_done,omitempty" help:"Wait for its end"`
 	Base64    bool   `json:"base64,omitempty" help:"For binary output"`
