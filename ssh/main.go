@@ -41,7 +41,7 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "ssh", Setup: setup,
-		Summary: "Runs scripts, jobs and interactive programs on other machines over SSH, and copies files and folders.",
+		Summary: "Runs scripts, jobs and interactive programs on other machines over SSH, and copies files.",
 	}
 }
 

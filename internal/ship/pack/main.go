@@ -1,4 +1,4 @@
-// Pack makes a server's .mcpb bundles and its server.json. It reads what the server's describe command prints.
+// Package pack is the command that makes a server's .mcpb bundles and its server.json, from what its describe command prints.
 package main
 
 import (

@@ -85,5 +85,5 @@ func TestTheReadmesCommandsWork(t *testing.T) {
 			}
 		}
 	}
-	servetest.Contains(t, printed.String(), "think/main.go:", "Built bin/filesystem", "mcps/filesystem:latest")
+	servetest.Contains(t, printed.String(), "think/\n  README.md ", "Built bin/filesystem", "mcps/filesystem:latest")
 }
