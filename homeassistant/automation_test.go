@@ -71,7 +71,7 @@ func testAutomationsUnderAPolicy(t *testing.T, home instance) {
 	automation := c.OK("get_automation", object{"entity_id": "automation.washer_light"})
 	servetest.Contains(t, automation, "Parts withheld", "light.ceiling", `"outcome":"finished"`)
 	logbook := c.OK("get_logbook", object{"limit": 500})
-	servetest.Contains(t, logbook, "light.ceiling", "left_out")
+	servetest.Contains(t, logbook, "light.ceiling", "filtered_out")
 	servetest.Lacks(t, automation+logbook, "lock.", "switch.washer", `"steps"`)
 	c.Fail("get_logbook", object{"entity_id": "lock.safe"}, "HA_DENY")
 

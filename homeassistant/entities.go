@@ -53,9 +53,17 @@ type entity struct {
 type entityList struct {
 	Entities []entity `json:"entities"`
 	tool.Page
-	LeftOut int    `json:"left_out,omitempty"` // by the filters and the policy
-	Note    string `json:"note,omitempty"`
+	filtered
+	Note string `json:"note,omitempty"`
 }
+
+// filtered counts what the filters and the policy removed. left_out is the released name of filtered_out, which programs may still read.
+type filtered struct {
+	FilteredOut int `json:"filtered_out,omitempty"`
+	LeftOut     int `json:"left_out,omitempty"`
+}
+
+func filteredOut(count int) filtered { return filtered{count, count} }
 
 // A selection is the entities that pass a filter.
 type selection struct {
@@ -202,7 +210,7 @@ func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) 
 		room -= tool.Size(row)
 	}
 	rows = tool.Fit(rows, s.room)
-	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.all) - len(s.states), s.note}
+	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), filteredOut(len(s.all) - len(s.states)), s.note}
 }
 
 func newEntity(s ha.State, entry ha.Entry) entity {

@@ -38,8 +38,8 @@ type logbookResult struct {
 	End    time.Time `json:"end,omitzero"`
 	Events []event   `json:"events"`
 	tool.Page
-	LeftOut int    `json:"left_out,omitempty"` // by the policy
-	Note    string `json:"note,omitempty"`
+	FilteredOut int    `json:"filtered_out,omitempty"` // by the policy
+	Note        string `json:"note,omitempty"`
 }
 
 func (h *home) getLogbook(ctx context.Context, in logbookArgs) (logbookResult, error) {
@@ -68,7 +68,7 @@ func (h *home) getLogbook(ctx context.Context, in logbookArgs) (logbookResult, e
 	}
 	result := logbookResult{Start: start, End: end}
 	rows := v.events(events, start.Location())
-	result.LeftOut = len(events) - len(rows)
+	result.FilteredOut = len(events) - len(rows)
 	result.Events, result.Page = tool.Paginate(rows, tool.PageArgs{Offset: in.Offset, Limit: in.Limit}, h.room)
 	if len(events) == 0 {
 		result.Note = "Nothing is logged in this period. Sensors that measure are never logged; get_history has them."

@@ -44,8 +44,8 @@ type serviceDetail struct {
 type serviceList[Row any] struct {
 	Services []Row `json:"services"`
 	tool.Page
-	LeftOut int    `json:"left_out,omitempty"`
-	Note    string `json:"note,omitempty"`
+	filtered
+	Note string `json:"note,omitempty"`
 }
 
 func (h *home) getServices(ctx context.Context, in servicesArgs) (serviceList[serviceName], error) {
@@ -55,7 +55,7 @@ func (h *home) getServices(ctx context.Context, in servicesArgs) (serviceList[se
 		rows[i] = serviceName{s.Domain, s.Name}
 	}
 	rows, page := tool.Paginate(rows, in.PageArgs, h.room)
-	return serviceList[serviceName]{Services: rows, Page: page, LeftOut: leftOut}, err
+	return serviceList[serviceName]{Services: rows, Page: page, filtered: filteredOut(leftOut)}, err
 }
 
 func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (serviceList[serviceDetail], error) {
@@ -78,7 +78,7 @@ func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (servi
 		}
 	}
 	rows, page := tool.Paginate(rows, in.page(), h.room)
-	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(result)}, nil
+	return serviceList[serviceDetail]{rows, page, filteredOut(leftOut), matchNote(result)}, nil
 }
 
 func serviceItem(s ha.Service) match.Item {
