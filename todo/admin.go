@@ -39,7 +39,7 @@ func (a addArgs) item() plan.Item {
 
 func (h handlers) add(ctx context.Context, args addArgs) (plan.Item, error) {
 	items := []plan.Item{args.item()}
-	if err := h.plan.Add(ctx, items); err != nil {
+	if err := h.plan.Add(ctx, h.adminName(""), items); err != nil {
 		return plan.Item{}, err
 	}
 	return items[0], nil
@@ -54,7 +54,7 @@ func (h handlers) addAll(ctx context.Context, args addAllArgs) (outcome, error) 
 	for i, a := range args.Items {
 		items[i] = a.item()
 	}
-	return report(h.plan.Add(ctx, items), "Items added: %d", len(items))
+	return report(h.plan.Add(ctx, h.adminName(""), items), "Items added: %d", len(items))
 }
 
 type reviseArgs struct {
@@ -78,7 +78,12 @@ type assignArgs struct {
 
 func (h handlers) assign(ctx context.Context, args assignArgs) (outcome, error) {
 	assignee := strings.TrimSpace(args.Assignee)
-	return report(h.plan.Assign(ctx, args.ID, assignee), "%s is now assigned to %s", args.ID, cmp.Or(assignee, "nobody"))
+	status, err := h.plan.Assign(ctx, args.ID, assignee)
+	var warning string
+	if status == plan.Failed {
+		warning = "; it stays failed until it is set to pending"
+	}
+	return report(err, "%s is now assigned to %s%s", args.ID, cmp.Or(assignee, "nobody"), warning)
 }
 
 type removeArgs struct {

@@ -66,8 +66,11 @@ func cards(items []plan.Item) []card {
 func drawColumns(out io.Writer, all []card) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer w.Flush()
-	for _, column := range []string{plan.InProgress, plan.Ready, plan.Blocked, plan.Done} {
+	for _, column := range []string{plan.Failed, plan.InProgress, plan.Ready, plan.Blocked, plan.Done} {
 		in := slices.DeleteFunc(slices.Clone(all), func(c card) bool { return c.column != column })
+		if column == plan.Failed && len(in) == 0 {
+			continue
+		}
 		fmt.Fprintf(w, "%s (%d)\n", strings.ToUpper(strings.ReplaceAll(column, "_", " ")), len(in))
 		for _, c := range in {
 			fmt.Fprintf(w, "  %s\t%s\t%s\n", oneLine(c.ID), oneLine(c.Assignee), oneLine(c.Title+c.remarks()))
@@ -85,7 +88,9 @@ func (c card) remarks() (text string) {
 	if c.LeaseEnds != nil {
 		text += " [lease ends " + c.LeaseEnds.Format(time.RFC3339) + "]"
 	}
-	if c.Result != "" {
+	if c.Status == plan.Failed {
+		text += " [reason: " + c.Result + "]"
+	} else if c.Result != "" {
 		text += " [result: " + c.Result + "]"
 	}
 	return text
@@ -119,6 +124,7 @@ func drawMermaid(w io.Writer, all []card) {
   classDef ready fill:#bfdbfe,color:#000
   classDef blocked fill:#e5e7eb,color:#000
   classDef done fill:#bbf7d0,color:#000
+  classDef failed fill:#fecaca,color:#000
 `)
 }
 

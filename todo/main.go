@@ -13,10 +13,11 @@ import (
 )
 
 type config struct {
-	File     settings.Path   `env:"TODO_FILE_PATH" is:"store" help:"The list. By default todos.json in /data if that is usable, or else in ~/.local/share/mcps."`
-	Database settings.Secret `env:"TODO_DATABASE_URL" help:"Keep the list in PostgreSQL instead, as in postgres://user:password@host/database."`
-	Admin    bool            `env:"TODO_ADMIN_MODE" is:"strict" help:"Offer the tools that add, remove, edit and assign items."`
-	Agent    string          `env:"TODO_AGENT_NAME" help:"The only agent that this process may act as."`
+	File       settings.Path   `env:"TODO_FILE_PATH" is:"store" help:"The list. By default todos.json in /data if that is usable, or else in ~/.local/share/mcps."`
+	Database   settings.Secret `env:"TODO_DATABASE_URL" help:"Keep the list in PostgreSQL instead, as in postgres://user:password@host/database."`
+	Admin      bool            `env:"TODO_ADMIN_MODE" is:"strict" help:"Offer the tools that add, remove, edit and assign items."`
+	WorkersAdd bool            `env:"TODO_WORKERS_CAN_ADD" default:"true" is:"strict" help:"Offer add_discovered_todo, which needs no admin."`
+	Agent      string          `env:"TODO_AGENT_NAME" help:"The only agent that this process may act as."`
 }
 
 func main() { serve.Main(server()) }
@@ -50,6 +51,10 @@ type handlers struct {
 func setup(c config, env serve.Env) (serve.App, error) {
 	h := handlers{plan: c.open(env), admin: c.Admin, agent: strings.TrimSpace(c.Agent), limit: env.Limit}
 	tools := append(h.readTools(), h.workTools()...)
+	if c.WorkersAdd {
+		tools = append(tools, h.discoverTool())
+	}
+	h.fixAgent(tools)
 	if c.Admin {
 		tools = append(tools, h.adminTools()...)
 	}

@@ -26,6 +26,8 @@ func TestStores(t *testing.T) {
 		"dependencies": testDependencies, "roles": testRoles, "a plan is added whole": testWholePlan,
 		"claims": testClaims, "leases": testLeases, "one winner": testOneWinner, "racing cycles": testRacingCycles,
 		"lists": testLists, "kills": testKills, "model": testAgainstAModel, "import": testImport,
+		"failure": testFailure, "discovery": testDiscovery, "history": testHistory, "what a claim brings": testWhatAClaimBrings,
+		"giving up": testGivingUp,
 	})
 }
 
@@ -76,7 +78,7 @@ func testDependencies(t *testing.T, store string) {
 	servetest.Equal(t, deps.DirectCount, 1)
 	servetest.Equal(t, deps.Transitive[1], plan.Ref{ID: "design", Title: "Design", Status: "done", Result: "Two tables"})
 	servetest.Equal(t, c.OK("get_todo_status", nil),
-		`{"total":3,"pending":2,"in_progress":0,"done":1,"blocked":1,"ready":1,"by_assignee":{"coder":1}}`)
+		`{"total":3,"pending":2,"in_progress":0,"done":1,"failed":0,"blocked":1,"ready":1,"by_assignee":{"coder":1}}`)
 }
 
 func testRoles(t *testing.T, store string) {

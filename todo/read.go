@@ -28,7 +28,7 @@ type filterArgs struct {
 
 type listArgs struct {
 	ID     string `json:"id,omitempty" help:"Only this item"`
-	Status string `json:"status,omitempty" enum:"all,pending,in_progress,done" default:"all" help:"Only items with this status"`
+	Status string `json:"status,omitempty" enum:"all,pending,in_progress,done,failed" default:"all" help:"Only items with this status"`
 	filterArgs
 }
 
@@ -78,16 +78,24 @@ func (h handlers) ready(ctx context.Context, args filterArgs) (listResult[plan.I
 	return page(l.Items, args.Offset, l.Total, l.InStatus, h.limit), err
 }
 
+// shownReason is the most characters of a failure's reason that each item behind it repeats.
+const shownReason = 200
+
 type blockedItem struct {
 	plan.Item
 	BlockedBy []plan.Ref `json:"blocked_by"`
+	// Stuck says which failed item it waits for, at any distance, and why that failed.
+	Stuck string `json:"stuck,omitempty"`
 }
 
 func (h handlers) blocked(ctx context.Context, args filterArgs) (listResult[blockedItem], error) {
 	l, err := h.find(ctx, plan.Blocked, args)
 	items := make([]blockedItem, len(l.Items))
 	for i, item := range l.Items {
-		items[i] = blockedItem{item, l.Blockers[item.ID]}
+		items[i] = blockedItem{Item: item, BlockedBy: l.Blockers[item.ID]}
+		if cause, stuck := l.Failures[item.ID]; stuck {
+			items[i].Stuck = cause.ID + " failed: " + tool.Abbreviate(cause.Result, shownReason)
+		}
 	}
 	return page(items, args.Offset, l.Total, l.InStatus, h.limit), err
 }

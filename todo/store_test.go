@@ -31,7 +31,8 @@ func testAgainstAModel(t *testing.T, store string) {
 			name := rapid.SampledFrom(names).Draw(rt, "tool")
 			a := args{"id": id.Draw(rt, "id")}
 			if name == "update_todo_status" {
-				a["status"] = rapid.SampledFrom([]string{"done", "pending", "in_progress"}).Draw(rt, "status")
+				a["status"] = rapid.SampledFrom([]string{"done", "pending", "in_progress", "failed"}).Draw(rt, "status")
+				a["result"] = "R"
 			} else if name != "remove_todo" {
 				a["depends_on"] = id.Draw(rt, "needed")
 			}

@@ -3,29 +3,33 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/store/await"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 
 func (h handlers) workTools() []tool.Tool {
-	tools := []tool.Tool{
+	return []tool.Tool{
 		tool.New(tool.Spec{Name: "claim_next_todo", Effect: tool.Adds,
 			Description: "Take the next ready item that is unassigned or yours, and set it in progress. " +
 				"No other agent gets the same one."}, h.claim),
 		tool.New(tool.Spec{Name: "update_todo_status", Idempotent: true,
-			Description: "Set an item's status. Starting or finishing needs its dependencies done; pending gives up a claim."}, h.setStatus),
+			Description: "Set an item's status. Starting or finishing needs its dependencies done. " +
+				"Use failed if you are stuck; pending gives up a claim or reopens."}, h.setStatus),
 	}
-	if h.agent != "" {
-		for _, t := range tools {
-			t.Input.Property("agent_name").Help = "Not needed: you are " + h.agent
+}
+
+// fixAgent tells the model that TODO_AGENT_NAME has given it a name, if it has.
+func (h handlers) fixAgent(tools []tool.Tool) {
+	for _, t := range tools {
+		if argument := t.Input.Property("agent_name"); argument != nil && h.agent != "" {
+			argument.Help = "Not needed: you are " + h.agent
 		}
 	}
-	return tools
 }
 
 // outcome is the result of a tool that changes one item.
@@ -39,6 +43,19 @@ func report(err error, format string, args ...any) (outcome, error) {
 		return outcome{}, err
 	}
 	return outcome{true, fmt.Sprintf(format, args...)}, nil
+}
+
+// adminName is the name under which an admin's change is recorded.
+func (h handlers) adminName(given string) string {
+	return cmp.Or(h.agent, strings.TrimSpace(given), "admin")
+}
+
+// author returns who makes a change for which an admin needs no name.
+func (h handlers) author(given string) (string, error) {
+	if h.admin {
+		return h.adminName(given), nil
+	}
+	return h.actor(given)
 }
 
 // actor returns who a call acts as.
@@ -55,44 +72,44 @@ func (h handlers) actor(given string) (string, error) {
 
 type statusArgs struct {
 	ID     string `json:"id" help:"The item's id"`
-	Status string `json:"status" enum:"pending,in_progress,done" help:"The new status"`
+	Status string `json:"status" enum:"pending,in_progress,done,failed" help:"The new status"`
 	Agent  string `json:"agent_name,omitempty" help:"Your name; required unless you are the admin"`
-	Result string `json:"result,omitempty" help:"What came of the work, for those who depend on it"`
+	Result string `json:"result,omitempty" alias:"reason" help:"What came of the work, or why it failed"`
 }
 
 func (h handlers) setStatus(ctx context.Context, args statusArgs) (outcome, error) {
-	r := plan.Report{ID: args.ID, Status: args.Status, Result: args.Result}
-	if !h.admin {
-		agent, err := h.actor(args.Agent)
-		if err != nil {
-			return outcome{}, err
-		}
-		r.Agent = agent
+	agent, err := h.author(args.Agent)
+	if err != nil {
+		return outcome{}, err
 	}
+	r := plan.Report{ID: args.ID, Status: args.Status, Result: args.Result, Agent: agent, Admin: h.admin}
 	return report(h.plan.SetStatus(ctx, r), "%s is now %s", args.ID, args.Status)
 }
 
-type claimArgs struct {
-	Agent   string  `json:"agent_name,omitempty" help:"Your name; required"`
-	Timeout float64 `json:"timeout,omitempty" min:"0" max:"3600" help:"Seconds to wait for an item to become ready"`
-	Lease   float64 `json:"lease,omitempty" alias:"lease_seconds" min:"0" max:"604800" help:"Seconds until others may take the item over; setting in_progress again renews it"`
+func (h handlers) discoverTool() tool.Tool {
+	spec := tool.Spec{Name: "add_discovered_todo", Description: "Add work that you found is needed, for anyone to claim.", Effect: tool.Adds}
+	return tool.New(spec, h.discover)
 }
 
-type claimResult struct {
-	Item *plan.Item `json:"item,omitempty"`
-	Note string     `json:"note,omitempty"`
+type discoverArgs struct {
+	Title       string   `json:"title" help:"What is to be done"`
+	Description string   `json:"description,omitempty" help:"Details"`
+	DependsOn   []string `json:"depends_on,omitempty" help:"Ids of items that must be done first"`
+	Agent       string   `json:"agent_name,omitempty" help:"Your name; required"`
+	// A model that knows add_todo sends an id.
+	ID string `json:"id,omitempty" is:"unlisted" help:"An id of your choice"`
 }
 
-func (h handlers) claim(ctx context.Context, args claimArgs) (claimResult, error) {
-	agent, err := h.actor(args.Agent)
+func (h handlers) discover(ctx context.Context, args discoverArgs) (plan.Item, error) {
+	agent, err := h.author(args.Agent)
 	if err != nil {
-		return claimResult{}, err
+		return plan.Item{}, err
 	}
-	item, err := h.plan.Claim(ctx, agent, args.Lease, await.Seconds(args.Timeout))
-	if item != nil || err != nil {
-		return claimResult{Item: item}, err
+	// Workers do not see each other's choices, so the id is random.
+	id := cmp.Or(args.ID, "found-"+strings.ToLower(rand.Text()[:6]))
+	items := []plan.Item{{ID: id, Title: args.Title, Description: args.Description, DependsOn: args.DependsOn}}
+	if err := h.plan.Add(ctx, agent, items); err != nil {
+		return plan.Item{}, err
 	}
-	s, err := h.plan.Summarise(ctx)
-	return claimResult{Note: fmt.Sprintf("Nothing is ready for %s. Ready for others: %d; blocked: %d; in progress: %d; done: %d.",
-		agent, s.Ready, s.Blocked, s.InProgress, s.Done)}, err
+	return items[0], nil
 }

@@ -15,11 +15,12 @@ import (
 const shownDependents = 20
 
 // Add makes all the items pending, or none. They may depend on each other, in any order.
-func (p *Plan) Add(ctx context.Context, items []Item) error {
+func (p *Plan) Add(ctx context.Context, author string, items []Item) error {
 	fresh := make(map[string]Item, len(items))
 	for i := range items {
 		item := &items[i]
 		item.Status = Pending
+		item.CreatedBy = author
 		item.Assignee = strings.TrimSpace(item.Assignee)
 		item.DependsOn = field.Distinct(item.DependsOn)
 		if err := item.checkNew(); err != nil {
@@ -47,6 +48,9 @@ func (p *Plan) Add(ctx context.Context, items []Item) error {
 		}
 		if err := refuseCycle(idsOf(items), fresh); err != nil {
 			return err
+		}
+		for i := range items {
+			items[i].CreatedAt = stamp(t.now())
 		}
 		return t.add(ctx, items)
 	})
@@ -119,16 +123,19 @@ func (p *Plan) Revise(ctx context.Context, id, title, description string, priori
 	})
 }
 
-// Assign gives an item to an agent, or to nobody. That ends a claim on it.
-func (p *Plan) Assign(ctx context.Context, id, assignee string) error {
-	return p.edit(ctx, id, func(_ context.Context, t tx, item *Item) error {
+// Assign gives an item to an agent, or to nobody, and returns its status. That ends a claim on it.
+func (p *Plan) Assign(ctx context.Context, id, assignee string) (status string, err error) {
+	err = p.edit(ctx, id, func(_ context.Context, t tx, item *Item) error {
 		if assignee != item.Assignee {
 			item.lease(t.now(), 0)
 		}
 		item.Assignee = assignee
 		item.Claimed = false
+		item.forgive(assignee)
+		status = item.Status
 		return field.Optional("assignee", assignee, field.MaxName)
 	})
+	return status, err
 }
 
 // Depend makes an item wait for another.

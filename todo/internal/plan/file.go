@@ -100,9 +100,12 @@ func (t fileTx) dependents(_ context.Context, id string, limit int) (ids []strin
 	return ids, nil
 }
 
-func (t fileTx) next(_ context.Context, agent string) (best *Item, _ error) {
+func (t fileTx) next(_ context.Context, agent string, givenUp bool) (best *Item, _ error) {
 	now := t.now()
 	for _, item := range t.list.All() {
+		if slices.Contains(item.GivenUpBy, agent) != givenUp {
+			continue
+		}
 		open := item.Status == Pending && (item.Assignee == "" || item.Assignee == agent)
 		lapsed := item.Status == InProgress && item.LeaseEnds != nil && !item.LeaseEnds.After(now)
 		if (open || lapsed) && (best == nil || item.Priority > best.Priority) && !t.groupOf(item).Blocked {

@@ -44,7 +44,7 @@ func refs(ids []string, known map[string]Item) []Ref {
 	for i, id := range ids {
 		all[i] = Ref{ID: id, Status: Missing}
 		if item, ok := known[id]; ok {
-			all[i] = Ref{id, item.Title, item.Status, item.Result}
+			all[i] = item.ref()
 		}
 	}
 	return all
@@ -56,6 +56,11 @@ func blockers(item Item, known map[string]Item) []Ref {
 
 // reach returns the given ids and all that they depend on, nearest first, and those items.
 func reach(ctx context.Context, t tx, start []string) (ids []string, known map[string]Item, _ error) {
+	return reachThrough(ctx, t, start, func(Item) bool { return true })
+}
+
+// reachThrough is reach, following the dependencies of only those items that pass.
+func reachThrough(ctx context.Context, t tx, start []string, pass func(Item) bool) (ids []string, known map[string]Item, _ error) {
 	seen := map[string]bool{}
 	known = map[string]Item{}
 	for level := start; len(level) > 0; {
@@ -72,13 +77,57 @@ func reach(ctx context.Context, t tx, start []string) (ids []string, known map[s
 		}
 		level = nil
 		for _, id := range ids[first:] {
-			if item, ok := found[id]; ok {
-				known[id] = item
+			item, ok := found[id]
+			if !ok {
+				continue
+			}
+			known[id] = item
+			if pass(item) {
 				level = append(level, item.DependsOn...)
 			}
 		}
 	}
 	return ids, known, nil
+}
+
+// failuresBehind returns, for each of the items that waits for a failed one at any distance, the nearest such.
+func failuresBehind(ctx context.Context, t tx, items []Item) (map[string]Ref, error) {
+	isPending := func(item Item) bool { return item.Status == Pending }
+	ids, known, err := reachThrough(ctx, t, dependenciesOf(items), isPending)
+	if err != nil {
+		return nil, err
+	}
+	waiting := slices.Clone(items)
+	var queue []string
+	for _, id := range ids {
+		switch known[id].Status {
+		case Pending:
+			waiting = append(waiting, known[id])
+		case Failed:
+			queue = append(queue, id)
+		}
+	}
+	dependents := map[string][]string{}
+	for _, item := range waiting {
+		for _, id := range item.DependsOn {
+			dependents[id] = append(dependents[id], item.ID)
+		}
+	}
+	// Each failure spreads, breadth first, to all that wait for it.
+	failures := map[string]Ref{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		cause, inherited := failures[queue[0]]
+		if !inherited {
+			cause = known[queue[0]].ref()
+		}
+		for _, id := range dependents[queue[0]] {
+			if _, reached := failures[id]; !reached {
+				failures[id] = cause
+				queue = append(queue, id)
+			}
+		}
+	}
+	return failures, nil
 }
 
 // refuseCycle fails if following dependencies among the known items leads from one of starts back to it.

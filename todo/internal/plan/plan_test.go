@@ -18,7 +18,7 @@ func task(id string, dependsOn ...string) Item { return Item{ID: id, Title: id, 
 func planOf(t *testing.T, items ...Item) *Plan {
 	t.Helper()
 	p := InFile(filepath.Join(t.TempDir(), "todos.json"))
-	servetest.Must(t, p.Add(t.Context(), items))
+	servetest.Must(t, p.Add(t.Context(), "lead", items))
 	return p
 }
 
@@ -31,12 +31,12 @@ func listed(t *testing.T, p *Plan, status string) []string {
 
 func claim(t *testing.T, p *Plan, agent string, lease float64) string {
 	t.Helper()
-	item, err := p.Claim(t.Context(), agent, lease, 0)
+	c, err := p.Claim(t.Context(), agent, lease, 0)
 	servetest.Must(t, err)
-	if item == nil {
+	if c.Item == nil {
 		return ""
 	}
-	return item.ID
+	return c.Item.ID
 }
 
 func refused(t *testing.T, err error, want string) {
@@ -53,7 +53,7 @@ func TestAddTakesAllOrNone(t *testing.T) {
 		"b -> c -> b":       {task("b", "c"), task("c", "b")},
 		"must not be empty": {task("b"), {ID: "c"}},
 	} {
-		refused(t, p.Add(t.Context(), items), want)
+		refused(t, p.Add(t.Context(), "lead", items), want)
 	}
 	servetest.Equal(t, listed(t, p, ""), []string{"a"})
 }
@@ -61,10 +61,10 @@ func TestAddTakesAllOrNone(t *testing.T) {
 func TestAnItemIsBlockedUntilItsDependenciesAreDone(t *testing.T) {
 	p := planOf(t, task("c", "b"), task("b", "a"), task("a"))
 	servetest.Equal(t, listed(t, p, Blocked), []string{"c", "b"})
-	refused(t, p.SetStatus(t.Context(), Report{ID: "b", Status: Done}), "a (pending)")
+	refused(t, p.SetStatus(t.Context(), Report{ID: "b", Status: Done, Admin: true}), "a (pending)")
 	refused(t, p.Remove(t.Context(), "a"), "depend on it: b")
 
-	servetest.Must(t, p.SetStatus(t.Context(), Report{ID: "a", Status: Done, Result: "42"}))
+	servetest.Must(t, p.SetStatus(t.Context(), Report{ID: "a", Status: Done, Result: "42", Admin: true}))
 	servetest.Equal(t, listed(t, p, Ready), []string{"b"})
 	direct, all, err := p.Dependencies(t.Context(), "c", true)
 	servetest.Must(t, err)
@@ -96,9 +96,9 @@ func TestALeaseEndsUnlessItIsRenewed(t *testing.T) {
 		servetest.Must(t, p.SetStatus(t.Context(), Report{ID: "a", Status: InProgress, Agent: "ann"}))
 		renewed := time.Now()
 
-		item, err := p.Claim(t.Context(), "bob", 0, time.Minute)
+		c, err := p.Claim(t.Context(), "bob", 0, time.Minute)
 		servetest.Must(t, err)
-		servetest.Equal(t, item.Assignee, "bob")
+		servetest.Equal(t, c.Item.Assignee, "bob")
 		servetest.Equal(t, time.Since(renewed), 10*time.Second)
 	})
 }
@@ -130,5 +130,21 @@ func TestDependRefusesExactlyTheCycles(t *testing.T) {
 				needs[item] = append(needs[item], needed)
 			}
 		}
+	})
+}
+
+func TestAWaitingAgentGetsWhatAnotherGaveUpAndAskedForAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := planOf(t, task("a"))
+		servetest.Equal(t, claim(t, p, "ann", 0), "a")
+		waited := make(chan Claim)
+		go func() {
+			c, _ := p.Claim(t.Context(), "bob", 0, time.Minute)
+			waited <- c
+		}()
+		synctest.Wait()
+		servetest.Must(t, p.SetStatus(t.Context(), Report{ID: "a", Status: Pending, Agent: "ann"}))
+		servetest.Equal(t, claim(t, p, "ann", 0), "")
+		servetest.Equal(t, (<-waited).Item.GivenUpBy, []string{"ann"})
 	})
 }

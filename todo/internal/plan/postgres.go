@@ -14,18 +14,23 @@ import (
 //go:embed schema1.sql
 var schema1 string
 
+//go:embed schema2.sql
+var schema2 string
+
 // columns are in the order of Item's fields.
-const columns = `id, title, status, assignee, depends_on, description, priority, result, claimed, lease_seconds, lease_expires_at`
+const columns = `id, title, status, assignee, depends_on, description, priority, result, claimed, lease_seconds, lease_expires_at, ` +
+	`created_at, created_by, claimed_at, claimed_by, finished_at, finished_by, last_failure, given_up_by`
 
 func row(i Item) []any {
 	return []any{
 		i.ID, i.Title, i.Status, i.Assignee, i.DependsOn, i.Description, i.Priority, i.Result, i.Claimed, i.LeaseSeconds, i.LeaseEnds,
+		i.CreatedAt, i.CreatedBy, i.ClaimedAt, i.ClaimedBy, i.FinishedAt, i.FinishedBy, i.LastFailure, i.GivenUpBy,
 	}
 }
 
 // InPostgres returns the plan in the database at url, which came from the named setting.
 func InPostgres(setting string, url settings.Secret) *Plan {
-	return &Plan{pgStore{postgres.New(setting, url, postgres.Schema{Name: "todo", Migrations: []string{schema1}})}}
+	return &Plan{pgStore{postgres.New(setting, url, postgres.Schema{Name: "todo", Migrations: []string{schema1, schema2}})}}
 }
 
 type pgStore struct{ *postgres.DB }
@@ -111,17 +116,18 @@ func (t pgTx) dependents(ctx context.Context, id string, limit int) ([]string, e
 
 // next draws candidates from three indexes, more of each than there can be
 // claims under way, and locks only the one that it takes.
-func (t pgTx) next(ctx context.Context, agent string) (*Item, error) {
+func (t pgTx) next(ctx context.Context, agent string, givenUp bool) (*Item, error) {
 	const (
-		open   = `status = 'pending' AND NOT blocked AND assignee = `
-		lapsed = `status = 'in_progress' AND NOT blocked AND lease_expires_at <= $2`
+		wanted = `NOT blocked AND (($1 = ANY(given_up_by)) IS TRUE) = $3`
+		open   = `status = 'pending' AND ` + wanted + ` AND assignee = `
+		lapsed = `status = 'in_progress' AND ` + wanted + ` AND lease_expires_at <= $2`
 		best   = ` ORDER BY priority DESC, seq LIMIT `
 	)
 	items, err := t.items(ctx, `WHERE seq = ANY(ARRAY(
 			(SELECT seq FROM todo_items WHERE `+open+`''`+best+`256) UNION ALL
 			(SELECT seq FROM todo_items WHERE `+open+`$1`+best+`256) UNION ALL
 			(SELECT seq FROM todo_items WHERE `+lapsed+`)))
-		AND (`+open+`'' OR `+open+`$1 OR `+lapsed+`) IS TRUE`+best+`1 FOR UPDATE SKIP LOCKED`, agent, t.began)
+		AND (`+open+`'' OR `+open+`$1 OR `+lapsed+`) IS TRUE`+best+`1 FOR UPDATE SKIP LOCKED`, agent, t.began, givenUp)
 	if len(items) == 0 {
 		return nil, err
 	}
@@ -136,7 +142,8 @@ func (t pgTx) add(ctx context.Context, items []Item) error {
 }
 
 func (t pgTx) put(ctx context.Context, item Item) error {
-	const update = `UPDATE todo_items SET (` + columns + `) = ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) WHERE id = $1`
+	const update = `UPDATE todo_items SET (` + columns + `) =
+		($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) WHERE id = $1`
 	if _, err := t.Exec(ctx, update, row(item)...); err != nil {
 		return err
 	}

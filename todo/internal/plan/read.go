@@ -8,6 +8,7 @@ import (
 type Listing struct {
 	Items    []Item
 	Blockers map[string][]Ref // by item, when Blocked ones were asked for
+	Failures map[string]Ref   // likewise: the failed item that one waits for, at any distance
 	Total    int              // that match
 	All      int              // in the plan
 	InStatus int              // that match but for the assignee
@@ -31,9 +32,15 @@ func (p *Plan) List(ctx context.Context, q Query) (l Listing, err error) {
 			return err
 		}
 		known, err := t.get(ctx, dependenciesOf(l.Items)...)
+		if err != nil {
+			return err
+		}
 		l.Blockers = map[string][]Ref{}
 		for _, item := range l.Items {
 			l.Blockers[item.ID] = blockers(item, known)
+		}
+		if count(groups, Query{Status: Failed}) > 0 {
+			l.Failures, err = failuresBehind(ctx, t, l.Items)
 		}
 		return err
 	})
@@ -64,6 +71,7 @@ type Summary struct {
 	Pending    int            `json:"pending"`
 	InProgress int            `json:"in_progress"`
 	Done       int            `json:"done"`
+	Failed     int            `json:"failed"`
 	Blocked    int            `json:"blocked"`
 	Ready      int            `json:"ready"`
 	ByAssignee map[string]int `json:"by_assignee"`
@@ -75,8 +83,8 @@ func (p *Plan) Summarise(ctx context.Context) (s Summary, err error) {
 		groups, err := t.tally(ctx)
 		n := func(status string) int { return count(groups, Query{Status: status}) }
 		s = Summary{
-			Total: n(""), Pending: n(Pending), InProgress: n(InProgress), Done: n(Done), Blocked: n(Blocked), Ready: n(Ready),
-			ByAssignee: map[string]int{},
+			Total: n(""), Pending: n(Pending), InProgress: n(InProgress), Done: n(Done), Failed: n(Failed),
+			Blocked: n(Blocked), Ready: n(Ready), ByAssignee: map[string]int{},
 		}
 		for _, g := range groups {
 			if g.Assignee != "" {

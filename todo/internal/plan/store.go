@@ -35,8 +35,8 @@ type tx interface {
 	tally(ctx context.Context) ([]group, error)
 	// dependents returns the ids of up to limit items that depend on id.
 	dependents(ctx context.Context, id string, limit int) ([]string, error)
-	// next returns the best item that agent may claim, or nil.
-	next(ctx context.Context, agent string) (*Item, error)
+	// next returns the best item that agent may claim, or nil. It looks among those that agent gave up, or among the others.
+	next(ctx context.Context, agent string, givenUp bool) (*Item, error)
 	add(ctx context.Context, items []Item) error
 	put(ctx context.Context, item Item) error
 	remove(ctx context.Context, id string) error
