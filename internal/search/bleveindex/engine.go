@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	index "github.com/blevesearch/bleve_index_api"
@@ -48,6 +49,12 @@ func Open(folder string, readOnly bool) (*Engine, error) {
 func (e *Engine) Close() {
 	e.Scorch.Close()
 	e.queue.Close()
+}
+
+// failing reports whether saving or merging has failed in the background, as on a full disk.
+// bleve then tries again without a pause, for as long as the index is open.
+func (e *Engine) failing() bool {
+	return atomic.LoadUint64(&e.Stats().(*scorch.Stats).TotOnErrors) > 0
 }
 
 // Read calls work with the index as it is now.

@@ -7,6 +7,7 @@ package bleveindex
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -153,21 +154,27 @@ func (s *Session) Sync(ctx context.Context) error {
 	if s.saved == nil {
 		return nil
 	}
-	select {
-	case err := <-s.saved:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	for tick := time.Tick(pollTime); ; {
+		select {
+		case err := <-s.saved:
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-tick:
+			if s.failing() {
+				return fmt.Errorf("the index in %s could not be saved; check that its disk has room", s.folder)
+			}
+		}
 	}
 }
 
-// yield ends a session once it is idle or another process waits.
+// yield ends a session once it is idle or cannot be saved, or another process waits.
 func (x *Shared) yield(s *Session) {
 	for over := false; !over; {
 		time.Sleep(pollTime)
 		x.mu.Lock()
 		over = x.held != s || s.release == nil
-		if !over && (x.wanted() || time.Since(s.used) > idleTime) {
+		if !over && (s.failing() || x.wanted() || time.Since(s.used) > idleTime) {
 			x.closeSession()
 		}
 		x.mu.Unlock()

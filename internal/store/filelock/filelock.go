@@ -18,22 +18,31 @@ const Patience = 30 * time.Second
 
 // A Lock admits one goroutine of this process at a time, even to read.
 type Lock struct {
-	path string
-	turn chan struct{}
+	path    string
+	guarded string // the file that is locked as well, if any
+	turn    chan struct{}
 }
 
 // New returns the lock on a file, which is made when it is first needed.
 func New(path string) *Lock { return &Lock{path: path, turn: make(chan struct{}, 1)} }
 
+// Guard returns the lock for a store's file: that on <path>.lock and, on Linux, one on the file itself.
+// Containers that each mount just the file have different lock files, so only the second makes them take turns.
+func Guard(path string) *Lock {
+	l := New(path + ".lock")
+	l.guarded = path
+	return l
+}
+
 // Write waits until no other process reads or writes.
 func (l *Lock) Write(ctx context.Context) (release func(), err error) {
-	return l.acquire(ctx, (*flock.Flock).Lock)
+	return l.acquire(ctx, true, (*flock.Flock).Lock)
 }
 
 // Read waits until no other process writes. Where the lock file cannot be made,
 // as on a read-only volume, it goes ahead without it.
 func (l *Lock) Read(ctx context.Context) (release func(), err error) {
-	return l.acquire(ctx, func(file *flock.Flock) error {
+	return l.acquire(ctx, false, func(file *flock.Flock) error {
 		err := file.RLock()
 		for _, cannotMake := range []error{fs.ErrNotExist, fs.ErrPermission, syscall.EROFS, syscall.ENOSPC} {
 			if errors.Is(err, cannotMake) {
@@ -47,9 +56,9 @@ func (l *Lock) Read(ctx context.Context) (release func(), err error) {
 // ErrBusy is how Try says that somebody else has the lock.
 var ErrBusy = errors.New("another process has the lock")
 
-// Try is Write, except that it does not wait for another process.
+// Try is Write, except that it does not wait for another process. It is for a lock from New.
 func (l *Lock) Try(ctx context.Context) (release func(), err error) {
-	return l.acquire(ctx, func(file *flock.Flock) error {
+	return l.acquire(ctx, true, func(file *flock.Flock) error {
 		if locked, err := file.TryLock(); locked || err != nil {
 			return err
 		}
@@ -57,7 +66,7 @@ func (l *Lock) Try(ctx context.Context) (release func(), err error) {
 	})
 }
 
-func (l *Lock) acquire(ctx context.Context, lock func(*flock.Flock) error) (func(), error) {
+func (l *Lock) acquire(ctx context.Context, exclusive bool, lock func(*flock.Flock) error) (func(), error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, Patience,
 		fmt.Errorf("another process has held %s for %v; try again, or end that process if it is stuck", l.path, Patience))
 	defer cancel()
@@ -68,13 +77,21 @@ func (l *Lock) acquire(ctx context.Context, lock func(*flock.Flock) error) (func
 	}
 	// Readable by all, because the processes that share a store may be different users'.
 	file := flock.New(l.path, flock.SetPermissions(0o666))
+	releaseGuarded := func() {}
 	release := func() {
+		releaseGuarded()
 		file.Close()
 		<-l.turn
 	}
 	// Blocking in the kernel wakes at once. Polling would let busier processes starve this one.
 	locked := make(chan error, 1)
-	go func() { locked <- lock(file) }()
+	go func() {
+		err := lock(file)
+		if err == nil && l.guarded != "" {
+			releaseGuarded, err = lockItself(l.guarded, exclusive)
+		}
+		locked <- err
+	}()
 	select {
 	case err := <-locked:
 		if err != nil {

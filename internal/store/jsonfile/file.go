@@ -45,7 +45,7 @@ func New[T Record](path, name string) *File[T] {
 	if place, err := roots.Anywhere(path); err == nil {
 		target = place.Path
 	}
-	return &File[T]{path: path, name: name, lock: filelock.New(target + ".lock"), last: emptyList[T](name)}
+	return &File[T]{path: path, name: name, lock: filelock.Guard(target), last: emptyList[T](name)}
 }
 
 // Path returns the place of the file.
@@ -127,9 +127,6 @@ func (f *File[T]) save(list *List[T]) error {
 	f.buffer.Reset()
 	if err := list.write(&f.buffer); err != nil {
 		return err
-	}
-	if f.buffer.Len() > MaxSize {
-		return fmt.Errorf("it would pass the limit of %d MiB; delete what is no longer needed", MaxSize>>20)
 	}
 	if !f.swept {
 		safefile.Sweep(f.path)

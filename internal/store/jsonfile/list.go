@@ -77,13 +77,22 @@ func (l *List[T]) Delete(i int) {
 }
 
 func (l *List[T]) write(out *bytes.Buffer) error {
-	out.WriteString(l.head)
-	for i, e := range l.entries {
+	// The size comes first, so that a list that is too large is refused before it is put together.
+	size := len(l.head) + len("\n  ") + len(l.tail)
+	for _, e := range l.entries {
 		if e.text == nil {
 			if err := e.encode(); err != nil {
 				return err
 			}
 		}
+		size += len(",\n    ") + len(e.text)
+		if size > MaxSize {
+			return fmt.Errorf("it would pass the limit of %d MiB; delete what is no longer needed", MaxSize>>20)
+		}
+	}
+	out.Grow(size)
+	out.WriteString(l.head)
+	for i, e := range l.entries {
 		if i > 0 {
 			out.WriteByte(',')
 		}

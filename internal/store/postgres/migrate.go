@@ -3,9 +3,13 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
+
+var createTable = regexp.MustCompile(`CREATE TABLE (\w+) \(`)
 
 // migrate brings the tables up to date. An up-to-date database needs no right to create anything.
 func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
@@ -44,5 +48,26 @@ func (db *DB) version(ctx context.Context, tx pgx.Tx) (version int, err error) {
 		return 0, fmt.Errorf("the database of %s has schema version %d, and this release knows only %d; use a newer release",
 			db.setting, version, latest)
 	}
-	return version, err
+	if err != nil || version == 0 {
+		return 0, err
+	}
+	return db.unlessDropped(ctx, tx, version)
+}
+
+// unlessDropped returns the recorded version if its tables are there, and 0 if all of them are gone.
+func (db *DB) unlessDropped(ctx context.Context, tx pgx.Tx, version int) (int, error) {
+	var tables []string
+	for _, match := range createTable.FindAllStringSubmatch(strings.Join(db.schema.Migrations[:version], "\n"), -1) {
+		tables = append(tables, match[1])
+	}
+	rows, _ := tx.Query(ctx, `SELECT name FROM unnest($1::text[]) name WHERE to_regclass(name) IS NULL`, tables)
+	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	switch {
+	case err != nil || len(missing) == 0:
+		return version, err
+	case len(missing) == len(tables):
+		return 0, nil
+	}
+	return 0, fmt.Errorf("the database of %s has lost %s; restore a backup, or start afresh with DROP TABLE IF EXISTS %s",
+		db.setting, strings.Join(missing, " and "), strings.Join(tables, ", "))
 }

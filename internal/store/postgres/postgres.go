@@ -46,7 +46,8 @@ const (
 type Schema struct {
 	// Name names the store's notifications and its row in mcps_migrations.
 	Name string
-	// Migrations are SQL scripts. A released one never changes; the next is appended.
+	// Migrations are SQL scripts. What a released one makes never changes; the next is appended.
+	// They run again once their tables have been dropped, so they make a function with CREATE OR REPLACE.
 	Migrations []string
 }
 
@@ -133,11 +134,17 @@ func (db *DB) run(ctx context.Context, begin string, work Work) error {
 			return fmt.Errorf("the database of %s %w: %w", db.setting, await.ErrUnavailable, ctx.Err())
 		}
 	}
-	return db.transact(ctx, begin, work)
+	err := db.transact(ctx, begin, work)
+	if c := code(err); c == undefinedTable || c == undefinedColumn {
+		// This call fails, so that the loss does not pass in silence.
+		db.migrated.Store(false)
+		return fmt.Errorf("nothing was changed, because the tables in the database of %s have been dropped or replaced; "+
+			"unless a restore is under way, repeat the call, which makes them anew if they are gone", db.setting)
+	}
+	return err
 }
 
 // transact repeats a transaction that failed in a way that is known to have changed nothing.
-
 func (db *DB) transact(ctx context.Context, begin string, work Work) error {
 	pool, err := db.pool()
 	if err != nil {
@@ -163,6 +170,8 @@ func (db *DB) transact(ctx context.Context, begin string, work Work) error {
 			pool.Reset() // after a restart, every idle connection is dead
 		case outage(err):
 			return fmt.Errorf("the database of %s %w: %w", db.setting, await.ErrUnavailable, err)
+		case code(err) == undefinedSchema:
+			return fmt.Errorf("the database of %s lacks the schema in its search_path; make that with CREATE SCHEMA", db.setting)
 		case refused || code(err) != "":
 			return fmt.Errorf("the database of %s refused: %w", db.setting, err)
 		default:
@@ -171,7 +180,13 @@ func (db *DB) transact(ctx context.Context, begin string, work Work) error {
 	}
 }
 
-const deadlock = "40P01"
+// These are PostgreSQL's codes for errors.
+const (
+	deadlock        = "40P01"
+	undefinedTable  = "42P01"
+	undefinedColumn = "42703"
+	undefinedSchema = "3F000"
+)
 
 func code(err error) string {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {

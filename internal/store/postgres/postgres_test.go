@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -38,6 +39,33 @@ func TestDatabase(t *testing.T) {
 		}
 		servetest.Equal(t, pgtest.Exec(t, url, `SELECT FROM runs`), 1)
 		servetest.Contains(t, open(t, url, first).View(t.Context(), nothing).Error(), "version 2", "newer release")
+	})
+
+	t.Run("dropped tables are reported, and then made anew", func(t *testing.T) {
+		url := cluster.URL(t)
+		db := open(t, url, first, `CREATE TABLE laps (n int)`)
+		insert := func() string {
+			return fmt.Sprint(db.Update(t.Context(), func(ctx context.Context, tx pgx.Tx) error {
+				_, err := tx.Exec(ctx, `INSERT INTO runs VALUES ($1)`, 1)
+				return err
+			}))
+		}
+		const fine = "<nil>"
+		servetest.Equal(t, insert(), fine)
+		for _, tables := range []string{"runs, laps", "runs, laps, mcps_migrations"} {
+			pgtest.Exec(t, url, "DROP TABLE "+tables)
+			servetest.Contains(t, insert(), "TEST_URL have been dropped", "repeat the call")
+			servetest.Equal(t, insert(), fine)
+		}
+
+		// What is left of a store is not built over.
+		pgtest.Exec(t, url, "DROP TABLE runs")
+		servetest.Contains(t, insert(), "have been dropped")
+		servetest.Contains(t, insert(), "has lost runs", "DROP TABLE IF EXISTS runs, laps")
+
+		_, schema, _ := strings.Cut(url, "search_path=")
+		pgtest.Exec(t, url, "DROP SCHEMA "+schema+" CASCADE")
+		servetest.Contains(t, insert(), "CREATE SCHEMA")
 	})
 
 	t.Run("failures name the setting and not the password", func(t *testing.T) {
