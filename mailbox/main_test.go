@@ -24,6 +24,7 @@ func TestStores(t *testing.T) {
 	pgtest.OnBothStores(t, "MAILBOX", map[string]func(*testing.T, string){
 		"ownership": testOwnership, "filters": testFilters, "replies": testReplies, "agents": testAgents,
 		"long messages": testLongMessages, "waiting": testWaiting, "kills": testKills, "import": testImport,
+		"everyone": testEveryone, "many large copies": testManyLargeCopies,
 	})
 }
 
@@ -93,6 +94,36 @@ func testAgents(t *testing.T, store string) {
 	agents := servetest.Get[agentsResult](a, "list_agents", nil).Agents
 	servetest.Equal(t, [3]any{agents[0].Sent, agents[1].LastSeen != "", agents[2]},
 		[3]any{2, true, mail.Agent{Name: "codr", Received: 1, Unread: 1}})
+}
+
+func testEveryone(t *testing.T, store string) {
+	lead, coder := as(t, "lead", store), as(t, "coder", store)
+	lead.Fail("send_message", args{"recipient": "*", "content": "early"}, "nothing was sent", "by name")
+	coder.OK("read_messages", nil)
+	for range 2 { // a name that nobody reads is pointed out every time
+		servetest.Contains(t, send(lead, "late", "direct").Note, "has been seen yet", `"*" is everyone`)
+	}
+	got := waiting(t, coder, args{"timeout": 600})
+	sent := servetest.Get[sendResult](lead, "send_message", args{"recipients": []string{"new", "*", "coder"}, "content": "stop"})
+	servetest.Equal(t, sent.Recipients, []string{"new", "coder", "late"})
+	servetest.Contains(t, <-got, `"content":"stop"`, `"recipients":["*"]`)
+	servetest.Equal(t, contents(as(t, "late", store), nil), []string{"direct", "direct", "stop"})
+	servetest.Equal(t, contents(lead, nil), nil)
+
+	coder.OK("send_message", args{"reply_to": sent.IDs[1], "content": "stopped"})
+	servetest.Equal(t, contents(lead, nil), []string{"stopped"})
+	servetest.Lacks(t, lead.OK("list_agents", nil), "*")
+}
+
+func testManyLargeCopies(t *testing.T, store string) {
+	var names []string
+	for i := range 100 {
+		names = append(names, fmt.Sprint("a", i))
+	}
+	// Each of these characters takes six bytes in JSON.
+	large := args{"recipients": names, "content": "x" + strings.Repeat("\x01", 100_000)}
+	as(t, "lead", store).Fail("send_message", large, "nothing was sent", "32 MiB", "at most 55 agents")
+	servetest.Equal(t, contents(as(t, "", store), nil), nil)
 }
 
 func testLongMessages(t *testing.T, store string) {

@@ -16,7 +16,7 @@ func (h handlers) sendTool() tool.Tool {
 }
 
 type sendArgs struct {
-	Recipient  string   `json:"recipient,omitempty" alias:"to" help:"The agent's name; needed unless you give recipients or reply_to"`
+	Recipient  string   `json:"recipient,omitempty" alias:"to" help:"The agent's name, or * for everyone; needed unless you give recipients or reply_to"`
 	Content    string   `json:"content" alias:"message" help:"The text"`
 	Recipients []string `json:"recipients,omitempty" help:"Several agents, who each get a copy"`
 	ReplyTo    string   `json:"reply_to,omitempty" help:"The id of the message that this answers"`
@@ -39,8 +39,15 @@ func (h handlers) send(ctx context.Context, args sendArgs) (sendResult, error) {
 		return sendResult{}, err
 	}
 	result := sendResult{Message: sent[0], Note: h.warn(ctx, strangers)}
-	for _, m := range sent[:len(result.Recipients)] {
-		result.IDs = append(result.IDs, m.ID)
+	if len(result.Recipients) > 0 {
+		result.Recipients = nil // the stored list may be just "*"
+		for _, m := range sent {
+			result.Recipients = append(result.Recipients, m.Recipient)
+			result.IDs = append(result.IDs, m.ID)
+		}
+	}
+	if slices.Contains(draft.Recipients, mail.Everyone) {
+		result.Note = strings.TrimSpace("Only agents that list_agents shows now got a copy. " + result.Note)
 	}
 	page := cut(&result.Message, 0, tool.Half.Of(h.limit.Room()))
 	if page.Truncated {
@@ -49,18 +56,25 @@ func (h handlers) send(ctx context.Context, args sendArgs) (sendResult, error) {
 	return result, nil
 }
 
+// shownStrangers is how many of the recipients that have never been seen get a warning of their own.
+const shownStrangers = 5
+
 func (h handlers) warn(ctx context.Context, strangers []string) string {
 	if len(strangers) == 0 {
 		return ""
 	}
 	known := slices.DeleteFunc(h.box.Names(ctx), func(name string) bool { return slices.Contains(strangers, name) })
 	var warnings []string
-	for _, name := range strangers {
+	for i, name := range strangers {
+		if i == shownStrangers {
+			warnings = append(warnings, fmt.Sprintf("Nor have %d more of the recipients.", len(strangers)-i))
+			break
+		}
 		warning := fmt.Sprintf("Stored, but no agent named %q has been seen yet", name)
 		if like := near.Names(name, known, 1); len(like) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s; did you mean %q?", warning, like[0]))
 		} else {
-			warnings = append(warnings, warning+"; list_agents shows the names.")
+			warnings = append(warnings, warning+`; list_agents shows the names, and "*" is everyone.`)
 		}
 	}
 	return strings.Join(warnings, " ")

@@ -115,8 +115,8 @@ func (t fileTx) routes(_ context.Context, recipient string) (all []route, _ erro
 	return all, nil
 }
 
-func (t fileTx) mentions(_ context.Context, name string) (bool, error) {
-	return t.index(func(m *Message) bool { return m.Sender == name || m.Recipient == name }) >= 0, nil
+func (t fileTx) active(_ context.Context, name string) (bool, error) {
+	return t.index(func(m *Message) bool { return m.Sender == name || m.Recipient == name && m.Read }) >= 0, nil
 }
 
 func (t fileTx) add(_ context.Context, m Message) (bool, error) {

@@ -95,8 +95,9 @@ func (t pgTx) routes(ctx context.Context, recipient string) ([]route, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[route])
 }
 
-func (t pgTx) mentions(ctx context.Context, name string) (found bool, err error) {
-	err = t.QueryRow(ctx, `SELECT EXISTS (SELECT FROM mailbox_routes WHERE total > 0 AND $1 IN (recipient, sender))`, name).Scan(&found)
+func (t pgTx) active(ctx context.Context, name string) (found bool, err error) {
+	err = t.QueryRow(ctx, `SELECT EXISTS (SELECT FROM mailbox_routes
+		WHERE sender = $1 AND total > 0 OR recipient = $1 AND unread < total)`, name).Scan(&found)
 	return found, err
 }
 

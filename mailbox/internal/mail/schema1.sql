@@ -27,7 +27,7 @@ CREATE TABLE mailbox_routes (
     PRIMARY KEY (recipient, sender)
 );
 
-CREATE FUNCTION mailbox_count() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION mailbox_count() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     sign integer := TG_ARGV[0];
 BEGIN

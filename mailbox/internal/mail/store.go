@@ -16,7 +16,7 @@ type Message struct {
 	Timestamp string `json:"timestamp"`
 	Read      bool   `json:"read"`
 	ReplyTo   string `json:"reply_to,omitempty"`
-	// Recipients names everyone who got a copy, if there were several.
+	// Recipients names everyone who got a copy, if there were several. For a message to everyone it is just that mark.
 	Recipients []string `json:"recipients,omitempty"`
 }
 
@@ -91,8 +91,8 @@ type tx interface {
 	find(ctx context.Context, f Filter, offset, limit int, take func(Message) bool) error
 	// routes counts the mail to a recipient, or to all.
 	routes(ctx context.Context, recipient string) ([]route, error)
-	// mentions reports whether some message is from or to the name.
-	mentions(ctx context.Context, name string) (bool, error)
+	// active reports whether the name has sent a stored message, or has read one.
+	active(ctx context.Context, name string) (bool, error)
 	// add stores a message, unless its id is taken.
 	add(ctx context.Context, m Message) (bool, error)
 	// addAll stores messages whose ids are free.

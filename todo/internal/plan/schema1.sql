@@ -33,7 +33,7 @@ CREATE TABLE todo_counts (
     PRIMARY KEY (assignee, status, blocked, shard)
 );
 
-CREATE FUNCTION todo_count() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION todo_count() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO todo_counts AS c
     SELECT assignee, status, blocked, pg_backend_pid() % 8, count(*) * TG_ARGV[0]::integer
