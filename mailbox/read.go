@@ -42,7 +42,7 @@ type readArgs struct {
 }
 
 type waitArgs struct {
-	Timeout float64 `json:"timeout,omitempty" default:"30" min:"0" max:"3600" help:"Most seconds to wait"`
+	Timeout float64 `json:"timeout,omitempty" alias:"wait" default:"30" min:"0" max:"3600" help:"Most seconds to wait"`
 	inboxArgs
 }
 

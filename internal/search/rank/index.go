@@ -124,12 +124,3 @@ func (x *Index) mentions(term Term) map[int]float64 {
 	}
 	return mentions
 }
-
-// Matches returns hits as Fuse takes them.
-func Matches(hits []Hit) []Match[int] {
-	matches := make([]Match[int], len(hits))
-	for i, h := range hits {
-		matches[i] = h.Match
-	}
-	return matches
-}

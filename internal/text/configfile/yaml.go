@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,8 @@ var (
 	// unplacedProblem matches those for which it knows no line. For the rest, no line means the first.
 	unplacedProblem = regexp.MustCompile(`^unknown anchor|^control characters`)
 	tabInIndent     = regexp.MustCompile(`^[ -]*\t`)
+	// noBreakAfterKey matches a key as it is copied from a web page. YAML takes it for the start of a text.
+	noBreakAfterKey = regexp.MustCompile(`^[ -]*[\w.-]+:\x{a0}`)
 )
 
 func parseYAML(content []byte) (*yaml.Node, error) {
@@ -40,11 +43,31 @@ func parseYAML(content []byte) (*yaml.Node, error) {
 		if top != nil {
 			return nil, fmt.Errorf("line %d: a second YAML document starts here, and would be ignored; join the two", document.Line)
 		}
+		if line := findNoBreakKey(node); line > 0 {
+			return nil, noBreakError(line)
+		}
 		top = node
 	}
 }
 
-// explainYAML corrects the line in the library's error, and names a tab where that is the cause.
+// findNoBreakKey returns the line of an unquoted text that was meant as a key and its value, or 0.
+func findNoBreakKey(node *yaml.Node) int {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && noBreakAfterKey.MatchString(node.Value) {
+		return node.Line
+	}
+	for _, child := range node.Content {
+		if line := findNoBreakKey(child); line > 0 {
+			return line
+		}
+	}
+	return 0
+}
+
+func noBreakError(line int) error {
+	return fmt.Errorf("line %d: a no-break space follows the colon; type an ordinary space there, or quote the text", line)
+}
+
+// explainYAML corrects the line in the library's error, and names a tab or a no-break space where that is the cause.
 func explainYAML(err error, content []byte) error {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // 0 if there is none
@@ -56,6 +79,9 @@ func explainYAML(err error, content []byte) error {
 		line++
 	}
 	lines := strings.Split(string(content), "\n")
+	if i := slices.IndexFunc(lines, noBreakAfterKey.MatchString); i >= 0 && i < line {
+		return noBreakError(i + 1)
+	}
 	// For a tab that follows a value, the library gives the line of that value.
 	followsValue := strings.Contains(problem, "tab character")
 	if followsValue || strings.Contains(problem, "any token") {
