@@ -17,8 +17,9 @@ import (
 // maxQuery is the characters of a request that are read.
 const maxQuery = 1000
 
-// meaningWeight is what the nearest tool gets, where the best by its words gets 1. It was tuned on testdata/others-tuning.txt.
-const meaningWeight = 0.5
+// meaningWeight is what the nearest tool gets, where the best by its words gets 1.
+// It was tuned on testdata/others-tuning.txt, and on testdata/tuning.txt without the keywords.
+const meaningWeight = 0.7
 
 // These, and those of a request, were tuned on testdata/tuning.txt. go test -v prints the figures.
 const (

@@ -83,6 +83,19 @@ func TestTheModelDoesNoHarmWhereThereAreKeywords(t *testing.T) {
 	}
 }
 
+// Without their keywords, this project's tools are a second sample of what any other server offers.
+func TestTheModelHelpsWhereThereAreNoKeywords(t *testing.T) {
+	entries := catalogue(t)
+	for i := range entries {
+		entries[i].Origin = ""
+	}
+	byWords := topFive(t, entries, "held-out", nil)
+	withModel := topFive(t, entries, "held-out", meaningOf(t))
+	if withModel <= byWords {
+		t.Errorf("the model finds %.2f, and words alone %.2f", withModel, byWords)
+	}
+}
+
 func TestCatalogueOfKeywords(t *testing.T) {
 	files, err := filepath.Glob("../../../*/keywords.txt")
 	servetest.Must(t, err)
