@@ -53,6 +53,45 @@ func BenchmarkQuality(b *testing.B) {
 	}
 }
 
+// BenchmarkModel is BenchmarkQuality with and without the model, which was tuned on neither half.
+// It leaves out Go's source, which takes too long to embed.
+func BenchmarkModel(b *testing.B) {
+	questions := servetest.Read(b, "testdata", "questions", "tuning.tsv") + servetest.Read(b, "testdata", "questions", "held-out.tsv")
+	for way, env := range map[string][]string{"words": nil, "model": servetest.WithModel(b)} {
+		b.Run(way, func(b *testing.B) {
+			clients := map[string]*servetest.Client{}
+			var byDefinition, byFile, asked float64
+			for line := range strings.Lines(questions) {
+				columns := strings.Split(line, "\t")
+				if strings.HasPrefix(line, "#") || columns[0] == "go" {
+					continue
+				}
+				root, err := filepath.EvalSymlinks(corpusRoot(b, columns[0]))
+				servetest.Must(b, err)
+				if clients[root] == nil {
+					clients[root] = fullyIndexed(b, root, env)
+				}
+				found := hits(clients[root], root, args{"query": columns[1]})
+				labels := strings.Fields(columns[2])
+				byDefinition += ndcg(found, labels)
+				byFile += ndcg(filesOf(found), filesOf(labels))
+				asked++
+			}
+			b.ReportMetric(byDefinition/asked, "ndcg")
+			b.ReportMetric(byFile/asked, "file-ndcg")
+		})
+	}
+}
+
+// fullyIndexed returns a server that has indexed root and, if it has a model, embedded all of it.
+func fullyIndexed(b *testing.B, root string, env []string) *servetest.Client {
+	c := servetest.Start(b, server(), append(env, "CODEMOGGER_DB="+b.TempDir())...)
+	for busy := true; busy; {
+		busy = strings.Contains(c.OK("codemogger_index", args{"directory": root}), "background")
+	}
+	return c
+}
+
 // BenchmarkFiles reports NDCG@10 by file, with and without the model. BENCH_QUERIES names a table in which a line
 // "@owner/name, revision, folder" is followed by lines "query, right files", with tabs. BENCH_REPOS holds the checkouts.
 func BenchmarkFiles(b *testing.B) {
@@ -71,10 +110,7 @@ func BenchmarkFiles(b *testing.B) {
 				cells := strings.Split(strings.TrimSpace(line), "\t")
 				if strings.HasPrefix(line, "@") {
 					root = filepath.Join(os.Getenv("BENCH_REPOS"), filepath.Base(cells[0]), cells[2])
-					c = servetest.Start(b, server(), append(env, "CODEMOGGER_DB="+b.TempDir())...)
-					for busy := true; busy; {
-						busy = strings.Contains(c.OK("codemogger_index", args{"directory": root}), "background")
-					}
+					c = fullyIndexed(b, root, env)
 				} else if len(cells) == 2 {
 					sum += ndcg(filesOf(hits(c, root, args{"query": cells[0]})), strings.Fields(cells[1]))
 					asked++

@@ -30,6 +30,9 @@ type Index struct {
 	// Vectors is nil without a model.
 	Vectors *embed.Store[ref]
 
+	// builtIn is false for an endpoint, which may be too slow to embed chunks during a search.
+	builtIn bool
+
 	folder string
 	shared *bleveindex.Shared
 	turns  sync.Map // by root, a channel that is full while that root is being updated
@@ -45,6 +48,8 @@ func New(folder string, embedder embed.Model) *Index {
 	x := &Index{Languages: chunk.All(), folder: folder, shared: bleveindex.New(filepath.Join(folder, layout))}
 	if embedder != nil {
 		x.Vectors = embed.NewStore(folder, embedder, x.texts)
+		_, isEndpoint := embedder.(*embed.Client)
+		x.builtIn = !isEndpoint
 	}
 	return x
 }

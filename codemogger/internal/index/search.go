@@ -11,8 +11,6 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/internal/search/bleveindex"
-	"github.com/mcps/mcps/internal/search/embed"
-	"github.com/mcps/mcps/internal/search/rank"
 )
 
 // smallEffort is how much is looked over before every search: about 2,000 ordinary files.
@@ -167,29 +165,4 @@ func (a *Answer) read(refs []ref, heads []Head) {
 		}
 		a.Hits = append(a.Hits, Hit{head, f.Path, lines[f][head.Start-1 : head.End]})
 	}
-}
-
-// nearest ranks by meaning. A service that fails costs a note, not the search.
-func (x *Index) nearest(ctx context.Context, request Request, answer *Answer) []rank.Match[ref] {
-	if x.Vectors == nil || request.Literal {
-		return nil
-	}
-	all, err := x.items(ctx, request.keeps)
-	var near embed.Near[ref]
-	if err == nil {
-		near, err = x.Vectors.Nearest(ctx, request.Query, all, meaningDepth)
-	}
-	switch {
-	case err != nil:
-		answer.Notes = append(answer.Notes, fmt.Sprintf("Searched by words only: %v.", err))
-	case near.Lacking > len(all)/10:
-		// The part that has vectors would be favoured over the rest, which ranks worse than no model at all.
-		answer.Notes = append(answer.Notes,
-			fmt.Sprintf("Searched by words only, since %d chunks have no embedding yet. %s", near.Lacking, near.Outlook()))
-		return nil
-	case near.Lacking > 0:
-		answer.Notes = append(answer.Notes,
-			fmt.Sprintf("%d chunks have no embedding yet and were searched by words only. %s", near.Lacking, near.Outlook()))
-	}
-	return near.Matches
 }

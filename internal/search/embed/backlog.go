@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	largestBatch = 32
+	// LargestBatch is how many texts are embedded and saved at once, and the most that a search waits for.
+	LargestBatch = 32
 	// maxTimeouts is how often in a row a single text may time out before the rest are left to the next Fill.
 	// A service may still be busy with the batches that were given up.
 	maxTimeouts = 3

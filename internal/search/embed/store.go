@@ -15,6 +15,8 @@ const (
 	// grace is how long a search waits for up to one batch of items that lack a vector, such as a file just edited.
 	// It does not wait for more than that at all.
 	grace = 2 * time.Second
+	// pollTime is how often it looks whether they are there.
+	pollTime = 10 * time.Millisecond
 	// cooldown is how long calls leave alone a service that timed out, so that not every one waits for it.
 	cooldown = 30 * time.Second
 )
@@ -46,7 +48,7 @@ func NewStore[Key comparable](folder string, model Model, source Source[Key]) *S
 		model:   model,
 		source:  source,
 		cache:   newCache(folder, model.Name()),
-		backlog: backlog[Key]{batchSize: largestBatch, refused: map[int64]bool{}},
+		backlog: backlog[Key]{batchSize: LargestBatch, refused: map[int64]bool{}},
 	}
 }
 
@@ -143,12 +145,8 @@ func (s *Store[Key]) Nearest(ctx context.Context, query string, all []Item[Key],
 	missing := compare(all)
 	if len(missing) > 0 {
 		done := s.Fill(missing)
-		if len(missing) <= largestBatch {
-			select {
-			case <-done:
-			case <-time.After(grace):
-			case <-ctx.Done():
-			}
+		if len(missing) <= LargestBatch {
+			s.await(ctx, missing, done)
 			missing = compare(missing)
 		}
 		near.Lacking = len(missing)
@@ -163,4 +161,19 @@ func (s *Store[Key]) Nearest(ctx context.Context, query string, all []Item[Key],
 		near.Matches[i].Score -= floor
 	}
 	return near, nil
+}
+
+// await returns when the items have vectors, though more may be waiting behind them, or the work is done, or grace is over.
+func (s *Store[Key]) await(ctx context.Context, items []Item[Key], done <-chan struct{}) {
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	for len(s.Missing(items)) > 0 {
+		select {
+		case <-done:
+			return
+		case <-ctx.Done():
+			return
+		case <-time.After(pollTime):
+		}
+	}
 }

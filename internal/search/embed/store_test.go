@@ -78,7 +78,7 @@ func TestARefusedTextIsShortenedOrPassedOver(t *testing.T) {
 }
 
 func TestASearchDoesNotWaitForABacklogWhichTheNextProcessResumes(t *testing.T) {
-	folder, texts := t.TempDir(), slices.Repeat([]string{"text"}, 3*largestBatch)
+	folder, texts := t.TempDir(), slices.Repeat([]string{"text"}, 3*LargestBatch)
 	var batches, sent atomic.Int64
 	stuck := service(t, time.Hour, func(texts []string) int {
 		if len(texts) > 1 && batches.Add(1) > 1 {
@@ -90,7 +90,7 @@ func TestASearchDoesNotWaitForABacklogWhichTheNextProcessResumes(t *testing.T) {
 	servetest.Eventually(t, "the first batch is searched", func() bool {
 		near, err := store.Nearest(t.Context(), "query", items, len(items))
 		servetest.Must(t, err)
-		return near.Lacking == 2*largestBatch && len(near.Matches) == largestBatch
+		return near.Lacking == 2*LargestBatch && len(near.Matches) == LargestBatch
 	})
 	store.Close()
 
@@ -99,6 +99,6 @@ func TestASearchDoesNotWaitForABacklogWhichTheNextProcessResumes(t *testing.T) {
 		return http.StatusOK
 	}), texts)
 	<-store.Fill(items)
-	servetest.Equal(t, sent.Load(), 2*largestBatch)
+	servetest.Equal(t, sent.Load(), 2*LargestBatch)
 	servetest.Equal(t, len(store.Missing(items)), 0)
 }
