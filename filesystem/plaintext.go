@@ -89,9 +89,9 @@ func (r globResult) PlainText() string {
 func (r readResult) PlainText() string {
 	if len(r.Files) == 0 {
 		if r.NextOffset > 0 || r.Content == "" {
-			return strings.TrimSuffix(fmt.Sprintf("total_lines: %d\n%s", r.TotalLines, r.Content), "\n")
+			return strings.TrimSuffix(fmt.Sprintf("total_lines: %d\n%s", r.TotalLines, unpadded(r.Content)), "\n")
 		}
-		return r.Content
+		return unpadded(r.Content)
 	}
 	parts := make([]string, len(r.Files))
 	for i, file := range r.Files {
@@ -100,10 +100,19 @@ func (r readResult) PlainText() string {
 	return strings.Join(parts, "\n\n")
 }
 
+// unpadded drops the spaces before each line's number, which cost a model up to two tokens a line.
+func unpadded(numbered string) string {
+	var out strings.Builder
+	for line := range strings.Lines(numbered) {
+		out.WriteString(strings.TrimLeft(line, " "))
+	}
+	return out.String()
+}
+
 func (r fileRead) plainText() string {
 	lines := []string{shownPath(r.Path)}
 	if r.Content != "" {
-		lines = append(lines, r.Content)
+		lines = append(lines, unpadded(r.Content))
 	}
 	if r.Error != "" {
 		lines = append(lines, "Error: "+r.Error)

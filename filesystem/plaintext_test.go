@@ -29,9 +29,9 @@ func TestPlainText(t *testing.T) {
 		{"grep", args{"pat": "b", "files_only": true}, "src/a.go\nsrc/deep/b.go\n\"two\\nlines\""},
 		{"grep", args{"pat": "z"}, "matches: none"},
 		{"glob", args{"pat": "two*"}, `"two\nlines"`},
-		{"read", args{"path": "src/a.go"}, "   1| if a {\n   2| \tb(\"x\")\n   3| }"},
-		{"read", args{"path": "src/a.go", "limit": 1}, "total_lines: 3\n   1| if a {\n[Note: There is more; go on with offset=1.]"},
-		{"read", args{"paths": []string{"src/deep/b.go", "src.txt"}}, "src/deep/b.go\n   1| b()\n\nsrc.txt\n(The file is empty.)"},
+		{"read", args{"path": "src/a.go"}, "1| if a {\n2| \tb(\"x\")\n3| }"},
+		{"read", args{"path": "src/a.go", "limit": 1}, "total_lines: 3\n1| if a {\n[Note: There is more; go on with offset=1.]"},
+		{"read", args{"paths": []string{"src/deep/b.go", "src.txt"}}, "src/deep/b.go\n1| b()\n\nsrc.txt\n(The file is empty.)"},
 		{
 			"edit", args{"path": "src/deep/b.go", "old": "b", "new": "c"},
 			"replacements: 1\ndiff:\n--- a/src/deep/b.go\n+++ b/src/deep/b.go\n@@ -1,1 +1,1 @@\n-b()\n+c()",
@@ -39,6 +39,24 @@ func TestPlainText(t *testing.T) {
 	} {
 		servetest.Equal(t, c.OK(call.tool, call.args), call.want)
 	}
+}
+
+func TestUnpaddedNumbersThatAreSentBack(t *testing.T) {
+	files := servetest.Files{"a.txt": "one\n  two\n", "rows.txt": "1| Ann\n"}
+	c, dir := start(t, files, "MCP_RESULT_FORMAT=text")
+	shown := c.OK("read", args{"path": "a.txt"})
+	servetest.Contains(t, c.OK("write", args{"path": "a.txt", "content": shown + "\n3| three"}), "numbers were taken out")
+	servetest.Equal(t, servetest.Read(t, dir, "a.txt"), "one\n  two\nthree\n")
+	c.Fail("write", args{"path": "a.txt", "content": "2| two\n3| three"}, "only a part")
+	c.Fail("write", args{"path": "new.txt", "content": shown}, `"raw"`)
+	servetest.Contains(t, c.OK("edit", args{"path": "a.txt", "old": "three", "new": "3| four"}), "was stored with them")
+
+	const rows = "1| Ann\n2| Bob\n"
+	c.OK("write", args{"path": "rows.txt", "content": rows})
+	servetest.Equal(t, servetest.Read(t, dir, "rows.txt"), rows)
+	asJSON, dir := start(t, files)
+	asJSON.OK("write", args{"path": "a.txt", "content": rows})
+	servetest.Equal(t, servetest.Read(t, dir, "a.txt"), rows)
 }
 
 func TestAFileCannotPassForANote(t *testing.T) {

@@ -90,7 +90,7 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 	if err != nil {
 		before = text.New("") // what cannot be loaded as text has no form to keep
 	}
-	content, err := args.meant(before, said)
+	content, err := args.meant(before, f.plainText, said)
 	if err != nil {
 		return 0, err
 	}
@@ -132,7 +132,7 @@ func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs,
 		}
 		before = cmp.Or(loaded, before)
 	}
-	content, err := args.meant(before, said)
+	content, err := args.meant(before, f.plainText, said)
 	if err != nil {
 		return 0, err
 	}

@@ -27,7 +27,7 @@ func (c *sentContent) UnmarshalJSON(data []byte) error {
 }
 
 // meant returns the content that was meant for a file. It mends a slip where that loses nothing, and otherwise names it.
-func (args writeArgs) meant(before *text.Document, said *notes) (string, error) {
+func (args writeArgs) meant(before *text.Document, plainText bool, said *notes) (string, error) {
 	content := args.Content.text
 	switch {
 	case args.Content.isJSON:
@@ -35,8 +35,14 @@ func (args writeArgs) meant(before *text.Document, said *notes) (string, error) 
 	case args.Raw:
 		return content, nil
 	}
-	if n := text.FindNumbering(content); n.Mostly() && !text.FindNumbering(before.Shown()).Mostly() {
-		if n.Bare == "" || n.First != 1 {
+	find := text.FindNumbering
+	unpadded := plainText && !find(content).Mostly()
+	if unpadded {
+		find = text.FindUnpadded
+	}
+	if n := find(content); n.Mostly() && !find(before.Shown()).Mostly() {
+		// Numbers without padding may be data, unless they replace a text that has none.
+		if n.Bare == "" || n.First != 1 || unpadded && (before.Shown() == "" || args.Append) {
 			return "", errors.New(`"content" has read's line numbers, and may be only a part of the file; ` +
 				`send it without them, or use edit, or set "raw" to store them`)
 		}

@@ -20,6 +20,9 @@ func (d *Document) Mend(old, replacement string) (mendedOld, mendedNew, note str
 		if n := FindNumbering(replacement); n.Mostly() && n.Bare != "" && FindNumbering(d.shown).Numbered == 0 {
 			return old, n.Bare, `read's line numbers were taken out of "new".`
 		}
+		if FindUnpadded(replacement).Mostly() && FindUnpadded(d.shown).Numbered == 0 {
+			return old, replacement, `"new" seems to have read's line numbers, and was stored with them; undo takes that back.`
+		}
 		return old, replacement, ""
 	}
 	if bare, numbered := withoutNumbers(old); numbered {

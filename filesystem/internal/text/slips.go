@@ -36,6 +36,17 @@ func (n Numbering) Mostly() bool { return 2*n.Numbered > n.Lines }
 
 // FindNumbering looks for read's own form, padding included, which data such as "1|Ann" does not have.
 func FindNumbering(s string) Numbering {
+	n := findNumbering(s, "%4d")
+	if n.Numbered == 1 && !strings.HasPrefix(s, " ") {
+		return Numbering{Lines: n.Lines} // too little to go by
+	}
+	return n
+}
+
+// FindUnpadded looks for the form that read has in plain text, which data can have too.
+func FindUnpadded(s string) Numbering { return findNumbering(s, "%d") }
+
+func findNumbering(s, format string) Numbering {
 	var n Numbering
 	for line := range strings.Lines(s) {
 		n.Lines++
@@ -45,16 +56,13 @@ func FindNumbering(s string) Numbering {
 		}
 		number, err := strconv.Atoi(strings.TrimLeft(head, " "))
 		// Models drop the spaces at the very start of an argument.
-		if err != nil || head != fmt.Sprintf("%4d", number) && n.Lines > 1 {
+		if err != nil || head != fmt.Sprintf(format, number) && n.Lines > 1 {
 			continue
 		}
 		if n.Numbered == 0 {
 			n.First = number
 		}
 		n.Numbered++
-	}
-	if n.Numbered == 1 && !strings.HasPrefix(s, " ") {
-		n.Numbered = 0 // too little to go by
 	}
 	if n.Numbered == n.Lines {
 		n.Bare, _ = withoutNumbers(s)
