@@ -25,10 +25,12 @@ STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target 
 IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
 NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/testing/npm/*/package.json))
 TEST_MODELS = all-MiniLM-L6-v2 paraphrase-multilingual-MiniLM-L12-v2
+TEST_CHAT_MODEL = SmolLM2-135M-Instruct
+EVAL_SERVERS = filesystem shell memory todo homeassistant codemogger duckduckgo gateway
 PROGRAM_SETS := $(notdir $(patsubst %/,%,$(wildcard internal/testing/programs/*/)))
 
 .PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
-	generate fuzz soak dist bench lint vet cross fmt dev ci-local clean servers image-args FORCE
+	generate fuzz soak dist bench eval lint vet cross fmt dev ci-local clean servers image-args FORCE
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -72,6 +74,8 @@ go-test: test ## The same as test.
 test-deps: $(NPM_SETS) ## Install the npm, PyPI and conda-forge packages, and the models, that some tests use.
 	internal/testing/programs/install $(filter-out bench-%,$(PROGRAM_SETS))
 	for m in $(TEST_MODELS); do MCP_MODEL_DIR=$${XDG_CACHE_HOME:-$$HOME/.cache}/mcps-test/models go run ./memory model pull $$m || exit; done
+	cache=$${XDG_CACHE_HOME:-$$HOME/.cache}/mcps-test; file=$$cache/gguf/$(TEST_CHAT_MODEL)-Q4_0.gguf; \
+	test -f "$$file" || "$$cache/llama/bin/python" internal/testing/programs/llama/pull.py HuggingFaceTB/$(TEST_CHAT_MODEL) Q4_0 "$$file"
 
 # Not npm ci, which refuses a lock file that lacks the optional packages of other systems.
 %/node_modules: %/package.json %/package-lock.json
@@ -92,6 +96,10 @@ soak: ## Send each server SOAK_CALLS generated calls; SOAK_SEED chooses others.
 bench: test-deps ## Measure the servers beside their peers.
 	internal/testing/programs/install $(filter bench-%,$(PROGRAM_SETS))
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 2h $(PACKAGES)
+
+eval: $(EVAL_SERVERS:%=bin/%) ## Score a real model on everyday tasks; EVALFLAGS=-help lists the choices.
+	go build -o bin/eval ./sub-agent/internal/eval
+	bin/eval $(EVALFLAGS)
 
 lint: ## Run golangci-lint.
 	golangci-lint run $(PACKAGES)
