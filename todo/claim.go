@@ -13,7 +13,7 @@ import (
 
 type claimArgs struct {
 	Agent   string  `json:"agent_name,omitempty" help:"Your name; required"`
-	Timeout float64 `json:"timeout,omitempty" min:"0" max:"3600" help:"Seconds to wait for an item to become ready"`
+	Timeout float64 `json:"timeout,omitempty" alias:"wait" min:"0" max:"3600" help:"Seconds to wait for an item to become ready"`
 	Lease   float64 `json:"lease,omitempty" alias:"lease_seconds" min:"0" max:"604800" help:"Seconds until others may take the item over; setting in_progress again renews it"`
 }
 
