@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -85,4 +86,14 @@ func TestAFolderIsMappedByUse(t *testing.T) {
 	servetest.Contains(t, text, "4 source files, 6 definitions",
 		"app/ 2, lib/ 2\nlib/lib.go:4-4  [function] Twice: func Twice() {}\nlib/lib.go:3-3  [function] Once")
 	servetest.Equal(t, strings.HasSuffix(text, "func TestIt() {}"), true)
+}
+
+func TestTheToolListIsSmall(t *testing.T) {
+	list, err := start(t).Session.ListTools(t.Context(), nil)
+	servetest.Must(t, err)
+	size := tool.Size(list.Tools)
+	t.Logf("%d characters, annotations included", size)
+	if size >= 2500 {
+		t.Error("that is too long")
+	}
 }

@@ -74,7 +74,7 @@ func (h handlers) reply(args searchArgs, answer index.Answer, scope string, note
 		return fmt.Sprintf("There are only %d hits; give a lower offset.", answer.Total) + ending(notes)
 	case answer.Undefined != "" && len(answer.Hits) == 0:
 		if len(answer.Similar) > 0 {
-			notes = slices.Insert(notes, 0, "Names with some of its words: "+strings.Join(answer.Similar, ", ")+".")
+			notes = slices.Insert(notes, 0, "These have some of its words: "+strings.Join(answer.Similar, ", ")+".")
 		}
 		return fmt.Sprintf("No results: %.200s is not defined in %s.", answer.Undefined, scope) + ending(notes)
 	case len(answer.Hits) == 0:
