@@ -74,6 +74,9 @@ func (x *Index) leaders(ctx context.Context, request Request) (items []embed.Ite
 			if err := r.scoreQuery(); err != nil {
 				return err
 			}
+			if r.query.OnlySymbol && r.isDefined() {
+				return nil // its definitions come first anyway, so meaning is not worth a wait
+			}
 			best, _ := r.best(nil)
 			for _, one := range best[:min(len(best), embed.LargestBatch)] {
 				items = append(items, embed.Item[ref]{Key: one, ID: one.file.pieces[one.ordinal].Text})

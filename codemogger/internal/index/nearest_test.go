@@ -55,4 +55,9 @@ func TestTheBestByWordsAreComparedDuringABacklog(t *testing.T) {
 	servetest.Must(t, err)
 	servetest.Equal(t, answer.Hits[0].Title, "ship_parcel")
 	servetest.Contains(t, strings.Join(answer.Notes, " "), "Only the best matches", "98 chunks", "in the background")
+
+	answer, err = x.Search(t.Context(), Request{Query: "job_7", Limit: 1})
+	servetest.Must(t, err)
+	servetest.Equal(t, answer.Hits[0].Title, "job_7")
+	servetest.Contains(t, strings.Join(answer.Notes, " "), "words only, since 96 chunks")
 }

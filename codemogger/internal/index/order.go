@@ -77,9 +77,14 @@ func (r *ranker) best(nearest []rank.Match[ref]) (refs []ref, filteredOut int) {
 	return refs, filteredOut
 }
 
+// isDefined reports whether a chunk defines a name that the query mentions.
+func (r *ranker) isDefined() bool {
+	return slices.ContainsFunc(r.matched, func(t *tally) bool { return t.symbol > 0 })
+}
+
 // undefined returns the query if it is written as a name, unlike a plain word, and no chunk defines that.
 func (r *ranker) undefined() string {
-	if !r.query.OnlySymbol || len(r.query.Symbols) == 0 || slices.ContainsFunc(r.matched, func(t *tally) bool { return t.symbol > 0 }) {
+	if !r.query.OnlySymbol || len(r.query.Symbols) == 0 || r.isDefined() {
 		return ""
 	}
 	// In code, the owner of a member is mostly a variable with another name.
