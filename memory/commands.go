@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/store/storecmd"
+	"github.com/mcps/mcps/memory/internal/store"
 )
 
 // fileArgument returns the one file that a command was given, or "" for its standard stream.
@@ -31,11 +34,13 @@ func export(ctx context.Context, c config, env serve.Env, p serve.Process) error
 	if err != nil {
 		return err
 	}
+	memories := c.open(env)
+	defer memories.Close()
 	if path == "" {
-		return c.open(env).Export(ctx, p.Stdout, all)
+		return memories.Export(ctx, p.Stdout, all)
 	}
 	var out bytes.Buffer
-	if err := c.open(env).Export(ctx, &out, all); err != nil {
+	if err := memories.Export(ctx, &out, all); err != nil {
 		return err
 	}
 	return safefile.Write(path, out.Bytes(), 0o600)
@@ -46,17 +51,11 @@ func importFile(ctx context.Context, c config, env serve.Env, p serve.Process) e
 	if err != nil {
 		return err
 	}
-	if path != "" {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		p.Stdin = file
-	}
+	ctx, cancel := context.WithTimeout(ctx, storecmd.ImportTime)
+	defer cancel()
 	memories := c.open(env)
 	defer memories.Close()
-	result, err := memories.Import(ctx, p.Stdin)
+	result, err := importFrom(ctx, memories, path, p.Stdin)
 	if err != nil {
 		return err
 	}
@@ -69,6 +68,21 @@ func importFile(ctx context.Context, c config, env serve.Env, p serve.Process) e
 		)
 	}
 	return nil
+}
+
+func importFrom(ctx context.Context, memories *store.Store, path string, stdin io.Reader) (store.Imported, error) {
+	if path == "" {
+		return memories.Import(ctx, stdin)
+	}
+	if store.IsStore(path) {
+		return memories.ImportStore(ctx, path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return store.Imported{}, err
+	}
+	defer file.Close()
+	return memories.Import(ctx, file)
 }
 
 func compact(ctx context.Context, c config, env serve.Env, p serve.Process) error {

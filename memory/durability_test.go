@@ -25,9 +25,8 @@ func write(t *testing.T, path, content string) {
 	servetest.Must(t, os.WriteFile(path, []byte(content), 0o600))
 }
 
-func TestKillsLoseNothing(t *testing.T) {
-	folder := newFolder(t)
-	keys := storetest.WithKills(t, "mcp-memory", []string{at(folder)}, func(c *servetest.Client, key string) servetest.Reply {
+func testKillsLoseNothing(t *testing.T, store string) {
+	keys := storetest.WithKills(t, "mcp-memory", machine(t, store), func(c *servetest.Client, key string) servetest.Reply {
 		reply := c.Call(t.Context(), "add_memory", args{"name": key, "content": "kept"})
 		// A search in between puts some of the kills inside indexing and handovers.
 		if search := c.Call(t.Context(), "search_memory", args{"query": key}); search.Result != nil {
@@ -35,7 +34,7 @@ func TestKillsLoseNothing(t *testing.T) {
 		}
 		return reply
 	})
-	c := start(t, folder)
+	c := on(t, store)
 	for _, key := range keys {
 		servetest.Equal(t, found(c, key), key)
 	}
@@ -76,10 +75,11 @@ func TestADamagedJournalIsNamedAndLeftAlone(t *testing.T) {
 	add(start(t, folder), "a", "walrus")
 	good := read(t, journalIn(folder))
 	for damaged, want := range map[string]string{
-		"": "line 1", "rubbish": "line 1", good + "{oops\n": "line 3", strings.Replace(good, `"version":1`, `"version":2`, 1): "version 2",
+		"": "memories.jsonl is empty", "rubbish": "damaged and was left as it is: line 1", good + "{oops\n": "is: line 3",
+		strings.Replace(good, `"version":1`, `"version":3`, 1): "version 3, and this release knows only 2",
 	} {
 		write(t, journalIn(folder), damaged)
-		start(t, folder).Fail("add_memory", args{"name": "b", "content": "c"}, "memories.jsonl is damaged", want)
+		start(t, folder).Fail("add_memory", args{"name": "b", "content": "c"}, "memories.jsonl", want)
 		servetest.Equal(t, read(t, journalIn(folder)), damaged)
 	}
 }
@@ -136,4 +136,76 @@ func TestCompactionIsSeenByOthersAndKeepsTheMode(t *testing.T) {
 	servetest.Equal(t, [2]any{after.Size() < 1000, after.Mode()}, [2]any{true, before.Mode()})
 	servetest.Equal(t, found(reader, "walrus"), "new kept")
 	servetest.Equal(t, slices.Equal(listed(reader), listed(writer)), true)
+}
+
+func testCompaction(t *testing.T, store string) {
+	writer, reader := on(t, store), on(t, store)
+	first := add(writer, "first", "walrus")
+	big := add(writer, "big", "walrus")
+	add(writer, "last", "walrus")
+	servetest.Equal(t, found(reader, "walrus"), "last big first")
+	writer.OK("update_memory", args{"id": first, "tags": "kept"})
+	for range 3 {
+		writer.OK("update_memory", args{"id": big, "content": strings.Repeat("x", 600_000)})
+	}
+	writer.OK("remove_memory", args{"id": big})
+	command(t, store, "compact")
+	add(writer, "new", "walrus")
+	servetest.Equal(t, found(reader, "walrus"), "new last first")
+	servetest.Equal(t, listed(reader), []string{"first", "last", "new"})
+}
+
+func TestABackupRestoredUnderARunningServer(t *testing.T) {
+	folder := newFolder(t)
+	c := start(t, folder)
+	add(c, "a", "walrus")
+	backup := read(t, journalIn(folder))
+	add(c, "lost", "walrus")
+	servetest.Equal(t, found(c, "walrus"), "lost a")
+
+	// Another process takes the file past its old end before the first looks again.
+	write(t, journalIn(folder), backup)
+	add(start(t, folder), "later", "a walrus, and a good many words more than were lost")
+	servetest.Equal(t, found(c, "walrus"), "a later")
+	add(c, "b", "walrus")
+	servetest.Equal(t, listed(start(t, folder)), []string{"a", "later", "b"})
+}
+
+func TestAHandEditIsFound(t *testing.T) {
+	for _, word := range []string{"beluga", "narwhal", "orca"} { // as long as the old word, longer and shorter
+		folder := newFolder(t)
+		edit := func(from, to string) {
+			write(t, journalIn(folder), strings.Replace(read(t, journalIn(folder)), from, to, 1))
+		}
+		c := start(t, folder)
+		add(c, "a", "walrus")
+		add(c, "b", "seal")
+		servetest.Equal(t, found(c, "walrus"), "a")
+		edit("walrus", word)
+		servetest.Equal(t, [2]string{found(c, word), found(c, "walrus")}, [2]string{"a", ""})
+
+		c.Stop()
+		edit("seal", "otter")
+		edit("}\n", "}\n"+`{"rev":5,"id":"mine","name":"typed","content":"otter","created_at":"2020-01-01T00:00:00Z"}`+"\n")
+		servetest.Equal(t, found(start(t, folder), "otter"), "b typed")
+	}
+}
+
+func TestAnIndexIsNotRebuiltAfterOrdinaryChanges(t *testing.T) {
+	folder := newFolder(t)
+	c := start(t, folder)
+	ids := []string{add(c, "a", "walrus"), add(c, "b", "walrus")}
+	found(c, "walrus")
+	c.OK("update_memory", args{"id": ids[0], "content": "seal"})
+	c.OK("remove_memory", args{"id": ids[1]})
+	c.Stop()
+	c = start(t, folder)
+	servetest.Equal(t, [2]string{found(c, "seal"), found(c, "walrus")}, [2]string{"a", ""})
+	servetest.Lacks(t, c.Stderr(), "rebuilding")
+}
+
+func TestAFileInPlaceOfTheFolderIsExplained(t *testing.T) {
+	folder := newFolder(t)
+	write(t, folder, "")
+	start(t, folder).Fail("add_memory", args{"name": "a", "content": "b"}, "MEMORY_INDEX_PATH must be a folder")
 }

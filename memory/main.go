@@ -14,16 +14,18 @@ import (
 )
 
 type config struct {
-	Folder     settings.Path `env:"MEMORY_INDEX_PATH"       is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
-	Namespace  string        `env:"MEMORY_NAMESPACE"                   help:"Keep to the memories of this project, apart from all others in the store."`
+	Folder     settings.Path   `env:"MEMORY_INDEX_PATH" is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
+	Database   settings.Secret `env:"MEMORY_DATABASE_URL" help:"Keep the notes in PostgreSQL, as in postgres://user:password@host/database. The folder then holds only indexes."`
+	Agent      string          `env:"MEMORY_AGENT_NAME" help:"The name to record on the notes that this process writes."`
+	Namespace  string          `env:"MEMORY_NAMESPACE" help:"Keep to the memories of this project, apart from all others in the store."`
 	Model      model.Settings
 	Embeddings embed.Settings `prefix:"MEMORY_"`
-	AddName    string         `env:"MEMORY_ADD_TOOL_NAME"               help:"Another name for add_memory."`
-	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME"            help:"Another name for search_memory."`
-	ListName   string         `env:"MEMORY_LIST_TOOL_NAME"              help:"Another name for list_memory."`
-	GetName    string         `env:"MEMORY_GET_TOOL_NAME"               help:"Another name for get_memory."`
-	UpdateName string         `env:"MEMORY_UPDATE_TOOL_NAME"            help:"Another name for update_memory."`
-	RemoveName string         `env:"MEMORY_REMOVE_TOOL_NAME"            help:"Another name for remove_memory."`
+	AddName    string         `env:"MEMORY_ADD_TOOL_NAME" help:"Another name for add_memory."`
+	SearchName string         `env:"MEMORY_SEARCH_TOOL_NAME" help:"Another name for search_memory."`
+	ListName   string         `env:"MEMORY_LIST_TOOL_NAME" help:"Another name for list_memory."`
+	GetName    string         `env:"MEMORY_GET_TOOL_NAME" help:"Another name for get_memory."`
+	UpdateName string         `env:"MEMORY_UPDATE_TOOL_NAME" help:"Another name for update_memory."`
+	RemoveName string         `env:"MEMORY_REMOVE_TOOL_NAME" help:"Another name for remove_memory."`
 }
 
 func main() { serve.Main(server()) }
@@ -40,17 +42,24 @@ func server() serve.Server[config] {
 				Help: "Write the memories as JSON Lines; with --all, those of every namespace.",
 				Run:  export,
 			},
-			{Name: "import", Args: "[FILE]", Help: "Add the memories of an export, or of server-memory's file.", Run: importFile},
-			{Name: "compact", Help: "Erase the text of removed and replaced memories from the store.", Run: compact},
+			{Name: "import", Args: "[FILE]", Help: "Add the memories of an export, a store's folder or server-memory's file.", Run: importFile},
+			{Name: "compact", Help: "Erase the text of removed and overwritten memories from the store.", Run: compact},
 			model.Command(model.EmbedsAndReranks, func(c config) model.Settings { return c.Model }),
 		},
 	}
 }
 
 func (c config) open(env serve.Env) *store.Store {
-	folder := datadir.Path(c.Folder, "memory.bleve", env.Environ)
 	embedder := c.Model.Embedder(c.endpoint(), model.AllTokens, env.Environ)
-	return store.New(folder, strings.TrimSpace(c.Namespace), embedder, c.Model.Reranker(embedder, env.Environ), env.Log)
+	return store.New(store.Options{
+		Folder:    datadir.Path(c.Folder, "memory.bleve", env.Environ),
+		Database:  c.Database,
+		Namespace: strings.TrimSpace(c.Namespace),
+		Agent:     strings.TrimSpace(c.Agent),
+		Embedder:  embedder,
+		Reranker:  c.Model.Reranker(embedder, env.Environ),
+		Log:       env.Log,
+	})
 }
 
 func (c config) endpoint() *embed.Client { return embed.New(c.Embeddings, "MEMORY_") }
@@ -65,7 +74,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	var (
 		add    = tool.Spec{Name: "add_memory", Description: "Save a note to remember in later conversations.", Effect: tool.Adds}
 		search = tool.Spec{Name: "search_memory", Description: "Find saved notes, best match first.", Effect: tool.Reads}
-		list   = tool.Spec{Name: "list_memory", Description: "List the names and ids of saved notes, oldest first.", Effect: tool.Reads}
+		list   = tool.Spec{Name: "list_memory", Description: "List saved notes, oldest first.", Effect: tool.Reads}
 		get    = tool.Spec{Name: "get_memory", Description: "Read one saved note.", Effect: tool.Reads}
 		update = tool.Spec{Name: "update_memory", Description: "Change a saved note. What you leave out stays as it is.", Idempotent: true}
 		remove = tool.Spec{Name: "remove_memory", Description: "Delete a saved note."}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcps/mcps/internal/testing/pgtest"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -15,6 +16,48 @@ type args = servetest.Args
 func TestMain(m *testing.M)      { servetest.Main(m, server()) }
 func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
 func TestScenarios(t *testing.T) { servetest.Scenarios(t, "MEMORY_INDEX_PATH=store") }
+
+func TestStores(t *testing.T) {
+	tests := map[string]func(*testing.T, string){
+		"search": testSearchFindsThings, "changes": testUpdateRemoveAndTags, "namespaces": testNamespacesAreApart,
+		"pages": testPagesCoverEverythingOnce, "long notes": testALongNoteIsExcerptedAndCanBeReadWhole, "meaning": testSearchByMeaning,
+		"kills": testKillsLoseNothing, "compaction": testCompaction, "import": testAReleasedStoreMovesOver,
+		"superseding": testSuperseding, "chains": testChains, "similar": testSimilar, "twins": testTwins,
+		"dates": testDates, "newer first": testNewerFirst, "authors": testAuthors,
+	}
+	t.Run("file", func(t *testing.T) {
+		for name, test := range tests {
+			t.Run(name, func(t *testing.T) { test(t, at(newFolder(t))) })
+		}
+	})
+	t.Run("postgres", func(t *testing.T) {
+		cluster := pgtest.Start(t)
+		for name, test := range tests {
+			t.Run(name, func(t *testing.T) { test(t, "MEMORY_DATABASE_URL="+cluster.URL(t)) })
+		}
+	})
+}
+
+// machine returns the settings for a store. With a database, the folder for indexes is a new one, as on another machine.
+func machine(t *testing.T, store string) []string {
+	if strings.HasPrefix(store, at("")) {
+		return []string{store}
+	}
+	return []string{store, at(newFolder(t))}
+}
+
+func on(t *testing.T, store string, env ...string) *servetest.Client {
+	return servetest.Start(t, server(), append(machine(t, store), env...)...)
+}
+
+func command(t *testing.T, store string, arguments ...string) string {
+	t.Helper()
+	out, status := servetest.Run(t, server(), machine(t, store), arguments...)
+	if status != 0 {
+		t.Fatal(out)
+	}
+	return out
+}
 
 func newFolder(tb testing.TB) string { return filepath.Join(tb.TempDir(), "memory.bleve") }
 
@@ -40,8 +83,8 @@ func listed(c *servetest.Client) []string {
 	return servetest.Get[listResult](c, "list_memory", nil).Names
 }
 
-func TestSearchFindsThings(t *testing.T) {
-	c := start(t, newFolder(t))
+func testSearchFindsThings(t *testing.T, store string) {
+	c := on(t, store)
 	for name, content := range map[string]string{
 		"release": "We deployed the Kubernetes cluster with PostgreSQL", "shop": "She bought toys for the children",
 		"trip": "Un café de Zürich, Straße 5", "tokyo": "来週は東京で会議があります", "kyoto": "京都の猫が好き", "seoul": "내일 학교에 갑니다",
@@ -65,8 +108,8 @@ func TestSearchFindsThings(t *testing.T) {
 	c.Fail("search_memory", args{"query": " "}, "empty")
 }
 
-func TestUpdateRemoveAndTags(t *testing.T) {
-	c := start(t, newFolder(t))
+func testUpdateRemoveAndTags(t *testing.T, store string) {
+	c := on(t, store)
 	id := add(c, "drinks", "likes coffee", "Food", " Food ")
 	add(c, "beans", "coffee from Peru")
 	servetest.Equal(t, found(c, "coffee", "food"), "drinks")
@@ -82,9 +125,8 @@ func TestUpdateRemoveAndTags(t *testing.T) {
 	servetest.Equal(t, found(c, "tea"), "")
 }
 
-func TestNamespacesAreApart(t *testing.T) {
-	folder := newFolder(t)
-	home, work := start(t, folder), start(t, folder, "MEMORY_NAMESPACE=work")
+func testNamespacesAreApart(t *testing.T, store string) {
+	home, work := on(t, store), on(t, store, "MEMORY_NAMESPACE=work")
 	id := add(home, "home", "the walrus password")
 	add(work, "work", "a password")
 	servetest.Equal(t, [2]string{found(home, "password"), found(work, "password")}, [2]string{"home", "work"})
@@ -94,8 +136,8 @@ func TestNamespacesAreApart(t *testing.T) {
 	work.Fail("remove_memory", args{"id": id}, "no memory")
 }
 
-func TestPagesCoverEverythingOnce(t *testing.T) {
-	c := start(t, newFolder(t), "MCP_MAX_OUTPUT=1000")
+func testPagesCoverEverythingOnce(t *testing.T, store string) {
+	c := on(t, store, "MCP_MAX_OUTPUT=1000")
 	var want, searched, all []string
 	for i := range 45 {
 		want = append(want, add(c, fmt.Sprint("note", i), "the same words"))
@@ -116,8 +158,8 @@ func TestPagesCoverEverythingOnce(t *testing.T) {
 	servetest.Equal(t, all, want)
 }
 
-func TestALongNoteIsExcerptedAndCanBeReadWhole(t *testing.T) {
-	c, long := start(t, newFolder(t)), strings.Repeat("é\"filler\n", 9000)+"the walrus sleeps"
+func testALongNoteIsExcerptedAndCanBeReadWhole(t *testing.T, store string) {
+	c, long := on(t, store), strings.Repeat("é\"filler\n", 9000)+"the walrus sleeps"
 	id := add(c, "long", long)
 	add(c, "short", "a walrus")
 	servetest.Contains(t, c.OK("search_memory", args{"query": "walrus"}), "the walrus sleeps", `"excerpt":true`, `"count":2`)

@@ -46,18 +46,19 @@ func (m *fakeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func TestSearchByMeaning(t *testing.T) {
+func testSearchByMeaning(t *testing.T, store string) {
 	var m fakeModel
 	service := httptest.NewServer(&m)
 	defer service.Close()
-	folder := newFolder(t)
 	env := []string{"MEMORY_EMBEDDINGS_URL=" + service.URL, "MEMORY_EMBEDDINGS_MODEL=tiny", "MEMORY_EMBEDDINGS_API_KEY=open-sesame"}
-	c := start(t, folder, env...)
+	env = append(env, machine(t, store)...) // one machine, so that the vectors are shared
+	c := servetest.Start(t, server(), env...)
 	add(c, "tax", "forms are due")
-	add(start(t, folder, append(env, "MEMORY_NAMESPACE=other")...), "theirs", "a puppy")
+	add(servetest.Start(t, server(), append(env, "MEMORY_NAMESPACE=other")...), "theirs", "a puppy")
 
 	m.down.Store(true)
-	servetest.Contains(t, c.OK("add_memory", args{"name": "pet", "content": "our puppy"}), "Saved", "embedding")
+	pet := servetest.Get[savedResult](c, "add_memory", args{"name": "pet", "content": "our puppy"})
+	servetest.Contains(t, pet.Note, "Saved", "embedding")
 	add(c, "walk", "walk the dog")
 	add(c, "bad", "poison")
 	servetest.Contains(t, c.OK("search_memory", args{"query": "dog"}), `"count":1`, "words only")
@@ -66,9 +67,11 @@ func TestSearchByMeaning(t *testing.T) {
 	servetest.Equal(t, found(c, "dog"), "walk pet")
 	servetest.Contains(t, c.OK("search_memory", args{"query": "dog"}), "no embedding yet, searched by words only: 1")
 	before := m.texts.Load()
-	servetest.Equal(t, found(start(t, folder, env...), "dog"), "walk pet")
+	servetest.Equal(t, found(servetest.Start(t, server(), env...), "dog"), "walk pet")
 	servetest.Equal(t, m.texts.Load()-before, 2) // the query, and the probe after the refusal
-	wrongModel := start(t, folder, env[0], "MEMORY_EMBEDDINGS_MODEL=huge")
+	c.OK("add_memory", args{"name": "cat", "content": "a kitten now", "supersedes": pet.ID})
+	servetest.Equal(t, found(c, "dog"), "walk cat")
+	wrongModel := on(t, store, env[0], "MEMORY_EMBEDDINGS_MODEL=huge")
 	servetest.Contains(t, wrongModel.OK("search_memory", args{"query": "dog"}), "walk", "MEMORY_EMBEDDINGS_MODEL")
 }
 
@@ -86,6 +89,12 @@ func TestTheBuiltInModel(t *testing.T) {
 	servetest.Equal(t, found(c, "dog"), "Rex")
 	servetest.Equal(t, found(c, "東京"), "Meeting")
 	servetest.Equal(t, found(c, "quarterly tax forms"), "")
+	add(c, "Standup", "The standup is at nine")
+	add(c, "Standup", "The standup is at eleven")
+	add(c, "Standup", "The standup is at ten")
+	for i, h := range servetest.Get[searchResult](c, "search_memory", args{"query": "when is the standup?", "limit": 3}).Results {
+		servetest.Contains(t, h.Content, []string{"ten", "eleven", "nine"}[i])
+	}
 	c.OK("remove_memory", args{"id": pet})
 	servetest.Equal(t, found(c, "dog"), "")
 

@@ -85,5 +85,5 @@ func TestAnOlderIndexCopiedIntoAStoreIsMerged(t *testing.T) {
 	c := start(t, folder)
 	add(c, "New", "tea")
 	servetest.Must(t, os.CopyFS(folder, os.DirFS(source)))
-	servetest.Equal(t, listed(c), []string{"New", "Drinks", "2024-03-01"})
+	servetest.Equal(t, listed(c), []string{"Drinks", "2024-03-01", "New"})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/serve"
 )
 
-// importTime is generous because an import is one transaction.
-const importTime = 30 * time.Minute
+// ImportTime is generous because an import is one transaction.
+const ImportTime = 30 * time.Minute
 
 // An Importer adds the records of a file, except those whose id it has.
 type Importer interface {
@@ -24,7 +24,7 @@ func Import[Config any, Store Importer](records, file string, open func(Config, 
 		if len(p.Args) != 1 {
 			return fmt.Errorf("import takes one argument: the path of a %s", file)
 		}
-		ctx, cancel := context.WithTimeout(ctx, importTime)
+		ctx, cancel := context.WithTimeout(ctx, ImportTime)
 		defer cancel()
 		store := open(c, env)
 		defer store.Close()

@@ -1,39 +1,17 @@
 package journal
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
+	"cmp"
+	"hash/fnv"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mcps/mcps/internal/search/words"
 )
 
-// An Entry is one memory.
-type Entry struct {
-	ID        string   `json:"id"`
-	Name      string   `json:"name"`
-	Content   string   `json:"content"`
-	Tags      []string `json:"tags,omitempty"`
-	CreatedAt string   `json:"created_at"`
-	UpdatedAt string   `json:"updated_at,omitempty"`
-}
-
-// A Record is one line of the journal: the whole of an entry, or its removal.
-type Record struct {
-	// Rev is unique and grows with each change. It is near the time in microseconds, so
-	// that it is not repeated even after an older journal is restored.
-	Rev       int64  `json:"rev,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
-	Removed   bool   `json:"removed,omitempty"`
-	Entry
-}
-
-// A Key identifies an entry.
-type Key struct{ Namespace, ID string }
-
-// Key returns the key of the record's entry.
-func (r Record) Key() Key { return Key{r.Namespace, r.ID} }
+// spare is how many dead bytes are tolerated, however few are live.
+const spare = 1 << 20
 
 // A Slot is what is kept in memory of an entry's latest record.
 type Slot struct {
@@ -43,57 +21,55 @@ type Slot struct {
 	Removed bool
 	Name    string
 	Tags    []string
-	Length  int // of the content, in bytes
+	// CreatedAt and Author are here so that a list reads no records.
+	CreatedAt, Author string
+	Length            int          // of the content, in bytes
+	Text              uint64       // a hash of the name and content, which identical entries share
+	Words             words.Sketch // of the name and content
+	// Successor is the newest entry that supersedes this one, or nil.
+	Successor *Slot
 
-	offset int64
+	created    int64 // Unix microseconds
+	supersedes []string
+	twinned    bool   // another entry has, or had, the same Text
+	digest     uint64 // a hash of all that is indexed; 0 once removed
+	place
+}
+
+// A place says where a record is.
+type place struct {
 	size   int
+	offset int64  // in a file
+	line   []byte // the record itself, from a database
 }
 
-// A Scope selects the entries of a namespace that have all the given tags, in any letter case.
-type Scope struct {
-	Namespace string
-	Tags      []string
-}
-
-// Holds reports whether the scope selects the slot.
-func (s Scope) Holds(slot *Slot) bool {
-	if slot.Removed || slot.Namespace != s.Namespace {
-		return false
-	}
-	for _, tag := range s.Tags {
-		if !slices.ContainsFunc(slot.Tags, func(has string) bool { return strings.EqualFold(has, tag) }) {
-			return false
-		}
-	}
-	return true
-}
+// OldestFirst orders slots by when their entries were made.
+func OldestFirst(a, b *Slot) int { return cmp.Or(cmp.Compare(a.created, b.created), a.Number-b.Number) }
 
 // Totals describe a namespace.
 type Totals struct{ Entries, Length int }
 
 // A Catalogue says where each entry is. It may be used only inside View or Update. The
-// same one is given again, brought up to date, until the journal is replaced.
+// same one is given again, brought up to date, until the journal is rewritten.
 type Catalogue struct {
-	// Slots are in the order of creation, and include removed entries.
+	// Slots are in the journal's order, and include removed entries.
 	Slots []*Slot
 	// Rev is that of the latest change.
 	Rev int64
 
-	header  header
-	revs    []int64 // those after the header's
-	byKey   map[Key]*Slot
-	totals  map[string]Totals
-	live    int64 // bytes in records that still count
-	path    string
-	file    *os.File
-	first   string // the header's line
-	end     int64  // of what has been read
-	lines   int
-	unended bool // the last line read has no line end
+	read       func(*Slot) (Entry, error)
+	byKey      map[Key]*Slot
+	byText     map[uint64][]*Slot
+	successors map[Key][]*Slot // an entry may come after its successor
+	totals     map[string]Totals
+	size, live int64 // bytes in all the records, and in those that still count
+	history
 }
 
-func newCatalogue() *Catalogue {
-	return &Catalogue{byKey: map[Key]*Slot{}, totals: map[string]Totals{}}
+func newCatalogue(read func(*Slot) (Entry, error)) *Catalogue {
+	return &Catalogue{
+		read: read, byKey: map[Key]*Slot{}, byText: map[uint64][]*Slot{}, successors: map[Key][]*Slot{}, totals: map[string]Totals{},
+	}
 }
 
 // Find returns the slot of an entry, or nil if there is none or it was removed.
@@ -107,63 +83,134 @@ func (c *Catalogue) Find(key Key) *Slot {
 // Totals describes a namespace.
 func (c *Catalogue) Totals(namespace string) Totals { return c.totals[namespace] }
 
-// Identity is the same for the whole life of a journal.
-func (c *Catalogue) Identity() string { return c.header.ID }
-
-// Passed reports whether rev is part of this journal's history.
-func (c *Catalogue) Passed(rev int64) bool {
-	_, found := slices.BinarySearch(c.revs, rev)
-	return found || rev <= c.header.Rev
-}
-
 // Read returns a slot's entry.
-func (c *Catalogue) Read(slot *Slot) (Entry, error) {
-	var r Record
-	line, err := c.line(slot)
-	if err != nil {
-		return Entry{}, err
-	}
-	if json.Unmarshal(line, &r) != nil || r.Rev != slot.Rev {
-		c.first = "" // the next use reads the file from its start
-		return Entry{}, fmt.Errorf("%s was changed by another program while in use; try again", c.path)
-	}
-	return r.Entry, nil
+func (c *Catalogue) Read(slot *Slot) (Entry, error) { return c.read(slot) }
+
+// Twins returns the other entries of a slot's namespace that have its name and content, and are not superseded.
+func (c *Catalogue) Twins(slot *Slot) []*Slot {
+	return slices.DeleteFunc(slices.Clone(c.byText[slot.Text]), func(other *Slot) bool {
+		return other == slot || other.Namespace != slot.Namespace || other.Successor != nil
+	})
 }
 
-func (c *Catalogue) line(slot *Slot) ([]byte, error) {
-	line := make([]byte, slot.size)
-	_, err := c.file.ReadAt(line, slot.offset)
-	return line, err
+// Successors counts the entries that supersede a slot's.
+func (c *Catalogue) Successors(slot *Slot) int { return len(c.successors[slot.Key]) }
+
+// Supersedes reports whether a slot's entry replaces the one with an id, directly or through others.
+func (c *Catalogue) Supersedes(slot *Slot, id string) bool {
+	seen := map[*Slot]bool{}
+	later := slices.Clone(c.successors[Key{slot.Namespace, id}])
+	for ; len(later) > 0; later = later[1:] {
+		if next := later[0]; !seen[next] {
+			seen[next] = true
+			later = append(later, c.successors[next.Key]...)
+		}
+	}
+	return seen[slot]
 }
 
-// apply takes note of the record whose line of so many bytes comes next.
-func (c *Catalogue) apply(r Record, size int) {
+// apply takes note of the next record.
+func (c *Catalogue) apply(r Record, at place) {
 	slot := c.byKey[r.Key()]
 	if slot == nil {
 		slot = &Slot{Number: len(c.Slots), Removed: true}
 		c.Slots = append(c.Slots, slot)
 		c.byKey[r.Key()] = slot
 	}
-	c.count(slot, -1)
-	*slot = Slot{
-		Key: r.Key(), Number: slot.Number, Rev: r.Rev, Removed: r.Removed,
-		Name: r.Name, Tags: r.Tags, Length: len(r.Content),
-		offset: c.end, size: size,
+	if !slot.Removed {
+		c.withdraw(slot)
 	}
+	before := slot.digest
+	*slot = Slot{Key: r.Key(), Number: slot.Number, Rev: r.Rev, Removed: r.Removed, place: at}
+	if !slot.Removed {
+		slot.describe(r)
+		c.enter(slot)
+	}
+	c.size += int64(at.size)
+	c.Rev = max(c.Rev, r.Rev)
+	c.record(change{r.Rev, slot, slot.digest - before})
+}
+
+func (s *Slot) describe(r Record) {
+	s.Name = r.Name
+	s.Tags = r.Tags
+	s.CreatedAt = r.CreatedAt
+	s.Author = r.Author
+	s.Length = len(r.Content)
+	s.Text, s.digest = hashes(r)
+	s.Words = words.NewSketch(r.Name, r.Content)
+	s.supersedes = r.Supersedes
+	created, _ := time.Parse(time.RFC3339, r.CreatedAt) // an entry with no date counts as the oldest
+	s.created = created.UnixMicro()
+}
+
+func hashes(r Record) (text, digest uint64) {
+	h := fnv.New64a()
+	add := func(parts ...string) uint64 {
+		for _, part := range parts {
+			h.Write([]byte(strings.TrimSpace(part)))
+			h.Write([]byte{0})
+		}
+		return h.Sum64()
+	}
+	text = add(r.Name, r.Content)
+	add(r.Tags...)
+	return text, add(r.Namespace, r.ID)
+}
+
+// enter adds a slot to the totals, and links it to its twins, its successor and those that it supersedes.
+func (c *Catalogue) enter(slot *Slot) {
 	c.count(slot, +1)
-	if r.Rev > c.Rev {
-		c.Rev = r.Rev
-		c.revs = append(c.revs, r.Rev)
+	if twins := c.byText[slot.Text]; len(twins) > 0 {
+		twins[0].twinned = true
+		slot.twinned = true
+	}
+	c.byText[slot.Text] = append(c.byText[slot.Text], slot)
+	for _, id := range slot.supersedes {
+		if key := (Key{slot.Namespace, id}); key != slot.Key {
+			c.successors[key] = append(c.successors[key], slot)
+			c.chooseSuccessor(key)
+		}
+	}
+	c.chooseSuccessor(slot.Key)
+}
+
+// withdraw is the reverse of enter.
+func (c *Catalogue) withdraw(slot *Slot) {
+	c.count(slot, -1)
+	unlist(c.byText, slot.Text, slot)
+	for _, id := range slot.supersedes {
+		key := Key{slot.Namespace, id}
+		unlist(c.successors, key, slot)
+		c.chooseSuccessor(key)
+	}
+}
+
+func unlist[K comparable](lists map[K][]*Slot, key K, slot *Slot) {
+	lists[key] = slices.DeleteFunc(lists[key], func(other *Slot) bool { return other == slot })
+	if len(lists[key]) == 0 {
+		delete(lists, key)
+	}
+}
+
+func (c *Catalogue) chooseSuccessor(key Key) {
+	slot := c.Find(key)
+	if slot == nil {
+		return
+	}
+	slot.Successor = nil
+	if all := c.successors[key]; len(all) > 0 {
+		slot.Successor = slices.MaxFunc(all, OldestFirst)
 	}
 }
 
 // count adds a slot to the totals or, with a sign of -1, takes it out of them.
 func (c *Catalogue) count(slot *Slot, sign int) {
-	if !slot.Removed {
-		t := c.totals[slot.Namespace]
-		c.totals[slot.Namespace] = Totals{t.Entries + sign, t.Length + sign*slot.Length}
-		c.live += int64(sign * slot.size)
-	}
+	t := c.totals[slot.Namespace]
+	c.totals[slot.Namespace] = Totals{t.Entries + sign, t.Length + sign*slot.Length}
+	c.live += int64(sign * slot.size)
 }
 
-func (c *Catalogue) nextRev() int64 { return max(c.Rev+1, time.Now().UnixMicro()) }
+func (c *Catalogue) wasteful() bool { return c.size-c.live > max(c.live, spare) }
+
+func nextRev(latest int64) int64 { return max(latest+1, time.Now().UnixMicro()) }

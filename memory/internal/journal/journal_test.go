@@ -11,7 +11,7 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-func contents(t *testing.T, j *Journal) (map[string]string, error) {
+func contents(t *testing.T, j Journal) (map[string]string, error) {
 	all := map[string]string{}
 	return all, j.View(t.Context(), func(c *Catalogue) error {
 		for _, slot := range c.Slots {
@@ -25,14 +25,14 @@ func contents(t *testing.T, j *Journal) (map[string]string, error) {
 	})
 }
 
-func put(t *testing.T, j *Journal, r Record) error {
+func put(t *testing.T, j Journal, r Record) error {
 	return j.Update(t.Context(), func(*Catalogue) ([]Record, error) { return []Record{r}, nil })
 }
 
 func TestSharersAgreeWithAMap(t *testing.T) {
 	servetest.Property(t, func(rt *rapid.T) {
 		path, want := filepath.Join(t.TempDir(), "j"), map[string]string{}
-		sharer := rapid.SampledFrom([]*Journal{New(path), New(path)})
+		sharer := rapid.SampledFrom([]Journal{InFile(path), InFile(path)})
 		for range 6 {
 			entry := Entry{ID: rapid.StringMatching(`[abc]`).Draw(rt, "id"), Content: rapid.String().Draw(rt, "content")}
 			r := Record{Removed: rapid.Bool().Draw(rt, "removed"), Entry: entry}
@@ -59,13 +59,13 @@ func FuzzWhatOpensCanBeAddedTo(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		path := filepath.Join(t.TempDir(), "j")
 		servetest.Must(t, os.WriteFile(path, data, 0o600))
-		want, err := contents(t, New(path))
+		want, err := contents(t, InFile(path))
 		if err != nil {
 			return
 		}
-		servetest.Must(t, put(t, New(path), Record{Entry: Entry{ID: "new", Content: "text"}}))
+		servetest.Must(t, put(t, InFile(path), Record{Entry: Entry{ID: "new", Content: "text"}}))
 		want["new"] = "text"
-		got, err := contents(t, New(path))
+		got, err := contents(t, InFile(path))
 		servetest.Must(t, err)
 		servetest.Equal(t, got, want)
 	})

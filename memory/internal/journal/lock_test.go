@@ -15,7 +15,7 @@ func noChange(*Catalogue) ([]Record, error) { return nil, nil }
 
 func TestWritersBehindAStuckProcessHoldUpNoReaderAndStopOnCancel(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "j")
-	j := New(path)
+	j := InFile(path)
 	servetest.Must(t, put(t, j, Record{Entry: Entry{ID: "a", Content: "kept"}}))
 	release, err := filelock.New(path + ".lock").Write(t.Context())
 	servetest.Must(t, err)
@@ -39,7 +39,7 @@ func TestWritersBehindAStuckProcessHoldUpNoReaderAndStopOnCancel(t *testing.T) {
 
 func TestAWriterBehindALongReadLeavesTheLockToOtherProcesses(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "j")
-	ours, theirs := New(path), New(path)
+	ours, theirs := InFile(path), InFile(path)
 	servetest.Must(t, put(t, ours, Record{Entry: Entry{ID: "a"}}))
 	var writer sync.WaitGroup
 	err := ours.View(t.Context(), func(*Catalogue) error {

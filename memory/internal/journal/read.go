@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	format  = "mcps-memory"
-	version = 1
+	format        = "mcps-memory"
+	latestVersion = 2
 )
 
 // A header is the first line.
@@ -30,8 +30,45 @@ type header struct {
 	Edition string `json:"edition"`
 }
 
+func parseHeader(line []byte) (h header, ok bool) {
+	ok = utf8.Valid(line) && json.Unmarshal(bom.Decode(line), &h) == nil && h.Format == format
+	return h, ok
+}
+
+// IsFile reports whether path is a regular file that begins as a journal does.
+func IsFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(file).ReadSlice('\n') // what is cut short is no header
+	_, ok := parseHeader(line)
+	return ok
+}
+
+// A reading is the catalogue of a file, and how far it has come.
+type reading struct {
+	*Catalogue
+	prefix
+	path    string
+	file    *os.File // open during a call
+	header  header
+	lines   int
+	unended bool // the last line read has no line end
+}
+
+func newReading(path string) *reading {
+	r := &reading{path: path}
+	r.Catalogue = newCatalogue(r.entry)
+	return r
+}
+
 // open brings the catalogue up to date. The caller holds the lock, and closes the file.
-func (j *Journal) open(flag int) (*Catalogue, error) {
+func (j *File) open(flag int) (*reading, error) {
 	place, err := roots.Anywhere(j.path)
 	if err != nil {
 		return nil, err
@@ -40,49 +77,44 @@ func (j *Journal) open(flag int) (*Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !j.catalogue.continuesIn(file, info.Size()) {
-		j.catalogue = newCatalogue()
+	if !j.reading.continuesIn(file, info) {
+		j.reading = newReading(j.path)
 	}
-	c := j.catalogue
-	c.file = file
-	c.path = j.path
-	if err := c.readUpTo(info.Size()); err != nil {
+	r := j.reading
+	r.file = file
+	if err := r.readUpTo(info.Size()); err != nil {
 		file.Close()
-		j.catalogue = newCatalogue()
+		j.reading = newReading(j.path)
 		return nil, err
 	}
-	return c, nil
+	return r, nil
 }
 
 // reopen opens the file if it holds just what has been read.
-func (c *Catalogue) reopen(info os.FileInfo) bool {
-	if c.first == "" || info.Size() != c.end {
+func (r *reading) reopen(info os.FileInfo) bool {
+	if info.Size() != r.end {
 		return false
 	}
-	file, err := os.Open(c.path)
+	file, err := os.Open(r.path)
 	if err != nil {
 		return false
 	}
-	if !c.continuesIn(file, c.end) {
+	if !r.continuesIn(file, info) {
 		file.Close()
 		return false
 	}
-	c.file = file
+	r.file = file
 	return true
 }
 
-// continuesIn reports whether file is the one that has been read so far. A rewritten one has another header.
-func (c *Catalogue) continuesIn(file *os.File, size int64) bool {
-	first := make([]byte, len(c.first))
-	_, err := file.ReadAt(first, 0)
-	return err == nil && c.first != "" && string(first) == c.first && size >= c.end
-}
-
-func (c *Catalogue) readUpTo(size int64) error {
-	if size == c.end && size > 0 {
+func (r *reading) readUpTo(size int64) error {
+	if size == 0 {
+		return fmt.Errorf("%s is empty; restore a backup, or delete it to start afresh (in a container, mount its folder, not the file)", r.path)
+	}
+	if size == r.end {
 		return nil
 	}
-	lines := bufio.NewReaderSize(io.NewSectionReader(c.file, c.end, size-c.end), int(min(size-c.end, 1<<16)))
+	lines := bufio.NewReaderSize(io.NewSectionReader(r.file, r.end, size-r.end), int(min(size-r.end, 1<<16)))
 	for {
 		line, err := lines.ReadBytes('\n')
 		unended := errors.Is(err, io.EOF)
@@ -90,43 +122,65 @@ func (c *Catalogue) readUpTo(size int64) error {
 			return err
 		}
 		// A writer that was killed leaves the start of a line, which nobody was told is stored.
-		if unended && c.first != "" && !json.Valid(line) {
+		if unended && r.end > 0 && !json.Valid(line) {
 			return nil
 		}
-		if !c.unended {
-			c.lines++
+		if !r.unended {
+			r.lines++
 		}
-		if err := c.parseLine(line); err != nil {
+		if err := r.parseLine(line); err != nil {
 			const advice = "mend or delete that line, or restore a backup"
-			return fmt.Errorf("%s is damaged and was left as it is: line %d: %w; %s", c.path, c.lines, err, advice)
+			return fmt.Errorf("%s is damaged and was left as it is: line %d: %w; %s", r.path, r.lines, err, advice)
 		}
-		c.end += int64(len(line))
-		c.unended = unended
+		if r.header.Version > latestVersion {
+			return fmt.Errorf("%s has format version %d, and this release knows only %d; use a newer release",
+				r.path, r.header.Version, latestVersion)
+		}
+		r.extend(line)
+		r.unended = unended
 	}
 }
 
-func (c *Catalogue) parseLine(line []byte) error {
-	if c.first == "" {
-		if !utf8.Valid(line) || json.Unmarshal(bom.Decode(line), &c.header) != nil || c.header.Format != format {
+func (r *reading) parseLine(line []byte) error {
+	if r.end == 0 {
+		h, ok := parseHeader(line)
+		if !ok || h.Version < 1 {
 			return errors.New("it does not begin as a memory journal in UTF-8 does")
 		}
-		if c.header.Version != version {
-			return fmt.Errorf("its format is version %d, and this release reads version %d", c.header.Version, version)
-		}
-		c.first = string(line)
-		c.Rev = c.header.Rev
+		r.header = h
+		r.Rev = h.Rev
 		return nil
 	}
 	if len(bytes.TrimSpace(line)) == 0 {
 		return nil
 	}
-	var r Record
-	if err := json.Unmarshal(line, &r); err != nil {
+	var record Record
+	if err := json.Unmarshal(line, &record); err != nil {
 		return err
 	}
-	if r.ID == "" || r.Rev <= 0 || !utf8.Valid(line) {
+	if record.ID == "" || record.Rev <= 0 || !utf8.Valid(line) {
 		return errors.New("a record needs an id and a rev, in UTF-8")
 	}
-	c.apply(r, len(line))
+	r.apply(record, place{size: len(line), offset: r.end})
 	return nil
+}
+
+func (r *reading) entry(slot *Slot) (Entry, error) {
+	line, err := r.line(slot)
+	if err != nil {
+		return Entry{}, err
+	}
+	var record Record
+	err = json.Unmarshal(line, &record)
+	if _, digest := hashes(record); err != nil || record.Rev != slot.Rev || digest != slot.digest {
+		r.broken = true
+		return Entry{}, fmt.Errorf("%s was changed by another program while in use; try again", r.path)
+	}
+	return record.Entry, nil
+}
+
+func (r *reading) line(slot *Slot) ([]byte, error) {
+	line := make([]byte, slot.size)
+	_, err := r.file.ReadAt(line, slot.offset)
+	return line, err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/blevesearch/bleve/v2/analysis"
@@ -27,17 +26,17 @@ const (
 )
 
 const (
-	// layout changes whenever the same text would be indexed differently.
-	layout     = 2
+	// layout changes whenever the same text would be indexed differently, or the mark changes its meaning.
+	layout     = 3
 	markKey    = "mark"
 	batchBytes = 1 << 20
 )
 
-// A mark says how far the index has followed which journal. It is saved with each batch.
+// A mark says how far the index has followed the journal, and what that held then. It is saved with each batch.
 type mark struct {
-	Layout  int
-	Journal string
-	Rev     int64
+	Layout int
+	Rev    int64
+	Digest uint64
 }
 
 // catchUp indexes what has changed since the mark.
@@ -46,7 +45,7 @@ func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
 		s.catalogue = c
 		s.slots = nil // they point into the old catalogue
 	}
-	at := mark{Layout: layout, Journal: c.Identity()}
+	at := mark{Layout: layout}
 	err := s.Read(func(snapshot *scorch.IndexSnapshot) error {
 		stored, err := snapshot.GetInternal([]byte(markKey))
 		if stored == nil {
@@ -57,20 +56,10 @@ func (s *session) catchUp(ctx context.Context, c *journal.Catalogue) error {
 	if err != nil {
 		return err
 	}
-	if at.Layout != layout || at.Journal != c.Identity() || !c.Passed(at.Rev) {
-		return errors.New("it was made from another journal, or by another release")
+	if at.Layout != layout || at.Digest != c.DigestAt(at.Rev) {
+		return errors.New("the journal has been edited, restored or compacted, or another release made the index")
 	}
-	if at.Rev == c.Rev {
-		return nil
-	}
-	var changed []*journal.Slot
-	for _, slot := range c.Slots {
-		if slot.Rev > at.Rev {
-			changed = append(changed, slot)
-		}
-	}
-	slices.SortFunc(changed, func(a, b *journal.Slot) int { return cmp.Compare(a.Rev, b.Rev) })
-	return s.follow(ctx, c, changed, at)
+	return s.follow(ctx, c, c.ChangedAfter(at.Rev), at)
 }
 
 // follow indexes the changed entries in batches, each of which moves the mark on.
@@ -93,6 +82,7 @@ func (s *session) follow(ctx context.Context, c *journal.Catalogue, changed []*j
 			continue
 		}
 		at.Rev = slot.Rev
+		at.Digest = c.DigestAt(slot.Rev)
 		encoded, _ := json.Marshal(at)
 		batch.SetInternal([]byte(markKey), encoded)
 		if err := s.Apply(batch); err != nil {

@@ -17,7 +17,7 @@ const maxSegments = 500
 type Index struct {
 	*bleveindex.Shared
 	folder  string
-	journal *journal.Journal
+	journal journal.Journal
 	log     *slog.Logger
 
 	// These are guarded by Use.
@@ -33,7 +33,7 @@ type session struct {
 }
 
 // New returns the index in a folder. It touches nothing.
-func New(folder string, j *journal.Journal, log *slog.Logger) *Index {
+func New(folder string, j journal.Journal, log *slog.Logger) *Index {
 	return &Index{Shared: bleveindex.New(folder), folder: folder, journal: j, log: log}
 }
 

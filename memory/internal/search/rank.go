@@ -35,7 +35,9 @@ const (
 type Ranking struct {
 	Best        []rank.Match[*journal.Slot]
 	Total       int // of matches, of which Best are the first
-	FilteredOut int // matches that lack the tags
+	FilteredOut int // matches that are out of scope
+	// Superseded and Repeated count the matches that another entry stands in for.
+	Superseded, Repeated int
 	// Guesses are the words that stood in for those that no entry has.
 	Guesses []string
 }
@@ -78,10 +80,12 @@ type scratch struct {
 	tallies []tally // by slot number
 	matched []*journal.Slot
 	having  []*journal.Slot // the word being scored
+	shown   []*journal.Slot // the stand-ins of the matched
 }
 
 func (s *scratch) reset(slots int) {
 	s.matched = s.matched[:0]
+	s.shown = s.shown[:0]
 	s.tallies = slices.Grow(s.tallies[:0], slots)[:slots]
 	clear(s.tallies)
 }
@@ -90,6 +94,7 @@ type tally struct {
 	score    float32
 	named    float32 // words of the name that matched
 	mentions float32 // of the word being scored
+	shown    float32 // the best score among the matches that the entry stands for
 }
 
 // A variant is a term that can stand for a word of the query.
@@ -171,12 +176,42 @@ func (r *ranker) score(variants []variant, weight float64, mayMatch bool) (int, 
 	return len(r.having), nil
 }
 
+// gather passes the score of each match to its stand-in. So a question in the words of an old note finds its successor.
+func (r *ranker) gather(scope journal.Scope) Ranking {
+	out := Ranking{Guesses: r.guesses}
+	standIns := r.catalogue.StandIns(scope)
+	for _, slot := range r.matched {
+		standIn := standIns.For(slot)
+		switch {
+		case standIn == nil:
+			out.FilteredOut++
+			continue
+		case standIn == slot:
+		case slot.Successor != nil && !scope.Superseded:
+			out.Superseded++
+		default:
+			out.Repeated++
+		}
+		t := &r.tallies[slot.Number]
+		if t.named > 0 {
+			t.score *= 1 + namedBonus*min(1, t.named/float32(1+strings.Count(slot.Name, " ")))
+		}
+		shown := &r.tallies[standIn.Number].shown
+		if *shown == 0 {
+			r.shown = append(r.shown, standIn)
+		}
+		*shown = max(*shown, t.score)
+	}
+	out.Total = len(r.shown)
+	return out
+}
+
 func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 	// The newer of two equal entries comes first.
 	better := func(a, b *journal.Slot) int {
-		return cmp.Or(cmp.Compare(r.tallies[b.Number].score, r.tallies[a.Number].score), b.Number-a.Number)
+		return cmp.Or(cmp.Compare(r.tallies[b.Number].shown, r.tallies[a.Number].shown), journal.OldestFirst(b, a))
 	}
-	out := Ranking{Guesses: r.guesses}
+	out := r.gather(scope)
 	// Candidates are sorted only now and then. The best one dropped so far is the bar for the rest.
 	var best []*journal.Slot
 	var worst *journal.Slot
@@ -187,15 +222,7 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 			best = best[:limit]
 		}
 	}
-	for _, slot := range slices.Backward(r.matched) {
-		if !scope.Holds(slot) {
-			out.FilteredOut++
-			continue
-		}
-		if t := &r.tallies[slot.Number]; t.named > 0 {
-			t.score *= 1 + namedBonus*min(1, t.named/float32(1+strings.Count(slot.Name, " ")))
-		}
-		out.Total++
+	for _, slot := range slices.Backward(r.shown) {
 		if worst == nil || better(slot, worst) < 0 {
 			best = append(best, slot)
 		}
@@ -205,7 +232,7 @@ func (r *ranker) ranking(scope journal.Scope, limit int) Ranking {
 	}
 	trim()
 	for _, slot := range best {
-		out.Best = append(out.Best, rank.Match[*journal.Slot]{Key: slot, Score: float64(r.tallies[slot.Number].score)})
+		out.Best = append(out.Best, rank.Match[*journal.Slot]{Key: slot, Score: float64(r.tallies[slot.Number].shown)})
 	}
 	return out
 }

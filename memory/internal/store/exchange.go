@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/mcps/mcps/memory/internal/journal"
@@ -53,12 +55,63 @@ type Imported struct {
 
 // Import adds the entries of an export, or of a knowledge graph. It adds nothing
 // if a line is bad, and nothing twice.
-func (s *Store) Import(ctx context.Context, from io.Reader) (result Imported, err error) {
+func (s *Store) Import(ctx context.Context, from io.Reader) (Imported, error) {
 	lines, err := parseImport(from)
 	if err != nil {
-		return result, err
+		return Imported{}, err
 	}
+	return s.importLines(ctx, lines)
+}
+
+// IsStore reports whether a path is for ImportStore: a folder, or a journal.
+func IsStore(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || journal.IsFile(path))
+}
+
+// ImportStore is Import for all the namespaces of another store, which is left as it is.
+func (s *Store) ImportStore(ctx context.Context, path string) (Imported, error) {
+	records, err := readStore(ctx, path)
+	if err != nil {
+		return Imported{}, err
+	}
+	lines := make([]exported, len(records))
+	for i, r := range records {
+		lines[i] = exported{&r.Namespace, r.Entry}
+	}
+	return s.importLines(ctx, lines)
+}
+
+func readStore(ctx context.Context, path string) (records []journal.Record, err error) {
+	source := journal.InFile(path)
+	if !journal.IsFile(path) {
+		source = journal.InFile(filepath.Join(path, journalName))
+	}
+	if !source.Exists() {
+		if !hasOlder(path) {
+			return nil, fmt.Errorf("nothing was imported: the folder %s has no %s", path, journalName)
+		}
+		return readOlder(path)
+	}
+	err = source.View(ctx, func(c *journal.Catalogue) error {
+		for _, slot := range c.Slots {
+			if slot.Removed {
+				continue
+			}
+			entry, err := c.Read(slot)
+			if err != nil {
+				return err
+			}
+			records = append(records, journal.Record{Namespace: slot.Namespace, Entry: entry})
+		}
+		return nil
+	})
+	return records, err
+}
+
+func (s *Store) importLines(ctx context.Context, lines []exported) (result Imported, err error) {
 	err = s.update(ctx, func(c *journal.Catalogue) (fresh []journal.Record, _ error) {
+		result = Imported{} // the change may be a repeat
 		added := map[journal.Key]Entry{}
 		now := time.Now()
 		for _, line := range lines {

@@ -40,11 +40,21 @@ func (s *Store) nearest(ctx context.Context, query string, scope journal.Scope, 
 	return near.Matches
 }
 
-func fuse(c *journal.Catalogue, byWords []rank.Match[*journal.Slot], nearest []rank.Match[journal.Key]) []rank.Match[*journal.Slot] {
+type slotMatch = rank.Match[*journal.Slot]
+
+func fuse(c *journal.Catalogue, scope journal.Scope, byWords []slotMatch, nearest []rank.Match[journal.Key]) []slotMatch {
 	byMeaning := rank.Evidence[*journal.Slot]{Weight: meaningWeight}
+	standIns := c.StandIns(scope)
+	seen := map[*journal.Slot]bool{}
 	for _, near := range nearest {
-		if slot := c.Find(near.Key); slot != nil {
-			byMeaning.Matches = append(byMeaning.Matches, rank.Match[*journal.Slot]{Key: slot, Score: near.Score})
+		slot := c.Find(near.Key)
+		if slot == nil {
+			continue
+		}
+		// A stand-in gets the score of the nearest that it stands for, which comes first.
+		if standIn := standIns.For(slot); standIn != nil && !seen[standIn] {
+			seen[standIn] = true
+			byMeaning.Matches = append(byMeaning.Matches, slotMatch{Key: standIn, Score: near.Score})
 		}
 	}
 	return rank.Fuse(rank.Evidence[*journal.Slot]{Matches: byWords, Weight: 1}, byMeaning)
@@ -52,7 +62,7 @@ func fuse(c *journal.Catalogue, byWords []rank.Match[*journal.Slot], nearest []r
 
 // rerank puts the best entries in a better order.
 func (s *Store) rerank(ctx context.Context, query string, best []scored, f *Found) {
-	if len(best) < 2 {
+	if s.reranker == nil || len(best) < 2 {
 		return
 	}
 	texts := make([]string, len(best))
@@ -65,10 +75,10 @@ func (s *Store) rerank(ctx context.Context, query string, best []scored, f *Foun
 		f.Notes = append(f.Notes, fmt.Sprintf("The reranker was not used: %v.", err))
 		return
 	}
-	verdicts := rank.Evidence[*Entry]{Weight: rerankerWeight}
+	verdicts := rank.Evidence[*hit]{Weight: rerankerWeight}
 	for i, score := range scores {
 		verdicts.Matches = append(verdicts.Matches, scored{Key: best[i].Key, Score: score})
 	}
 	rank.AboveWorst(verdicts.Matches)
-	copy(best, rank.Fuse(rank.Evidence[*Entry]{Matches: best, Weight: 1}, verdicts))
+	copy(best, rank.Fuse(rank.Evidence[*hit]{Matches: best, Weight: 1}, verdicts))
 }

@@ -73,7 +73,7 @@ func (l *importLine) normalize() error {
 		l.Content = l.Name
 		l.Tags = []string{"relation"}
 	case l.Removed:
-		return errors.New("this is a store's journal; use the export command on that store")
+		return errors.New("this is a store's journal; give import its path, or use the export command on that store")
 	}
 	// An export may have blank entries, which older releases took.
 	if l.Content == "" && (l.ID == "" || l.CreatedAt == "") {
@@ -83,6 +83,7 @@ func (l *importLine) normalize() error {
 		return err
 	}
 	l.Tags = tidy(l.Tags)
+	l.Supersedes = tidy(l.Supersedes)
 	if err := field.Optional("id", l.ID, field.MaxName); err != nil || l.Namespace == nil {
 		return err
 	}

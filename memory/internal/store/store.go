@@ -1,52 +1,79 @@
-// Package store is the memories of one namespace in a folder: the journal that
-// holds them, and the indexes that are derived from it.
+// Package store is the memories of one namespace: the journal that holds
+// them, and a folder with the indexes that are derived from it.
 package store
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync/atomic"
-	"time"
 
+	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/search/model"
-	"github.com/mcps/mcps/internal/store/field"
+	"github.com/mcps/mcps/memory/internal/alike"
 	"github.com/mcps/mcps/memory/internal/journal"
 	"github.com/mcps/mcps/memory/internal/meaning"
 	"github.com/mcps/mcps/memory/internal/search"
 )
 
-const (
-	maxName    = 4000
-	maxContent = 1_000_000
-	maxTags    = 50
-)
+const journalName = "memories.jsonl"
 
-// An Entry is one memory.
+// An Entry is one memory, as it is stored.
 type Entry = journal.Entry
+
+// A Memory is an entry, and what other entries say of it.
+type Memory struct {
+	Entry
+	SupersededBy string `json:"superseded_by,omitempty"`
+}
+
+// Options say where a store is, and who uses it.
+type Options struct {
+	Folder           string
+	Database         settings.Secret // if set, the folder holds only what is derived
+	Namespace, Agent string
+	Embedder         embed.Model     // may be nil
+	Reranker         *model.Reranker // may be nil
+	Log              *slog.Logger
+}
 
 // A Store is safe for concurrent use, by any number of processes.
 type Store struct {
-	folder, namespace string
-	journal           *journal.Journal
-	index             *search.Index
-	meaning           *meaning.Index  // nil without a model
-	reranker          *model.Reranker // may be nil
-	upgraded          atomic.Bool
+	folder, namespace, agent string
+
+	journal journal.Journal
+	// One of these is the journal, and the other is nil.
+	file     *journal.File
+	database *journal.Database
+
+	index    *search.Index
+	alike    alike.Index
+	meaning  *meaning.Index  // nil without a model
+	reranker *model.Reranker // may be nil
+	upgraded atomic.Bool
 }
 
-// New returns the store in a folder. embedder and reranker may be nil. It touches nothing.
-func New(folder, namespace string, embedder embed.Model, reranker *model.Reranker, log *slog.Logger) *Store {
-	j := journal.New(filepath.Join(folder, "memories.jsonl"))
-	s := &Store{folder: folder, namespace: namespace, journal: j, index: search.New(filepath.Join(folder, "search"), j, log)}
-	s.reranker = reranker
-	if embedder != nil {
-		s.meaning = meaning.New(folder, j, embedder)
+// New returns a store. It touches nothing.
+func New(o Options) *Store {
+	s := &Store{folder: o.Folder, namespace: o.Namespace, agent: o.Agent, reranker: o.Reranker}
+	if o.Database == "" {
+		s.file = journal.InFile(filepath.Join(s.folder, journalName))
+		s.journal = s.file
+	} else {
+		s.database = journal.InPostgres("MEMORY_DATABASE_URL", o.Database)
+		s.journal = s.database
+		// Each database has its own indexes, apart from those of a file in the same folder.
+		name := sha256.Sum256([]byte(o.Database))
+		s.folder = filepath.Join(s.folder, fmt.Sprintf("database-%x", name[:4]))
+	}
+	s.index = search.New(filepath.Join(s.folder, "search"), s.journal, o.Log)
+	if o.Embedder != nil {
+		s.meaning = meaning.New(s.folder, s.journal, o.Embedder)
 	}
 	return s
 }
@@ -56,18 +83,30 @@ func (s *Store) Close() error {
 	if s.meaning != nil {
 		s.meaning.Close()
 	}
-	return s.index.Close()
+	return errors.Join(s.index.Close(), s.journal.Close())
+}
+
+// prepare readies the folder for a call.
+func (s *Store) prepare(ctx context.Context) error {
+	if s.database != nil {
+		_ = os.MkdirAll(s.folder, 0o700) // without it, the indexes are kept in memory
+		return nil
+	}
+	if info, err := os.Stat(s.folder); err == nil && !info.IsDir() {
+		return fmt.Errorf("MEMORY_INDEX_PATH must be a folder, and %s is a file; give or mount the folder that holds %s", s.folder, journalName)
+	}
+	return s.upgrade(ctx)
 }
 
 func (s *Store) view(ctx context.Context, read func(*journal.Catalogue) error) error {
-	if err := s.upgrade(ctx); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		return err
 	}
 	return s.journal.View(ctx, read)
 }
 
 func (s *Store) update(ctx context.Context, change func(*journal.Catalogue) ([]journal.Record, error)) error {
-	if err := s.upgrade(ctx); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		return err
 	}
 	return s.journal.Update(ctx, change)
@@ -75,105 +114,38 @@ func (s *Store) update(ctx context.Context, change func(*journal.Catalogue) ([]j
 
 func (s *Store) key(id string) journal.Key { return journal.Key{Namespace: s.namespace, ID: id} }
 
-func (s *Store) scope(tags []string) journal.Scope {
-	return journal.Scope{Namespace: s.namespace, Tags: tidy(tags)}
+func (s *Store) record(e Entry) journal.Record {
+	return journal.Record{Namespace: s.namespace, Entry: e}
 }
 
-func (s *Store) one(c *journal.Catalogue, id string) (Entry, error) {
+// one returns the slot and the entry that an id names.
+func (s *Store) one(c *journal.Catalogue, id string) (*journal.Slot, Memory, error) {
 	slot := c.Find(s.key(id))
 	if slot == nil {
-		return Entry{}, fmt.Errorf("no memory has the id %.200q; search or list the memories to get an id", id)
+		return nil, Memory{}, fmt.Errorf("no memory has the id %.200q; search or list the memories to get an id", id)
 	}
-	return c.Read(slot)
+	m, err := read(c, slot)
+	return slot, m, err
 }
 
-func tidy(tags []string) []string {
-	trimmed := make([]string, len(tags))
-	for i, tag := range tags {
-		trimmed[i] = strings.TrimSpace(tag)
+func read(c *journal.Catalogue, slot *journal.Slot) (Memory, error) {
+	entry, err := c.Read(slot)
+	m := Memory{Entry: entry}
+	if slot.Successor != nil {
+		m.SupersededBy = slot.Successor.ID
 	}
-	return field.Distinct(trimmed)
+	return m, err
 }
 
-func checkLimits(e Entry) error {
-	if len(e.Tags) > maxTags {
-		return fmt.Errorf(`"tags" has %d tags, and the limit is %d`, len(e.Tags), maxTags)
-	}
-	err := cmp.Or(field.Optional("name", e.Name, maxName), field.Optional("content", e.Content, maxContent))
-	for _, tag := range e.Tags {
-		err = cmp.Or(err, field.Optional("tags", tag, field.MaxName))
-	}
-	return err
-}
-
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
-
-// Add stores a new entry. note is something that its author should know.
-func (s *Store) Add(ctx context.Context, name, content string, tags []string) (e Entry, note string, err error) {
-	e = Entry{Name: name, Content: content, Tags: tidy(tags)}
-	if err := cmp.Or(field.Required("name", name, maxName), field.Required("content", content, maxContent), checkLimits(e)); err != nil {
-		return Entry{}, "", err
-	}
-	err = s.update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
-		now := time.Now()
-		// The id is the time, or the first free number after it.
-		for id := now.UnixNano(); e.ID == "" || c.Find(s.key(e.ID)) != nil; id++ {
-			e.ID = strconv.FormatInt(id, 10)
-		}
-		e.CreatedAt = stamp(now)
-		return []journal.Record{{Namespace: s.namespace, Entry: e}}, nil
-	})
-	return s.saved(ctx, e, err)
-}
-
-// Update replaces those of an entry's name, content and tags that change has.
-func (s *Store) Update(ctx context.Context, change Entry, clearTags bool) (e Entry, note string, err error) {
-	change.Tags = tidy(change.Tags)
-	if err := checkLimits(change); err != nil {
-		return Entry{}, "", err
-	}
-	err = s.update(ctx, func(c *journal.Catalogue) (_ []journal.Record, err error) {
-		e, err = s.one(c, change.ID)
-		if err != nil {
-			return nil, err
-		}
-		e.Name = cmp.Or(change.Name, e.Name)
-		e.Content = cmp.Or(change.Content, e.Content)
-		e.UpdatedAt = stamp(time.Now())
-		if len(change.Tags) > 0 || clearTags {
-			e.Tags = change.Tags
-		}
-		return []journal.Record{{Namespace: s.namespace, Entry: e}}, nil
-	})
-	return s.saved(ctx, e, err)
-}
-
-// saved finishes a change by embedding the entry. If only that fails, the change stands and a note says so.
-func (s *Store) saved(ctx context.Context, e Entry, err error) (Entry, string, error) {
-	if err != nil {
-		return Entry{}, "", err
-	}
-	if s.meaning != nil {
-		if err := s.meaning.Learn(ctx, s.key(e.ID)); err != nil {
-			return e, fmt.Sprintf("Saved, and found by its words. Its embedding is left to a later search: %v.", err), nil
-		}
-	}
-	return e, "", nil
-}
-
-// Remove deletes an entry.
-func (s *Store) Remove(ctx context.Context, id string) error {
-	return s.update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
-		_, err := s.one(c, id)
-		return []journal.Record{{Namespace: s.namespace, Removed: true, Entry: Entry{ID: id}}}, err
-	})
-}
-
-// Get returns an entry.
-func (s *Store) Get(ctx context.Context, id string) (e Entry, err error) {
+// Get returns a memory. If it is superseded, note leads to the current one.
+func (s *Store) Get(ctx context.Context, id string) (m Memory, note string, err error) {
 	err = s.view(ctx, func(c *journal.Catalogue) (err error) {
-		e, err = s.one(c, id)
+		var slot *journal.Slot
+		slot, m, err = s.one(c, id)
+		if m.SupersededBy != "" {
+			note = outdated(c, slot)
+		}
 		return err
 	})
-	return e, err
+	return m, note, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,22 +23,22 @@ const (
 	olderMeta  = "index_meta.json"
 )
 
-func (s *Store) hasOlder() bool {
-	_, noStore := os.Lstat(filepath.Join(s.folder, olderStore, "root.bolt"))
-	_, noMeta := os.Lstat(filepath.Join(s.folder, olderMeta))
+func hasOlder(folder string) bool {
+	_, noStore := os.Lstat(filepath.Join(folder, olderStore, "root.bolt"))
+	_, noMeta := os.Lstat(filepath.Join(folder, olderMeta))
 	return noStore == nil || noMeta == nil
 }
 
-func (s *Store) readOlder() ([]journal.Record, error) {
-	records, err := search.ReadOlder(filepath.Join(s.folder, olderStore))
+func readOlder(folder string) ([]journal.Record, error) {
+	records, err := search.ReadOlder(filepath.Join(folder, olderStore))
 	switch {
 	case errors.Is(err, search.ErrInUse):
-		return nil, fmt.Errorf("an older memory server has %s open; stop it, and try again", s.folder)
+		return nil, fmt.Errorf("an older memory server has %s open; stop it, and try again", folder)
 	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("this user cannot read the index %s: %w", s.folder, err)
+		return nil, fmt.Errorf("this user cannot read the index %s: %w", folder, err)
 	case err != nil:
 		const advice = "restore a backup, or move it away to start afresh"
-		return nil, fmt.Errorf("the index %s is damaged and was left as it is: %w; %s", s.folder, err, advice)
+		return nil, fmt.Errorf("the index %s is damaged and was left as it is: %w; %s", folder, err, advice)
 	}
 	return records, nil
 }
@@ -46,7 +47,7 @@ func (s *Store) readOlder() ([]journal.Record, error) {
 // rename: before that a crash has changed nothing, and after it only the move to
 // the backup folder is left, which the next process finishes.
 func (s *Store) upgrade(ctx context.Context) error {
-	if s.upgraded.Load() || !s.hasOlder() {
+	if s.upgraded.Load() || !hasOlder(s.folder) {
 		return nil
 	}
 	perm := fs.FileMode(0o600)
@@ -55,10 +56,10 @@ func (s *Store) upgrade(ctx context.Context) error {
 	}
 	backup := filepath.Join(s.folder, "backup")
 	var err error
-	if s.journal.Exists() {
+	if s.file.Exists() {
 		err = s.merge(ctx, backup)
 	} else {
-		err = s.journal.Seed(ctx, perm, s.readOlder)
+		err = s.file.Seed(ctx, perm, func() ([]journal.Record, error) { return readOlder(s.folder) })
 	}
 	if err != nil {
 		return err
@@ -83,32 +84,36 @@ func (s *Store) merge(ctx context.Context, backup string) error {
 		if _, err := os.Stat(backup); err == nil {
 			return nil, nil
 		}
-		records, err := s.readOlder()
+		records, err := readOlder(s.folder)
 		return slices.DeleteFunc(records, func(r journal.Record) bool { return c.Find(r.Key()) != nil }), err
 	})
 }
 
-// Describe checks the store without changing it, for doctor.
-func (s *Store) Describe(ctx context.Context) (found string, err error) {
-	if s.hasOlder() && !s.journal.Exists() {
-		var records []journal.Record
-		records, err = s.readOlder()
-		found = fmt.Sprintf("%s, memories: %d, in an older index that the first call upgrades", s.folder, len(records))
-	} else {
-		err = s.journal.View(ctx, func(c *journal.Catalogue) error {
-			found = fmt.Sprintf("%s, memories: %d", s.folder, c.Totals(s.namespace).Entries)
-			return nil
-		})
+// Describe checks the store without changing its memories, for doctor.
+func (s *Store) Describe(ctx context.Context) (string, error) {
+	if s.file != nil && hasOlder(s.folder) && !s.file.Exists() {
+		records, err := readOlder(s.folder)
+		found := fmt.Sprintf("%s, memories: %d, in an older index that the first call upgrades", s.folder, len(records))
+		return found, cmp.Or(err, datadir.CheckWritable(s.folder))
 	}
+	var count int
+	err := s.journal.View(ctx, func(c *journal.Catalogue) error {
+		count = c.Totals(s.namespace).Entries
+		return nil
+	})
 	if err != nil {
 		return "", err
 	}
-	return found, datadir.CheckWritable(s.folder)
+	if s.database != nil {
+		database, err := s.database.Describe(ctx)
+		return fmt.Sprintf("%s, memories: %d, indexed in %s", database, count, s.folder), err
+	}
+	return fmt.Sprintf("%s, memories: %d", s.folder, count), datadir.CheckWritable(s.folder)
 }
 
-// Compact erases what was removed or replaced from the journal and all that is derived from it.
+// Compact erases what was removed or overwritten from the journal and all that is derived from it.
 func (s *Store) Compact(ctx context.Context) error {
-	if err := s.upgrade(ctx); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		return err
 	}
 	if err := s.journal.Compact(ctx); err != nil {

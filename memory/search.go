@@ -3,53 +3,23 @@ package main
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
-type listArgs struct {
-	Tags []string `json:"tags,omitempty" help:"Only notes with all these tags"`
-	tool.PageArgs
-}
-
-type listResult struct {
-	Names []string `json:"names"`
-	IDs   []string `json:"ids"`
-	tool.Page
-	FilteredOut int `json:"filtered_out,omitempty"`
-}
-
-func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
-	room := h.limit.Room()
-	sel := store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: tool.MostItems(room)}
-	if args.Limit > 0 {
-		sel.Limit = args.Limit
-	}
-	found, err := h.store.List(ctx, sel)
-	result := listResult{FilteredOut: found.FilteredOut}
-	for i, e := range found.Entries {
-		room -= tool.TextSize(e.Name) + tool.TextSize(e.ID) + len(`"","",`)
-		if room < 0 && i > 0 {
-			break
-		}
-		result.Names = append(result.Names, e.Name)
-		result.IDs = append(result.IDs, e.ID)
-	}
-	result.Page = tool.NewPage(args.Offset, len(result.IDs), found.Total)
-	return result, err
-}
-
 type searchArgs struct {
-	Query  string   `json:"query"            help:"Words or a question"`
-	Tags   []string `json:"tags,omitempty"   help:"Only notes with all these tags"`
-	Limit  int      `json:"limit,omitempty"  help:"Most notes to return"           default:"10" min:"1"`
-	Offset int      `json:"offset,omitempty" help:"Notes to skip"                               min:"0"`
+	Query string `json:"query" help:"Words or a question"`
+	filterArgs
+	Superseded bool `json:"include_superseded,omitempty" help:"Also show replaced notes"`
+	Limit      int  `json:"limit,omitempty" help:"Most notes to return" default:"10" min:"1"`
+	Offset     int  `json:"offset,omitempty" help:"Notes to skip" min:"0"`
 }
 
 type hit struct {
-	store.Entry
+	store.Memory
 	// Excerpt means that Content is a part, from character Offset on.
 	Excerpt bool `json:"excerpt,omitempty"`
 	Offset  int  `json:"offset,omitempty"`
@@ -74,14 +44,22 @@ const (
 )
 
 func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, error) {
-	found, err := h.store.Search(ctx, args.Query, store.Selection{Tags: args.Tags, Offset: args.Offset, Limit: min(args.Limit, maxHits)})
+	sel, period, err := args.selection(time.Now())
 	if err != nil {
 		return searchResult{}, err
 	}
-	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: strings.Join(found.Notes, " ")}
+	sel.Offset = args.Offset
+	sel.Limit = min(args.Limit, maxHits)
+	sel.Superseded = args.Superseded
+	found, err := h.store.Search(ctx, args.Query, sel)
+	if err != nil {
+		return searchResult{}, err
+	}
+	note := strings.TrimSpace(period + " " + strings.Join(found.Notes, " "))
+	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: note}
 	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - tool.NoteRoom
-	for _, e := range found.Entries {
-		result.Results = append(result.Results, hit{Entry: e})
+	for _, m := range found.Memories {
+		result.Results = append(result.Results, hit{Memory: m})
 	}
 	if len(result.Results) > 0 && tool.Size(result.Results) > room {
 		// One long note must not crowd out the other matches.
@@ -102,7 +80,7 @@ func shorten(hits []hit, query string, share int) (cutAny bool) {
 		h := &hits[i]
 		if whole := h.Content; tool.Size(h) > share {
 			h.Offset = max(0, words.FirstMatch(whole, query)-lead)
-			cut(&h.Entry, h.Offset, share)
+			cut(&h.Memory, h.Offset, share)
 			h.Excerpt = h.Content != whole
 			cutAny = cutAny || h.Excerpt
 		}
