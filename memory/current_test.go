@@ -90,6 +90,17 @@ func testSimilar(t *testing.T, store string) {
 	servetest.Equal(t, similarTo("Ann", "rides old bicycles"), nil)
 }
 
+func TestAnOldSimilarNoteIsFoundAmongMoreThanAreCompared(t *testing.T) {
+	lines := []string{`{"name":"old","content":"The staging server lives in Frankfurt"}`}
+	for i := range 3000 {
+		lines = append(lines, fmt.Sprintf(`{"name":"n%d","content":"staging server log line %d of batch %d"}`, i, 5000+i, 9000+i))
+	}
+	store := at(newFolder(t))
+	importLines(t, store, lines...)
+	similar := replace(on(t, store), "new", "The staging server lives in Dublin").Similar
+	servetest.Equal(t, [2]any{len(similar), similar[0].Name}, [2]any{1, "old"})
+}
+
 func testTwins(t *testing.T, store string) {
 	c := on(t, store)
 	first := add(c, "Wifi", "The guest network is open", "home")

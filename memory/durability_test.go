@@ -186,8 +186,10 @@ func TestAHandEditIsFound(t *testing.T) {
 
 		c.Stop()
 		edit("seal", "otter")
-		edit("}\n", "}\n"+`{"rev":5,"id":"mine","name":"typed","content":"otter","created_at":"2020-01-01T00:00:00Z"}`+"\n")
-		servetest.Equal(t, found(start(t, folder), "otter"), "b typed")
+		edit("}\n", "}\n"+`{"rev":5,"id":"mine","name":"typed","content":"otter","created_at":"2020-06-01 09:30"}`+"\n")
+		c = start(t, folder)
+		servetest.Equal(t, found(c, "otter"), "b typed")
+		servetest.Contains(t, c.OK("list_memory", args{"after": "2020", "before": "2021"}), `"names":["typed"]`)
 	}
 }
 

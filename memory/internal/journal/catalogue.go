@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/search/words"
+	"github.com/mcps/mcps/memory/internal/when"
 )
 
 // spare is how many dead bytes are tolerated, however few are live.
@@ -140,7 +141,10 @@ func (s *Slot) describe(r Record) {
 	s.Text, s.digest = hashes(r)
 	s.Words = words.NewSketch(r.Name, r.Content)
 	s.supersedes = r.Supersedes
-	created, _ := time.Parse(time.RFC3339, r.CreatedAt) // an entry with no date counts as the oldest
+	created, err := time.Parse(time.RFC3339, r.CreatedAt)
+	if err != nil && r.CreatedAt != "" {
+		created, _ = when.Start(r.CreatedAt, time.Now()) // it was typed by hand; an entry with no date counts as the oldest
+	}
 	s.created = created.UnixMicro()
 }
 
