@@ -134,6 +134,9 @@ func (a *agent) describe(s task.State, offset, used int) (string, details) {
 	if s.Status == task.Incomplete {
 		notes = append(notes, "The answer is incomplete: "+s.Shortfall+".")
 	}
+	if s.Unrun {
+		notes = append(notes, "The model wrote what looked like a tool call, which was not run, so check what it says that it did.")
+	}
 	if s.Shortened {
 		notes = append(notes, "The conversation outgrew the model's context, so it saw some results or earlier turns only in part.")
 	}

@@ -12,10 +12,10 @@ var (
 	callStart = regexp.MustCompile(`(?i)<(\w+:)?(tool_?calls?|function_?calls?|tool_use)>|\[TOOL_(CALLS|REQUEST)\]|` +
 		`<\|(python_tag|tool_call\w*)\|?>|<function=|<invoke name=|<｜tool▁call|<\|channel\|>commentary|to=functions\.`)
 	// callFrame matches what may stand before, between and after calls in JSON.
-	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tool_?calls?|function_?calls?)>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
+	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tool|function)\w*>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
 		"<\\|(python_tag|tool_call)\\|>|```\\w*)*")
-	// namedCall matches a name that is given as in a call: in JSON, or before brackets at the start of a line.
-	namedCall = regexp.MustCompile(`(?m)"(?:name|tool|function)"\s*:\s*"([\w.-]+)"|^\W{0,3}([\w.-]+)(?:\(| ?\{)`)
+	// namedCall matches a name that is given as in a call: in JSON or as Python prints it, or before brackets at a line's start.
+	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function|type)["']\s*:\s*["']([\w.-]+)["']|^\W{0,3}([\w.-]+)(?:\(| ?\{)`)
 )
 
 // Written is what a reply's text holds of tool calls that the server did not recognise.

@@ -21,9 +21,10 @@ import (
 
 // Every file of servers is scored with these.
 const (
-	systemPrompt = "You act for the user through your tools. Call one tool at a time and read its result. " +
-		"Never guess what a tool can find out. Paths are relative to the user's folder. " +
-		"When the work is done, answer in one short sentence."
+	systemPrompt = "You are an agent that acts for the user. Your tools give you real access to the user's files, notes, lists and " +
+		"devices, so never say that you cannot, and never tell the user what to do. " +
+		"Start each reply with a tool call, one at a time, until the work is done. " +
+		"Then answer in one short sentence. Paths are relative to the user's folder."
 	maxRounds                = 6 // no task needs more than five
 	maxOutput     tool.Limit = 4000
 	contextTokens            = 8192

@@ -46,6 +46,8 @@ type Work struct {
 	Warnings  []string
 	// FailedSteps counts those of Steps that failed.
 	FailedSteps int
+	// Unrun says that the model wrote what looked like a call, and made none after it was told that this had not run.
+	Unrun bool
 	// Shortened says that the model saw only a part of the conversation, for lack of room.
 	Shortened bool
 
@@ -74,6 +76,7 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 		canGoOn := len(w.Request.Tools) > 0 && !last && reply.Finish != "length"
 		if reminder := reminderFor(reply, unclear); canGoOn && reminder != "" && reminders < maxReminders {
 			reminders++
+			w.Unrun = w.Unrun || unclear
 			said := chat.Message{Role: "assistant", Content: cmp.Or(reply.Content, "(no reply)"), Thoughts: reply.Thoughts}
 			w.Request.Messages = slices.Concat(w.Request.Messages, []chat.Message{said, {Role: "user", Content: reminder}})
 			continue
@@ -83,6 +86,7 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 			return w, err
 		}
 		failure := l.callAll(ctx, &w, reply.Message, doing)
+		w.Unrun = false
 		round++
 		bad++
 		if failure == "" {

@@ -29,8 +29,8 @@ func reminderFor(reply chat.Reply, unclear bool) string {
 	case len(reply.ToolCalls) > 0 || reply.Refusal != "" || reply.Finish == "content_filter":
 		return ""
 	case unclear:
-		return `No tool was run. To run one, reply with only {"name": "the tool", "arguments": {...}} in valid JSON. ` +
-			"Otherwise give your answer."
+		return `No tool was run, so nothing has been done. Send the call again with no other text, as JSON in double quotes: ` +
+			`{"name": "the tool", "arguments": {...}}. If it was only an example, give your answer.`
 	case strings.TrimSpace(reply.Content) == "":
 		return "Your reply was empty. Call a tool, or give your answer."
 	}
