@@ -47,6 +47,16 @@ func TestACallWrittenAsTextIsRunOrAskedForAgain(t *testing.T) {
 	servetest.Contains(t, got.Note, "was not run")
 }
 
+func TestAClaimAfterACallThatWasNotRunIsFlagged(t *testing.T) {
+	c, _ := start(t, func(r request) object {
+		if len(r.Messages) == 1 {
+			return says(`[fs_read(path="a.txt")]`)
+		}
+		return says("I have read it.")
+	}, withFiles(t, nil))
+	servetest.Contains(t, send(c, object{"message": "Read a.txt"}).Note, "which was not run")
+}
+
 func TestReasoningAndSignaturesGoBackWithTheirCalls(t *testing.T) {
 	const turn = `{"role":"assistant","content":"","tool_calls":[{"id":"1","type":"function",` +
 		`"function":{"name":"fs_read","arguments":"{}"},"extra_content":{"google":{"thought_signature":"c2ln"}}}],` +

@@ -134,7 +134,7 @@ func (a *agent) describe(s task.State, offset, used int) (string, details) {
 	if s.Status == task.Incomplete {
 		notes = append(notes, "The answer is incomplete: "+s.Shortfall+".")
 	}
-	if s.Unrun {
+	if s.Unrun && s.Status == task.Completed {
 		notes = append(notes, "The model wrote what looked like a tool call, which was not run, so check what it says that it did.")
 	}
 	if s.Shortened {
