@@ -1,12 +1,16 @@
 package main
 
 import (
+	"image"
+	"image/png"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -173,6 +177,22 @@ func TestEveryGestureOfTheMouse(t *testing.T) {
 	v.do("scroll", args{"ref": v.ref(`pane "Sheet"`), "direction": "right"})
 	find(t, `pane "Sheet" down=0% across=([1-9]\d)%`, v.page)
 	servetest.Contains(t, v.do("scroll", args{"ref": v.ref(`pane "Sheet"`), "direction": "up"}), "nothing moved", "already at the top")
+}
+
+func TestAnIconIsClickedWhileItsPictureForHoveringLoads(t *testing.T) {
+	t.Parallel()
+	const page = `<style>#more { display: inline-block; height: 20px; content: url(/icon) } #more:hover { content: url(/icon?slow) }</style>
+<span id=more role=button aria-label=More onclick="log('opened')"></span>`
+	v := visit(t, serveSite(t, map[string]string{"/": page + logged}, func(mux *http.ServeMux) {
+		mux.HandleFunc("/icon", func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Query().Has("slow") {
+				time.Sleep(400 * time.Millisecond)
+			}
+			_ = png.Encode(w, image.NewGray(image.Rect(0, 0, 20, 20)))
+		})
+	}))
+	v.open("/")
+	servetest.Contains(t, v.click(`button "More"`), "Log: opened")
 }
 
 func TestTypingIsChecked(t *testing.T) {

@@ -17,6 +17,8 @@ const (
 	maxListed = 8
 	// maxApproaches is how often the pointer follows an element that moves away from it.
 	maxApproaches = 3
+	// pictureTime is how long the pointer waits on an icon for the picture that it shows for hovering.
+	pictureTime = 2 * time.Second
 )
 
 // A Ref is the number of an element in the latest snapshot.
@@ -184,7 +186,7 @@ func (m mouse) approach(ctx context.Context, t *tab, p Place, clicks bool) (*poi
 	at, err := e.locate(ctx, clicks)
 	// The move itself can shift the page, as when a menu that the pointer held open closes.
 	for try := 0; err == nil && at != nil; try++ {
-		if err := m.send(ctx, *at, moved()); err != nil {
+		if err := m.rest(ctx, e, *at); err != nil {
 			return nil, err
 		}
 		again, err := e.aim(ctx, false, clicks)
@@ -195,6 +197,22 @@ func (m mouse) approach(ctx context.Context, t *tab, p Place, clicks bool) (*poi
 		at = again
 	}
 	return at, err
+}
+
+// rest moves the pointer to a point of an element, and waits until the element is ready for a press there.
+func (m mouse) rest(ctx context.Context, e element, at point) error {
+	deadline := time.Now().Add(pictureTime)
+	for {
+		if err := m.send(ctx, at, moved()); err != nil {
+			return err
+		}
+		// An element that has gone has nothing to wait for.
+		waiting, _ := ask[bool](ctx, e, "awaitsPicture")
+		if !waiting || time.Now().After(deadline) {
+			return nil
+		}
+		e.awaitDrawing(ctx)
+	}
 }
 
 func (e element) aim(ctx context.Context, centre, clicks bool) (*point, error) {

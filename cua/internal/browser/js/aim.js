@@ -78,6 +78,16 @@ function aim(ref, centre, clicks) {
   throw covered(cover)
 }
 
+/**
+ * Whether an icon is still to take the pointer. One that has another picture for hovering has no size until that has loaded.
+ * @param {number} ref
+ */
+function awaitsPicture(ref) {
+  const el = element(ref)
+  const isPicture = [null, '::before', '::after'].some(part => getComputedStyle(el, part).content.startsWith('url('))
+  return isPicture && !(el.matches(':hover') && hasArea(el.getBoundingClientRect()))
+}
+
 /** The middle of an element, whatever lies over it, or null if that is out of the window. @param {number} ref @param {boolean} scrolls */
 function middle(ref, scrolls) {
   const el = element(ref), part = phrases.get(el) ?? surfaceOf(el) ?? el
