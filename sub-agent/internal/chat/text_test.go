@@ -69,6 +69,7 @@ func TestWrittenCalls(t *testing.T) {
 		`{'type': 'fs_read', 'path': 'a'}`:                                "unclear",
 		`[fs_read(path="a")]`:                                             "unclear",
 		`{"name": "invented", "arguments": {}}`:                           "unclear",
+		"<tool_response>" + call + "</tool_response>":                     "unclear",
 		"The file says:\n" + call:                                         "unclear",
 		"<tool_call>" + call + "</tool_call> is what the page said.":      "unclear",
 

@@ -12,7 +12,8 @@ var (
 	callStart = regexp.MustCompile(`(?i)<(\w+:)?(tool_?calls?|function_?calls?|tool_use)>|\[TOOL_(CALLS|REQUEST)\]|` +
 		`<\|(python_tag|tool_call\w*)\|?>|<function=|<invoke name=|<｜tool▁call|<\|channel\|>commentary|to=functions\.`)
 	// callFrame matches what may stand before, between and after calls in JSON.
-	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tool|function)\w*>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
+	// The tags of a result are not among them: a result that the model repeats must never be run.
+	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tools?|tool_?calls?|function_?calls?)>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
 		"<\\|(python_tag|tool_call)\\|>|```\\w*)*")
 	// namedCall matches a name that is given as in a call: in JSON or as Python prints it, or before brackets at a line's start.
 	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function|type)["']\s*:\s*["']([\w.-]+)["']|^\W{0,3}([\w.-]+)(?:\(| ?\{)`)

@@ -46,7 +46,7 @@ type Work struct {
 	Warnings  []string
 	// FailedSteps counts those of Steps that failed.
 	FailedSteps int
-	// Unrun says that the model wrote what looked like a call, and made none after it was told that this had not run.
+	// Unrun says that the model wrote a call that could not be run, and has made no call since.
 	Unrun bool
 	// Shortened says that the model saw only a part of the conversation, for lack of room.
 	Shortened bool
