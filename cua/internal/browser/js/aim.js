@@ -79,7 +79,7 @@ function aim(ref, centre, clicks) {
 }
 
 /**
- * Whether an icon is still to take the pointer. One that has another picture for hovering has no size until that has loaded.
+ * Whether a press now would miss an icon. An icon that swaps its picture under the pointer has no size until the new one has loaded.
  * @param {number} ref
  */
 function awaitsPicture(ref) {
