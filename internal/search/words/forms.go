@@ -2,6 +2,7 @@ package words
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,18 +12,25 @@ import (
 )
 
 // common are the English words that say little about a text's subject.
-const common = ` a about after all also am an and any are aren't as at be because been before being both but by can can't ` +
+const common = `a about after all also am an and any are aren't as at be because been before being both but by can can't ` +
 	`could couldn't did didn't do does doesn't doing don't during each for from had hadn't has hasn't have haven't ` +
 	`having he her here hers herself him himself his how i i'd i'll i'm i've if in into is isn't it its itself me ` +
 	`more most my myself no nor not of on or other our ours she should so some such than that the their theirs them` +
 	` themselves then there these they they're they've this those to too us very was wasn't we we'll we're we've ` +
 	`were what when where which while who whom whose why will with won't would wouldn't you you'd you'll you're ` +
-	`you've your yours `
+	`you've your yours`
+
+// commonSet is made on first use, so that it costs a server's start nothing.
+var commonSet = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(common) {
+		set[word] = true
+	}
+	return set
+})
 
 // IsCommon reports whether a word, in lower case, is one of those that Query leaves out.
-func IsCommon(form string) bool {
-	return len(form) <= len("themselves") && strings.Contains(common, " "+form+" ")
-}
+func IsCommon(form string) bool { return commonSet()[form] }
 
 // irregular lists English forms that no rule derives, each after its base and before a
 // full stop. Forms that are mostly other words (left, rose, bit) are not here.
