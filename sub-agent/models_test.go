@@ -47,6 +47,29 @@ func TestACallWrittenAsTextIsRunOrAskedForAgain(t *testing.T) {
 	servetest.Contains(t, got.Note, "was not run")
 }
 
+func TestAFirstCallThatCannotBeReadIsForcedIntoForm(t *testing.T) {
+	servers := withFiles(t, servetest.Files{"a.txt": "plum"})
+	const attempt = `{'name': 'fs_read', 'arguments': {'path': 'a.txt'}}`
+	stubborn := func(text string) func(request) object {
+		return func(r request) object {
+			if r.ToolChoice == "required" {
+				return calls("fs_read", `{"path":"a.txt"}`)
+			}
+			return says(text)
+		}
+	}
+	// The same text after the result forces no second call.
+	c, _ := start(t, stubborn(attempt), servers)
+	servetest.Equal(t, len(send(c, object{"message": "Read a.txt"}).Steps), 1)
+
+	c, _ = start(t, stubborn("You would send "+attempt), servers)
+	servetest.Equal(t, len(send(c, object{"message": "How is a file read?"}).Steps), 0)
+
+	// An endpoint that refuses tool_choice still gets the reminder.
+	c, _ = start(t, reader(says(attempt)), servers)
+	servetest.Contains(t, send(c, object{"message": "Read a.txt", "model": "gpt-5"}).Result, "plum")
+}
+
 func TestAClaimAfterACallThatWasNotRunIsFlagged(t *testing.T) {
 	c, _ := start(t, func(r request) object {
 		if len(r.Messages) == 1 {

@@ -63,6 +63,8 @@ type Request struct {
 	Messages  []Message
 	Tools     []tool.Tool
 	MaxTokens int
+	// MustCall asks the server to let the model do nothing but call a tool. Not every server does so.
+	MustCall bool
 	// Temperature and Seed are left to the server where they are nil.
 	Temperature *float64
 	Seed        *int
@@ -87,7 +89,11 @@ func (c *Client) Complete(ctx context.Context, r Request, waiting func(why strin
 			c.newLimitName.Store(!newLimitName)
 		}
 	}
+	refusal, refused := errors.AsType[*httpclient.Error](err)
 	switch {
+	case refused && refusal.Status == http.StatusBadRequest && r.MustCall:
+		r.MustCall = false // some APIs do not allow it for a model that reasons
+		return c.Complete(ctx, r, waiting)
 	case err != nil:
 		return Reply{}, err
 	case len(raw.Choices) == 0 && len(raw.Error) > 0:
@@ -120,6 +126,9 @@ func (r Request) body(newLimitName bool) map[string]any {
 	}
 	if len(tools) > 0 {
 		body["tools"] = tools
+		if r.MustCall {
+			body["tool_choice"] = "required"
+		}
 	}
 	return body
 }

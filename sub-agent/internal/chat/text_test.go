@@ -65,9 +65,13 @@ func TestWrittenCalls(t *testing.T) {
 		"<function=fs_read><parameter=path>a</parameter></function>":      "unclear",
 		`[TOOL_CALLS]fs_read[ARGS]{"path": "a"}`:                          "unclear",
 		`<|channel|>commentary to=functions.fs_read<|message|>{"path":1}`: "unclear",
-		`{'name': 'fs_read', 'arguments': {'all': True}}`:                 "unclear",
-		`{'type': 'fs_read', 'path': 'a'}`:                                "unclear",
-		`[fs_read(path="a")]`:                                             "unclear",
+		`{'name': 'fs_read', 'arguments': {'all': True}}`:                 "opens",
+		`{'type': 'fs_read', 'path': 'a'}`:                                "opens",
+		`[fs_read(path="a")]`:                                             "opens",
+		"Tool call: fs_read\n{\"path\": \"a\"}":                           "opens",
+		"\n**Function Call**: `fs_read`\n\nIt says plum.":                 "opens",
+		"You would write:\nfs_read(path=\"a\")":                           "unclear",
+		`{"name": "fs_read", "description": "Reads."}`:                    "unclear",
 		`{"name": "invented", "arguments": {}}`:                           "unclear",
 		"<tool_response>" + call + "</tool_response>":                     "unclear",
 		"The file says:\n" + call:                                         "unclear",
@@ -75,6 +79,8 @@ func TestWrittenCalls(t *testing.T) {
 
 		`{"name": "Ada", "age": 36}`:                          "answer",
 		`{"name": "f", "description": "d", "parameters": {}}`: "answer",
+		"fs_read":                                "answer",
+		"The tool call fs_read failed.":          "answer",
 		"[]":                                     "answer",
 		"I used fs_read (twice) to find it.":     "answer",
 		"Qwen puts `<tool_call>` before a call.": "answer",
@@ -85,6 +91,8 @@ func TestWrittenCalls(t *testing.T) {
 			got.WriteString(c.Function.Name + " " + c.Function.Arguments + ";")
 		}
 		switch {
+		case written.Opens:
+			got.WriteString("opens")
 		case written.Unclear:
 			got.WriteString("unclear")
 		case written.Text == text:

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -15,8 +16,10 @@ var (
 	// The tags of a result are not among them: a result that the model repeats must never be run.
 	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tools?|tool_?calls?|function_?calls?)>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
 		"<\\|(python_tag|tool_call)\\|>|```\\w*)*")
-	// namedCall matches a name that is given as in a call: in JSON or as Python prints it, or before brackets at a line's start.
-	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function|type)["']\s*:\s*["']([\w.-]+)["']|^\W{0,3}([\w.-]+)(?:\(| ?\{)`)
+	// namedCall matches a name that is given as in a call: in JSON or as Python prints it,
+	// before brackets at a line's start, or after a label such as "Tool call:".
+	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function|type)["']\s*:\s*["']([\w.-]+)["']|` +
+		`^\W{0,3}([\w.-]+)(?:\(| ?\{)|^\W*(?i:(?:tool|function) call)\W+([\w.-]+)`)
 )
 
 // Written is what a reply's text holds of tool calls that the server did not recognise.
@@ -26,6 +29,8 @@ type Written struct {
 	Text  string
 	// Unclear says that there seems to be a call, but that it cannot be read, or may be only an example.
 	Unclear bool
+	// Opens says that the reply begins with that call, so that it is no example inside an answer.
+	Opens bool
 }
 
 // WrittenCalls looks for calls in the text of a reply. tools are the names of the tools that the model has.
@@ -48,10 +53,15 @@ func WrittenCalls(text string, tools []string) Written {
 	if slices.ContainsFunc(calls, func(c Call) bool { return isTool(c.Function.Name) }) {
 		return Written{Calls: calls}
 	}
-	namesTool := slices.ContainsFunc(namedCall.FindAllStringSubmatch(text, -1), func(match []string) bool {
-		return slices.Contains(tools, match[1]+match[2])
-	})
-	return Written{Text: text, Unclear: namesTool || len(calls) > 0 && len(tools) > 0}
+	for _, match := range namedCall.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(tools, strings.Join(match[1:], "")) {
+			continue
+		}
+		before, _, _ := strings.Cut(text, match[0])
+		isDefinition := strings.Contains(text, `"description"`)
+		return Written{Text: text, Unclear: true, Opens: !strings.ContainsFunc(before, unicode.IsLetter) && !isDefinition}
+	}
+	return Written{Text: text, Unclear: len(calls) > 0 && len(tools) > 0}
 }
 
 // readCalls reads a text that is nothing but calls in JSON, alone or in lists.

@@ -21,10 +21,9 @@ import (
 
 // Every file of servers is scored with these.
 const (
-	systemPrompt = "You are an agent that acts for the user. Your tools give you real access to the user's files, notes, lists and " +
-		"devices, so never say that you cannot, and never tell the user what to do. " +
-		"Start each reply with a tool call, one at a time, until the work is done. " +
-		"Then answer in one short sentence. Paths are relative to the user's folder."
+	// The prompt does not say how a call is written. Any words on that make SmolLM3 write its calls as prose.
+	systemPrompt = "You are a helpful assistant with access to the user's files, notes, lists and devices. " +
+		"Use the functions to do what the user asks. Paths are relative to the user's folder. Keep your answers short."
 	maxRounds                = 6 // no task needs more than five
 	maxOutput     tool.Limit = 4000
 	contextTokens            = 8192

@@ -50,6 +50,7 @@ func (l *Loop) ask(ctx context.Context, w *Work, last bool, doing func(string)) 
 // nextRequest returns what is sent of the conversation, which itself stays whole.
 func (w *Work) nextRequest(last bool) (chat.Request, error) {
 	request := w.Request
+	request.MustCall = w.mustCall
 	if last {
 		request.Tools = nil
 		// This joins the last result, because some templates refuse a user's message after one.

@@ -51,8 +51,9 @@ type Work struct {
 	// Shortened says that the model saw only a part of the conversation, for lack of room.
 	Shortened bool
 
-	task    int // the index of the user's message
-	context int // in tokens, or 0
+	task     int  // the index of the user's message
+	context  int  // in tokens, or 0
+	mustCall bool // in the next reply
 }
 
 // Run returns the work as far as it got, also on an error. report is given it after each step.
@@ -71,22 +72,24 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 		if err != nil {
 			return w, err
 		}
-		unclear := takeWrittenCalls(&reply, w.Request.Tools)
+		written := takeWrittenCalls(&reply, w.Request.Tools)
 		// The arguments of a call that was cut off cannot be trusted.
 		canGoOn := len(w.Request.Tools) > 0 && !last && reply.Finish != "length"
-		if reminder := reminderFor(reply, unclear); canGoOn && reminder != "" && reminders < maxReminders {
+		if reminder := reminderFor(reply, written.Unclear); canGoOn && reminder != "" && reminders < maxReminders {
 			reminders++
-			w.Unrun = w.Unrun || unclear
+			w.Unrun = w.Unrun || written.Unclear
+			w.mustCall = mayForceCall(written, w.Request.Messages)
 			said := chat.Message{Role: "assistant", Content: cmp.Or(reply.Content, "(no reply)"), Thoughts: reply.Thoughts}
 			w.Request.Messages = slices.Concat(w.Request.Messages, []chat.Message{said, {Role: "user", Content: reminder}})
 			continue
 		}
 		if !canGoOn || len(reply.ToolCalls) == 0 {
-			err := w.conclude(reply, l.shortfall(reply, last, unclear))
+			err := w.conclude(reply, l.shortfall(reply, last, written.Unclear))
 			return w, err
 		}
 		failure := l.callAll(ctx, &w, reply.Message, doing)
 		w.Unrun = false
+		w.mustCall = false
 		round++
 		bad++
 		if failure == "" {

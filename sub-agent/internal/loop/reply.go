@@ -11,16 +11,22 @@ import (
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
-// takeWrittenCalls makes real calls of those that the model wrote as text. It reports whether one is left that cannot be run.
-func takeWrittenCalls(reply *chat.Reply, tools []tool.Tool) (unclear bool) {
+// takeWrittenCalls makes real calls of those that the model wrote as text.
+func takeWrittenCalls(reply *chat.Reply, tools []tool.Tool) chat.Written {
 	// A model without tools that writes a call has been asked for one.
 	if len(reply.ToolCalls) > 0 || len(tools) == 0 {
-		return false
+		return chat.Written{}
 	}
 	written := chat.WrittenCalls(reply.Content, tool.Names(tools))
 	reply.Content = written.Text
 	reply.ToolCalls = written.Calls
-	return written.Unclear
+	return written
+}
+
+// mayForceCall reports whether the model can be made to call a tool, which mends a weak model's form where a reminder does not.
+// It is never done after a result, since the model may only be quoting a call that was planted there.
+func mayForceCall(written chat.Written, messages []chat.Message) bool {
+	return written.Opens && !slices.ContainsFunc(messages, func(m chat.Message) bool { return m.Role == "tool" })
 }
 
 // reminderFor returns what to tell a model whose reply is neither a call nor an answer, or "" if it is one.
