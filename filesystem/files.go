@@ -105,7 +105,7 @@ func (f *files) suggest(path string) string {
 	if start, err := f.roots.Resolve("."); err == nil && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
 		return "; relative paths start at " + start.Path
 	}
-	return ""
+	return f.roots.SuggestRelative(path)
 }
 
 // namesIn returns some of the names in a folder: enough for a suggestion.

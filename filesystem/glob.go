@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -45,6 +46,7 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	if err := checkGlob("pat", pattern); err != nil {
 		return globResult{}, err
 	}
+	pattern = f.withoutRepeatedFolder(args.Path, pattern, &said)
 	from, pattern := splitGlob(args.Path, pattern)
 	from = f.withStoredAccents(from)
 	matcher, err := newGlobMatcher("pat", pattern)
@@ -81,9 +83,37 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	t.tell(&said, folders, "Folders that match (end pat with / to find folders)")
 	if found.total == 0 && t.Depth == 1 {
 		said.add("Only the folder itself was searched; start pat with **/ to search below it.")
+		said.addText(f.matchesBelow(ctx, args, from, pattern, wantFolders))
 	}
 	names, _ := tool.Paginate(found.sorted(), tool.PageArgs{Offset: args.Offset, Limit: args.Limit}, f.room)
 	return globResult{Files: names, Page: tool.NewPage(args.Offset, len(names), found.total), Note: said.String()}, ctx.Err()
+}
+
+// withoutRepeatedFolder mends a pattern that starts with the folder in which it is to be searched, as src/*.go in src.
+func (f *files) withoutRepeatedFolder(folder, pattern string, said *notes) string {
+	folder = path.Clean(filepath.ToSlash(folder))
+	rest, repeats := strings.CutPrefix(pattern, folder+"/")
+	if !repeats || path.IsAbs(pattern) || !f.isMissing(folder+"/"+folder) {
+		return pattern
+	}
+	said.add(`"pat" starts at "path", so it was read as %s.`, rest)
+	return rest
+}
+
+// matchesBelow names a few matches in the subfolders, if they are quickly found. Small models seldom search a second time.
+func (f *files) matchesBelow(ctx context.Context, args globArgs, from, pattern string, wantFolders bool) string {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	deeper := globArgs{Pat: "**/" + pattern, Path: from, Limit: 10}
+	deeper.IncludeIgnored = args.IncludeIgnored
+	if wantFolders {
+		deeper.Pat += "/"
+	}
+	found, err := f.glob(ctx, deeper)
+	if err != nil || len(found.Files) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("That finds %d: %s", found.Total, tool.Abbreviate(strings.Join(found.Files, ", "), 500))
 }
 
 // noFolder answers a pattern whose fixed start cannot be opened. Where that is merely missing, nothing matches.

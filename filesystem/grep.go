@@ -97,6 +97,9 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	} else {
 		said.add("There are at least %d matches; narrow the search.", s.enough)
 	}
+	if seen == 0 && f.isFile(args.Path) {
+		said.add("Nothing in the file matches. Use read to see what it says.")
+	}
 	if slices.ContainsFunc(page[:len(matches)], func(m match) bool { return m.cut }) && !args.FilesOnly {
 		said.add("Long matches are cut at …; read shows them whole.")
 	}

@@ -57,6 +57,11 @@ func (f *files) isMissing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+func (f *files) isFile(path string) bool {
+	_, info, err := f.existing(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // shortName returns a real path as the caller can use it: relative, if it is below the working folder.
 func (f *files) shortName(path string) string {
 	if base := f.roots.Base(); roots.Within(base, path) {

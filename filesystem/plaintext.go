@@ -85,6 +85,17 @@ func (r globResult) PlainText() string {
 	return strings.Join(lines, "\n")
 }
 
+// PlainText says in words what was done, so that a model notices when it has overwritten a file.
+func (r writeResult) PlainText() string {
+	switch {
+	case r.Created:
+		return fmt.Sprintf("Created the file, with %d bytes.", r.Bytes)
+	case r.Replaced:
+		return fmt.Sprintf("Replaced all %d bytes of the file with %d new ones.", *r.OldBytes, r.Bytes)
+	}
+	return fmt.Sprintf("Added %d bytes to the end of the file.", r.Bytes)
+}
+
 // PlainText returns the numbered lines. Since every line of a file has a number, none can pass for a heading.
 func (r readResult) PlainText() string {
 	if len(r.Files) == 0 {

@@ -36,6 +36,9 @@ func TestPlainText(t *testing.T) {
 			"edit", args{"path": "src/deep/b.go", "old": "b", "new": "c"},
 			"replacements: 1\ndiff:\n--- a/src/deep/b.go\n+++ b/src/deep/b.go\n@@ -1,1 +1,1 @@\n-b()\n+c()",
 		},
+		{"write", args{"path": "new.txt", "content": "ab\n"}, "Created the file, with 3 bytes."},
+		{"write", args{"path": "new.txt", "content": "c\n", "append": true}, "Added 2 bytes to the end of the file."},
+		{"write", args{"path": "new.txt", "content": "de\n"}, "Replaced all 5 bytes of the file with 3 new ones."},
 	} {
 		servetest.Equal(t, c.OK(call.tool, call.args), call.want)
 	}

@@ -25,6 +25,9 @@ func TestSlipsOfSmallModelsAreMendedOrNamed(t *testing.T) {
 		"content escaped":      {"write", args{"content": `a\nb\n`}, `a\nb\n`, "was stored so"},
 		"a patch escaped":      {"patch", args{"patch": `--- a/f.py\n+++ b/f.py\n@@\n-b = 2\n`}, "a = 1\n\n", "escaped twice"},
 		"a list for code":      {"write", args{"content": []string{"a"}}, before, "only for a JSON file"},
+		"append forgotten":     {"write", args{"content": "c = 3"}, "c = 3", "call undo"},
+		"old made up":          {"edit", args{"old": "import os", "new": "c"}, before, `which says:\n   1| a = 1\n   2| \n   3| b = 2"`},
+		"words made up":        {"grep", args{"pat": "the total"}, before, "Use read"},
 		"space around a path":  {"write", args{"path": " f.py\n", "content": "x"}, "x", "white space"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,6 +39,27 @@ func TestSlipsOfSmallModelsAreMendedOrNamed(t *testing.T) {
 			servetest.Equal(t, treeOf(t, dir), servetest.Files{"f.py": s.after})
 		})
 	}
+}
+
+func TestAMadeUpStartOfAPathIsNamed(t *testing.T) {
+	dir := servetest.Folder(t, servetest.Files{"notes/a.txt": "plum"})
+	t.Chdir(dir)
+	for _, roots := range []string{"", dir} {
+		c := servetest.Start(t, server(), "FILESYSTEM_ROOTS="+roots)
+		c.Fail("read", args{"path": "/made-up/folder/notes/a.txt"}, "did you mean notes/a.txt?")
+	}
+}
+
+func TestSlipsInAGlob(t *testing.T) {
+	c, _ := start(t, servetest.Files{"src/a.py": "", "lib/lib/b.py": "", "lib/c.py": ""})
+	repeated := servetest.Get[globResult](c, "glob", args{"pat": "src/*.py", "path": "src"})
+	servetest.Equal(t, repeated.Files, []string{"src/a.py"})
+	servetest.Contains(t, repeated.Note, "read as *.py")
+	servetest.Equal(t, servetest.Get[globResult](c, "glob", args{"pat": "lib/*.py", "path": "lib"}).Files, []string{"lib/lib/b.py"})
+
+	shallow := servetest.Get[globResult](c, "glob", args{"pat": "a.*"})
+	servetest.Equal(t, len(shallow.Files), 0)
+	servetest.Contains(t, shallow.Note, "That finds 1: src/a.py")
 }
 
 func TestAnObjectIsTheContentOfAJSONFile(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 type writeArgs struct {
 	Path    string      `json:"path" alias:"file_path,filePath,target_file" help:"The file"`
 	Content sentContent `json:"content" alias:"contents,file_text" is:"literal,json" help:"The text"`
-	Append  bool        `json:"append,omitempty" help:"Add to the end instead"`
+	Append  bool        `json:"append,omitempty" help:"Keep the text that is there"`
 	Raw     bool        `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
 }
 
@@ -33,7 +33,7 @@ type writeResult struct {
 }
 
 func (f *files) writeTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "write", Description: "Create or overwrite a file, making its folders."}, f.write)
+	return tool.New(tool.Spec{Name: "write", Description: "Create a file and its folders, or replace all its text. To add to a file, set append."}, f.write)
 }
 
 func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) {
@@ -110,6 +110,9 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 		said.addText(formKept)
 	}
 	said.addText(warning)
+	if warning == "" && isLikelyAnAddition(before.Shown(), content) {
+		said.add("One line has replaced all that the file held. If it was to be added, call undo, and write it again with append.")
+	}
 	if before.Shown() != "" {
 		f.checkSyntax([]revision{{place, before, after}}, said)
 	}

@@ -62,6 +62,12 @@ func (args writeArgs) meant(before *text.Document, plainText bool, said *notes) 
 	return content, nil
 }
 
+// isLikelyAnAddition reports whether one short line takes the place of several, as when a model forgets append.
+func isLikelyAnAddition(before, content string) bool {
+	line := strings.TrimSpace(content)
+	return line != "" && !strings.Contains(line, "\n") && strings.Contains(strings.TrimSpace(before), "\n") && len(line) < len(before)/2
+}
+
 func (args writeArgs) asJSON(before *text.Document) (string, error) {
 	content := []byte(args.Content.text)
 	switch kind := extension(args.Path); {

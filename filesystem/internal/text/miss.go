@@ -17,6 +17,8 @@ const (
 	searchedLines = 200_000
 	shownLines    = 8
 	shownWidth    = 200
+	// shortFile is the most lines in a file that is shown whole when nothing in it is close, which saves a call of read.
+	shortFile = 20
 	// leastLikeness is the share of their pairs of bytes that lines must have in common to be worth showing.
 	leastLikeness = 0.5
 )
@@ -41,18 +43,26 @@ func Closest(text, old, subject string) string {
 	lines := strings.SplitN(text, "\n", searchedLines)
 	wanted := strings.Split(strings.Trim(old, "\n"), "\n")
 	start, ok := closest(lines, wanted)
+	if !ok && len(lines) <= shortFile {
+		return "; copy it exactly from the file, which says:" + numbered(strings.Split(strings.TrimSuffix(text, "\n"), "\n"), 1)
+	}
 	if !ok {
 		return "; read the file again and copy the text exactly"
 	}
 	found := lines[start:min(start+len(wanted), len(lines))]
 	at, how := firstDifference(found, wanted, subject)
-	var message strings.Builder
-	fmt.Fprintf(&message, "; the closest match, at line %d, %s:", start+at+1, how)
 	first := max(0, at-shownLines/2)
-	for i, line := range found[first:min(first+shownLines, len(found))] {
-		fmt.Fprintf(&message, "\n%4d| %s", start+first+i+1, tool.Abbreviate(line, shownWidth))
+	shown := numbered(found[first:min(first+shownLines, len(found))], start+first+1)
+	return fmt.Sprintf("; the closest match, at line %d, %s:%s", start+at+1, how, shown)
+}
+
+// numbered returns lines as read shows them, each after a line break.
+func numbered(lines []string, firstNumber int) string {
+	var shown strings.Builder
+	for i, line := range lines {
+		fmt.Fprintf(&shown, "\n%4d| %s", firstNumber+i, tool.Abbreviate(line, shownWidth))
 	}
-	return message.String()
+	return shown.String()
 }
 
 // closest returns where the run of lines that is most like wanted starts.

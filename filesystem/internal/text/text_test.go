@@ -84,7 +84,7 @@ func TestAMissSaysWhyTheClosestLinesDiffer(t *testing.T) {
 		`greet("it's me")`:          `at line 4, has U+2019 '’' where "old" has U+0027 '''`,
 		"func main() { \n\tgreet":   "at line 3, differs in the spaces at its end",
 		"total := price * amount":   `at line 5, has "count" where "old" has "amount"`,
-		"something else entirely":   "read the file again",
+		"something else entirely":   "which says:\n   1| package main",
 	} {
 		d, err := Parse(content)
 		servetest.Must(t, err)

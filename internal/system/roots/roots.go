@@ -127,7 +127,8 @@ func (r *Roots) place(path string, followLast bool) (Place, error) {
 		}
 	}
 	if outermost == nil {
-		return Place{}, fmt.Errorf("%s is outside the folders that %s allows: %s", path, r.setting, strings.Join(r.Folders(), ", "))
+		allowed := strings.Join(r.Folders(), ", ")
+		return Place{}, fmt.Errorf("%s is outside the folders that %s allows: %s%s", path, r.setting, allowed, r.SuggestRelative(path))
 	}
 	folder, err := outermost.current()
 	if err != nil {
@@ -135,6 +136,27 @@ func (r *Roots) place(path string, followLast bool) (Place, error) {
 	}
 	name, err := filepath.Rel(outermost.path, actual)
 	return Place{FS: folder, Name: name, Path: actual}, err
+}
+
+// SuggestRelative returns the end of an error for a path whose start a model has made up, as in /path/to/README.md.
+// It is "" unless the last parts of that path exist in the working folder.
+func (r *Roots) SuggestRelative(path string) string {
+	const mostParts = 8
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	parts := strings.FieldsFunc(filepath.Clean(path), func(c rune) bool { return c == filepath.Separator })
+	for i := max(0, len(parts)-mostParts); i < len(parts); i++ {
+		relative := filepath.Join(parts[i:]...)
+		place, err := r.Resolve(relative)
+		if err != nil {
+			continue
+		}
+		if _, err := place.Stat(); err == nil {
+			return "; did you mean " + relative + "?"
+		}
+	}
+	return ""
 }
 
 // Anywhere returns the place that a path from the settings leads to, with no confinement.
