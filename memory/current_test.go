@@ -179,3 +179,26 @@ func TestAListOfEverythingStaysWholeWhileTheNamesFit(t *testing.T) {
 		servetest.Equal(t, strings.Count(text, "| note19"), 1)
 	}
 }
+
+func testANameInPlaceOfAnID(t *testing.T, store string) {
+	c := on(t, store)
+	tyres := add(c, "Winter tyres", "At the garage")
+	add(on(t, store, "MEMORY_NAMESPACE=other"), "Winter tyres", "In the cellar")
+	first := add(c, "Bins", "Paper on Monday")
+	add(c, "Bins", "Glass on Friday")
+
+	got := servetest.Get[getResult](c, "get_memory", args{"id": "winter-tyres"})
+	servetest.Equal(t, got.ID, tyres)
+	servetest.Contains(t, got.Note, "found by its name")
+	changed := servetest.Get[savedResult](c, "update_memory", args{"id": "WINTER_TYRES", "content": "On the car"})
+	servetest.Equal(t, []string{changed.ID, changed.Content}, []string{tyres, "On the car"})
+
+	c.Fail("update_memory", args{"id": "bins", "content": "None"}, "did you mean", first)
+	c.Fail("get_memory", args{"id": "tyre"}, "did you mean "+tyres)
+	c.Fail("remove_memory", args{"id": "Winter tyres"}, "did you mean "+tyres)
+	c.Fail("get_memory", args{"id": "cellar"}, "search or list")
+	servetest.Contains(t, c.OK("search_memory", args{"query": "cellar"}), "No note matches")
+
+	plain := on(t, store, "MCP_RESULT_FORMAT=text")
+	servetest.Equal(t, plain.OK("update_memory", args{"id": tyres, "content": "Sold"}), "Saved.\nid: "+tyres)
+}

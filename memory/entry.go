@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/plaintext"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/memory/internal/store"
 )
@@ -24,6 +26,16 @@ type savedResult struct {
 	store.Memory
 	Similar []similar `json:"similar,omitempty"`
 	Note    string    `json:"note,omitempty"`
+}
+
+// PlainText implements tool.PlainTexter. Given only an id and a date, small models do not see that the note was saved.
+func (r savedResult) PlainText() string {
+	shown := struct {
+		ID         string    `json:"id"`
+		Supersedes []string  `json:"supersedes,omitempty"`
+		Similar    []similar `json:"similar,omitempty"`
+	}{r.ID, r.Supersedes, r.Similar}
+	return "Saved.\n" + plaintext.Render(jsontree.From(shown))
 }
 
 // A similar note comes with enough of its text to judge whether the new one replaces it.
@@ -67,7 +79,7 @@ func (h handlers) add(ctx context.Context, args addArgs) (savedResult, error) {
 }
 
 type idArgs struct {
-	ID string `json:"id" help:"The note's id"`
+	ID string `json:"id" help:"The note's id, or its name"`
 }
 
 type updateArgs struct {
@@ -104,13 +116,18 @@ func (h handlers) get(ctx context.Context, args getArgs) (getResult, error) {
 	return getResult{m, page, note}, err
 }
 
+// removeArgs takes no name, since a guess must not delete a note.
+type removeArgs struct {
+	ID string `json:"id" help:"The note's id"`
+}
+
 type removeResult struct {
 	Success bool   `json:"success"`
 	Message string `json:"message"`
 	Note    string `json:"note,omitempty"`
 }
 
-func (h handlers) remove(ctx context.Context, args idArgs) (removeResult, error) {
+func (h handlers) remove(ctx context.Context, args removeArgs) (removeResult, error) {
 	notes, err := h.store.Remove(ctx, args.ID)
 	if err != nil {
 		return removeResult{}, err

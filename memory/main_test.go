@@ -23,7 +23,7 @@ func TestStores(t *testing.T) {
 		"pages": testPagesCoverEverythingOnce, "long notes": testALongNoteIsExcerptedAndCanBeReadWhole, "meaning": testSearchByMeaning,
 		"kills": testKillsLoseNothing, "compaction": testCompaction, "import": testAReleasedStoreMovesOver,
 		"superseding": testSuperseding, "chains": testChains, "similar": testSimilar, "twins": testTwins,
-		"dates": testDates, "newer first": testNewerFirst, "authors": testAuthors,
+		"dates": testDates, "newer first": testNewerFirst, "authors": testAuthors, "names": testANameInPlaceOfAnID,
 	}
 	t.Run("file", func(t *testing.T) {
 		for name, test := range tests {

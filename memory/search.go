@@ -55,6 +55,9 @@ func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, er
 	if err != nil {
 		return searchResult{}, err
 	}
+	if found.Total == 0 && found.FilteredOut == 0 && len(found.Notes) == 0 {
+		found.Notes = []string{"No note matches. Try other words, or list_memory."}
+	}
 	note := strings.TrimSpace(period + " " + strings.Join(found.Notes, " "))
 	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: note}
 	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - tool.NoteRoom

@@ -114,7 +114,8 @@ func (s *Store) Update(ctx context.Context, change Entry, clearTags bool) (saved
 		return Saved{}, err
 	}
 	err = s.update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
-		slot, m, err := s.one(c, change.ID)
+		id, byName := s.idFor(c, change.ID)
+		slot, m, err := s.one(c, id)
 		if err != nil {
 			return nil, err
 		}
@@ -126,6 +127,9 @@ func (s *Store) Update(ctx context.Context, change Entry, clearTags bool) (saved
 			m.Tags = change.Tags
 		}
 		saved.Notes, err = s.supersede(c, &m.Entry, change.Supersedes)
+		if byName != "" {
+			saved.Notes = append(saved.Notes, byName)
+		}
 		if slot.Successor != nil {
 			saved.Notes = append(saved.Notes, outdated(c, slot))
 		}

@@ -122,7 +122,7 @@ func (s *Store) record(e Entry) journal.Record {
 func (s *Store) one(c *journal.Catalogue, id string) (*journal.Slot, Memory, error) {
 	slot := c.Find(s.key(id))
 	if slot == nil {
-		return nil, Memory{}, fmt.Errorf("no memory has the id %.200q; search or list the memories to get an id", id)
+		return nil, Memory{}, s.unknownID(c, id)
 	}
 	m, err := read(c, slot)
 	return slot, m, err
@@ -137,10 +137,11 @@ func read(c *journal.Catalogue, slot *journal.Slot) (Memory, error) {
 	return m, err
 }
 
-// Get returns a memory. If it is superseded, note leads to the current one.
+// Get returns a memory by its id or its name. If it is superseded, note leads to the current one.
 func (s *Store) Get(ctx context.Context, id string) (m Memory, note string, err error) {
 	err = s.view(ctx, func(c *journal.Catalogue) (err error) {
 		var slot *journal.Slot
+		id, note = s.idFor(c, id)
 		slot, m, err = s.one(c, id)
 		if m.SupersededBy != "" {
 			note = outdated(c, slot)
