@@ -37,12 +37,17 @@ func (a addArgs) item() plan.Item {
 	return plan.Item{ID: a.ID, Title: a.Title, Assignee: a.Assignee, DependsOn: a.DependsOn, Description: a.Description, Priority: a.Priority}
 }
 
-func (h handlers) add(ctx context.Context, args addArgs) (plan.Item, error) {
+type addedItem struct{ plan.Item }
+
+// PlainText implements tool.PlainTexter. Given only the item's fields, small models add it again.
+func (a addedItem) PlainText() string { return "Added to the list.\nid: " + a.ID }
+
+func (h handlers) add(ctx context.Context, args addArgs) (addedItem, error) {
 	items := []plan.Item{args.item()}
 	if err := h.plan.Add(ctx, h.adminName(""), items); err != nil {
-		return plan.Item{}, err
+		return addedItem{}, err
 	}
-	return items[0], nil
+	return addedItem{items[0]}, nil
 }
 
 type addAllArgs struct {

@@ -31,6 +31,12 @@ func TestStores(t *testing.T) {
 	})
 }
 
+func TestAsTextAnAddSaysThatItWasDone(t *testing.T) {
+	c := servetest.Start(t, server(), asAdmin, "TODO_FILE_PATH="+t.TempDir()+"/todos.json", "MCP_RESULT_FORMAT=text")
+	servetest.Equal(t, c.OK("add_todo", args{"id": "a", "title": "A"}), "Added to the list.\nid: a")
+	servetest.Contains(t, c.OK("add_discovered_todo", args{"title": "B", "agent_name": "me"}), "Added to the list.\nid: found-")
+}
+
 // chain starts an admin on design <- build <- ship.
 func chain(t *testing.T, store string) *servetest.Client {
 	admin := servetest.Start(t, server(), store, asAdmin)

@@ -100,16 +100,16 @@ type discoverArgs struct {
 	ID string `json:"id,omitempty" is:"unlisted" help:"An id of your choice"`
 }
 
-func (h handlers) discover(ctx context.Context, args discoverArgs) (plan.Item, error) {
+func (h handlers) discover(ctx context.Context, args discoverArgs) (addedItem, error) {
 	agent, err := h.author(args.Agent)
 	if err != nil {
-		return plan.Item{}, err
+		return addedItem{}, err
 	}
 	// Workers do not see each other's choices, so the id is random.
 	id := cmp.Or(args.ID, "found-"+strings.ToLower(rand.Text()[:6]))
 	items := []plan.Item{{ID: id, Title: args.Title, Description: args.Description, DependsOn: args.DependsOn}}
 	if err := h.plan.Add(ctx, agent, items); err != nil {
-		return plan.Item{}, err
+		return addedItem{}, err
 	}
-	return items[0], nil
+	return addedItem{items[0]}, nil
 }
