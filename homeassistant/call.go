@@ -21,10 +21,10 @@ const maxChanged = 20
 type callArgs struct {
 	Domain   string         `json:"domain"              help:"Such as light"`
 	Service  string         `json:"service"             help:"Such as turn_on"`
-	Entities string         `json:"entity_id,omitempty" help:"Entities to act on, comma-separated, or all" alias:"entity_ids"   is:"commas"`
-	Area     string         `json:"area,omitempty"      help:"An area or floor to act on, by name"         alias:"area_id"      is:"commas"`
-	Label    string         `json:"label,omitempty"     help:"A label to act on"                           alias:"label_id"     is:"commas"`
-	Data     map[string]any `json:"data,omitempty"      help:"The service's fields"                        alias:"service_data"             example:"{\"brightness_pct\":30}"`
+	Entities string         `json:"entity_id,omitempty" help:"Ids from search_entities, comma-separated, or all" alias:"entity_ids"   is:"commas"`
+	Area     string         `json:"area,omitempty"      help:"Instead, a whole area or floor, by name"           alias:"area_id"      is:"commas"`
+	Label    string         `json:"label,omitempty"     help:"Instead, all that has this label"                  alias:"label_id"     is:"commas"`
+	Data     map[string]any `json:"data,omitempty"      help:"The service's fields"                              alias:"service_data"             example:"{\"brightness_pct\":30}"`
 }
 
 type change struct {

@@ -94,6 +94,9 @@ func (c *call) addEntities(ctx context.Context, names []string) error {
 		}
 		return c.addAll(ctx)
 	}
+	for i, name := range names {
+		names[i] = c.withDomain(ctx, name)
+	}
 	states, err := c.lookUp(ctx, names)
 	if err != nil {
 		return err
@@ -105,6 +108,19 @@ func (c *call) addEntities(ctx context.Context, names []string) error {
 		c.entities = append(c.entities, s.ID)
 	}
 	return nil
+}
+
+// withDomain completes an id that lacks its domain, if the service's domain has such an entity.
+func (c *call) withDomain(ctx context.Context, name string) string {
+	if strings.Contains(name, ".") || c.load(ctx) != nil { // lookUp reports that error
+		return name
+	}
+	s, err := c.entity(ctx, c.service.Domain+"."+name)
+	if err != nil {
+		return name
+	}
+	c.notes = append(c.notes, fmt.Sprintf("%s was taken as %s.", name, s.ID))
+	return s.ID
 }
 
 func (c *call) checkEntity(ctx context.Context, s ha.State) error {
