@@ -11,14 +11,19 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// maxPassages is how many parts of a page a query returns.
-const maxPassages = 6
+const (
+	// maxPassages is how many parts of a page a query returns.
+	maxPassages = 6
+	// shortPage is the most characters in a page that is returned whole despite a query. Little would be saved,
+	// and the rest may hold the link that leads to the answer.
+	shortPage = 1000
+)
 
 type fetchArgs struct {
 	URL       string `json:"url" help:"The page's address"`
 	Query     string `json:"query,omitempty" help:"Return only the parts that are about these words"`
 	Offset    int    `json:"offset,omitempty" alias:"start_index" min:"0" help:"Characters to skip"`
-	Limit     int    `json:"limit,omitempty" alias:"max_length" default:"20000" min:"1" help:"Most characters to return"`
+	Limit     int    `json:"limit,omitempty" alias:"max_length" default:"20000" min:"1" help:"Most characters, not results"`
 	WholePage bool   `json:"whole_page,omitempty" help:"Keep menus, sidebars and comments too"`
 }
 
@@ -82,6 +87,11 @@ func (r reader) reading(ctx context.Context, args fetchArgs) (webDocument, error
 
 // about returns the document cut down to the passages that best match a query.
 func (d webDocument) about(ctx context.Context, query string, timeout time.Duration) (webDocument, error) {
+	length := utf8.RuneCountInString(d.text)
+	if length <= shortPage {
+		d.addNote("The page is short, so all of it is here.")
+		return d, nil
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTooSlow)
 	defer cancel()
 	found, err := passage.Find(ctx, d.text, query)
@@ -93,7 +103,6 @@ func (d webDocument) about(ctx context.Context, query string, timeout time.Durat
 		lines := append([]string{fmt.Sprintf("[offset %d]", p.Offset)}, p.Headings...)
 		parts = append(parts, strings.Join(append(lines, p.Text), "\n"))
 	}
-	length := utf8.RuneCountInString(d.text)
 	if len(found) == 0 {
 		d.addNote("No part of the page has those words; try others, or leave out query to read its %d characters.", length)
 	} else {

@@ -209,6 +209,9 @@ func TestFetchWithAQuery(t *testing.T) {
 	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "offset": offset, "limit": 60}), "They migrate")
 	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "query": "seeds"}), "best 6 of 40")
 	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "query": "zebra"}), `"content":""`, "No part of the page")
+
+	site.Override("", page("text/html", "<h1>Ducks</h1><p>They swim."))
+	servetest.Contains(t, c.OK("fetch", object{"url": site.URL, "query": "zebra"}), "They swim", "all of it is here")
 }
 
 func TestASmallPageCannotMakeALargeOne(t *testing.T) {
