@@ -22,7 +22,7 @@ const callTool = "call_tool"
 
 type findArgs struct {
 	Query string `json:"query"           help:"What you want to do, in English"`
-	Limit int    `json:"limit,omitempty" help:"Most tools"                      default:"5" min:"1"`
+	Limit int    `json:"limit,omitempty" help:"Most tools; ask for several"     default:"5" min:"1"`
 }
 
 type findResult struct {
@@ -35,6 +35,18 @@ type foundTool struct {
 	Name        string                     `json:"name"`
 	Description string                     `json:"description"`
 	Arguments   map[string]json.RawMessage `json:"arguments"`
+}
+
+// PlainText implements tool.PlainTexter. Each schema stays JSON, the form in which models are trained to read one.
+func (r findResult) PlainText() string {
+	var parts []string
+	for _, t := range r.Tools {
+		parts = append(parts, fmt.Sprintf("name: %s\ndescription: %s\narguments: %s", t.Name, t.Description, jsontree.Encode(t.Arguments)))
+	}
+	if r.Instructions != "" {
+		parts = append(parts, r.Instructions)
+	}
+	return strings.Join(parts, "\n\n")
 }
 
 type callArgs struct {

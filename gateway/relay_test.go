@@ -161,6 +161,9 @@ func TestSecretsAreHiddenOnEveryRoute(t *testing.T) {
 		servetest.Lacks(t, shown, "hunter22", "typed-password")
 	}
 	servetest.Contains(t, found, "Prices are in cents.")
+
+	asText := start(t, file+"discovery: true", "MCP_RESULT_FORMAT=text").OK("find_tools", args{"query": "type"})
+	servetest.Contains(t, asText, "name: s_type\ndescription: Uses [redacted secret]\narguments: {", "Prices are in cents.")
 }
 
 func TestAnExpiredSessionCostsNoCall(t *testing.T) {
