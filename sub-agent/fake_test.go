@@ -20,9 +20,9 @@ type request struct {
 	Model         string
 	Messages      []chat.Message
 	Tools         []struct{ Function struct{ Name string } }
-	ToolChoice    string `json:"tool_choice"`
-	MaxTokens     int    `json:"max_tokens"`
-	MaxCompletion int    `json:"max_completion_tokens"`
+	Format        json.RawMessage `json:"response_format"`
+	MaxTokens     int             `json:"max_tokens"`
+	MaxCompletion int             `json:"max_completion_tokens"`
 }
 
 func (r request) last() string { return r.Messages[len(r.Messages)-1].Content }
@@ -71,8 +71,8 @@ func newFake(t *testing.T, model func(request) object) *webtest.Fake {
 			refuse(w, 404, "model not found", nil, 404)
 		case asked.Model == "gpt-5" && asked.MaxTokens > 0:
 			refuse(w, 400, "Use max_completion_tokens instead", "max_tokens", "unsupported_parameter")
-		case asked.Model == "gpt-5" && asked.ToolChoice != "":
-			refuse(w, 400, "This model does not support tool_choice", "tool_choice", nil)
+		case asked.Model == "gpt-5" && asked.Format != nil:
+			refuse(w, 400, "Invalid schema", "response_format", nil)
 		default:
 			webtest.JSON(w, 200, object{"choices": []object{model(asked)},
 				"usage": object{"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}})

@@ -52,8 +52,8 @@ func TestAFirstCallThatCannotBeReadIsForcedIntoForm(t *testing.T) {
 	const attempt = `{'name': 'fs_read', 'arguments': {'path': 'a.txt'}}`
 	stubborn := func(text string) func(request) object {
 		return func(r request) object {
-			if r.ToolChoice == "required" {
-				return calls("fs_read", `{"path":"a.txt"}`)
+			if strings.Contains(string(r.Format), `"properties":{"name":{"const":"fs_read"},"arguments":{"type":"object"`) {
+				return says(`{"name": "fs_read", "arguments": {"path": "a.txt"}}`)
 			}
 			return says(text)
 		}
@@ -65,9 +65,21 @@ func TestAFirstCallThatCannotBeReadIsForcedIntoForm(t *testing.T) {
 	c, _ = start(t, stubborn("You would send "+attempt), servers)
 	servetest.Equal(t, len(send(c, object{"message": "How is a file read?"}).Steps), 0)
 
-	// An endpoint that refuses tool_choice still gets the reminder.
+	// An endpoint that refuses the format still gets the reminder.
 	c, _ = start(t, reader(says(attempt)), servers)
 	servetest.Contains(t, send(c, object{"message": "Read a.txt", "model": "gpt-5"}).Result, "plum")
+}
+
+func TestAnAnswerThatShowsItsCallDoesNotRepeatIt(t *testing.T) {
+	for shown, steps := range map[string]int{"a.txt": 1, "b.txt": 3} {
+		c, _ := start(t, func(r request) object {
+			if r.Messages[len(r.Messages)-1].Role == "user" {
+				return calls("fs_read", `{"path":"a.txt"}`)
+			}
+			return says(`Here is the call: {"name": "fs_read", "arguments": { "path": "` + shown + `" }}`)
+		}, withFiles(t, servetest.Files{"a.txt": "plum"}))
+		servetest.Equal(t, len(send(c, object{"message": "Read a.txt"}).Steps), steps)
+	}
 }
 
 func TestAClaimAfterACallThatWasNotRunIsFlagged(t *testing.T) {

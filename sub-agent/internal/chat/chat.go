@@ -63,7 +63,7 @@ type Request struct {
 	Messages  []Message
 	Tools     []tool.Tool
 	MaxTokens int
-	// MustCall asks the server to let the model do nothing but call a tool. Not every server does so.
+	// MustCall asks the server to hold the reply to one call, written in JSON.
 	MustCall bool
 	// Temperature and Seed are left to the server where they are nil.
 	Temperature *float64
@@ -92,7 +92,7 @@ func (c *Client) Complete(ctx context.Context, r Request, waiting func(why strin
 	refusal, refused := errors.AsType[*httpclient.Error](err)
 	switch {
 	case refused && refusal.Status == http.StatusBadRequest && r.MustCall:
-		r.MustCall = false // some APIs do not allow it for a model that reasons
+		r.MustCall = false // hosted APIs take only some kinds of schema
 		return c.Complete(ctx, r, waiting)
 	case err != nil:
 		return Reply{}, err
@@ -127,10 +127,26 @@ func (r Request) body(newLimitName bool) map[string]any {
 	if len(tools) > 0 {
 		body["tools"] = tools
 		if r.MustCall {
-			body["tool_choice"] = "required"
+			body["response_format"] = callFormat(r.Tools)
 		}
 	}
 	return body
+}
+
+// callFormat describes a call of any of the tools. It is used in place of tool_choice, which Ollama ignores,
+// and under which llama.cpp lets a model talk until its tokens run out.
+func callFormat(tools []tool.Tool) map[string]any {
+	// A model writes the properties in this order.
+	type call struct {
+		Name      any `json:"name"`
+		Arguments any `json:"arguments"`
+	}
+	var calls []any
+	for _, t := range tools {
+		properties := call{Name: map[string]any{"const": t.Name}, Arguments: t.Input}
+		calls = append(calls, map[string]any{"type": "object", "properties": properties, "required": []string{"name", "arguments"}})
+	}
+	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "call", "schema": map[string]any{"anyOf": calls}}}
 }
 
 func refusesLimitName(e *httpclient.Error) bool {

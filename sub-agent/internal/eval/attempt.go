@@ -99,7 +99,7 @@ func endpointIsAtFault(err error, work loop.Work) bool {
 
 func (e examiner) request(words string, seed int) chat.Request {
 	return chat.Request{
-		Model: e.client.Model, MaxTokens: e.maxTokens, Temperature: &e.temperature, Seed: &seed,
+		Model: e.client.Model, MaxTokens: e.maxTokens, Temperature: &e.temperature, Seed: &seed, MustCall: e.mustCall,
 		Messages: []chat.Message{{Role: "system", Content: systemPrompt}, {Role: "user", Content: words}},
 	}
 }

@@ -28,6 +28,7 @@ type options struct {
 	firstSeed, seeds            int
 	temperature                 float64
 	maxTokens                   int
+	mustCall                    bool
 }
 
 func main() {
@@ -53,6 +54,7 @@ func parseFlags(args []string) (options, error) {
 	flags.IntVar(&o.seeds, "seeds", 1, "the number of passes, each with the next seed")
 	flags.Float64Var(&o.temperature, "temperature", 0.3, "the sampling temperature")
 	flags.IntVar(&o.maxTokens, "max-tokens", 200, "the token limit of a reply; a model that thinks needs far more")
+	flags.BoolVar(&o.mustCall, "must-call", true, "have the endpoint make the first reply a tool call, as every task needs one")
 	err := flags.Parse(args)
 	switch {
 	case err != nil:

@@ -57,8 +57,9 @@ type Work struct {
 }
 
 // Run returns the work as far as it got, also on an error. report is given it after each step.
+// The request's MustCall holds until the first call.
 func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work)) (Work, error) {
-	w := Work{Request: request, task: len(request.Messages) - 1, context: l.ContextTokens}
+	w := Work{Request: request, task: len(request.Messages) - 1, context: l.ContextTokens, mustCall: request.MustCall}
 	doing := func(activity string) {
 		w.Activity = activity
 		report(w)
@@ -73,6 +74,9 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 			return w, err
 		}
 		written := takeWrittenCalls(&reply, w.Request.Tools)
+		if written.Unclear && bad == 0 && quotesLastCall(reply.Content, w.Request.Messages) {
+			written = chat.Written{}
+		}
 		// The arguments of a call that was cut off cannot be trusted.
 		canGoOn := len(w.Request.Tools) > 0 && !last && reply.Finish != "length"
 		if reminder := reminderFor(reply, written.Unclear); canGoOn && reminder != "" && reminders < maxReminders {

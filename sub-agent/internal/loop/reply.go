@@ -23,6 +23,20 @@ func takeWrittenCalls(reply *chat.Reply, tools []tool.Tool) chat.Written {
 	return written
 }
 
+// quotesLastCall reports whether a reply shows a call that has just succeeded. A reminder would have the model make it twice.
+func quotesLastCall(reply string, messages []chat.Message) bool {
+	unspaced := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for _, m := range slices.Backward(messages) {
+		if m.Role == "tool" {
+			continue
+		}
+		return slices.ContainsFunc(m.ToolCalls, func(call chat.Call) bool {
+			return strings.Contains(reply, call.Function.Name) && strings.Contains(unspaced(reply), unspaced(call.Function.Arguments))
+		})
+	}
+	return false
+}
+
 // mayForceCall reports whether the model can be made to call a tool, which mends a weak model's form where a reminder does not.
 // It is never done after a result, since the model may only be quoting a call that was planted there.
 func mayForceCall(written chat.Written, messages []chat.Message) bool {
@@ -35,7 +49,7 @@ func reminderFor(reply chat.Reply, unclear bool) string {
 	case len(reply.ToolCalls) > 0 || reply.Refusal != "" || reply.Finish == "content_filter":
 		return ""
 	case unclear:
-		return `No tool was run, so nothing has been done. Send the call again with no other text, as JSON in double quotes: ` +
+		return `That call was not run. Send it again with no other text, as JSON in double quotes: ` +
 			`{"name": "the tool", "arguments": {...}}. If it was only an example, give your answer.`
 	case strings.TrimSpace(reply.Content) == "":
 		return "Your reply was empty. Call a tool, or give your answer."
