@@ -34,7 +34,8 @@ type editResult struct {
 }
 
 func (f *files) editTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "edit", Description: "Replace text in a file; read it first. old must occur once unless all is set."}, f.edit)
+	spec := tool.Spec{Name: "edit", Description: "Replace text in a file; read it first. old must occur once unless all is set."}
+	return tool.New(spec, f.edit)
 }
 
 func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -32,6 +33,10 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 	if mended := f.mend(args.Destination, &said); mended != args.Source {
 		args.Destination = mended
 	}
+	if f.isFile(args.Source) && f.namesExistingFolder(args.Destination) {
+		args.Destination += filepath.Base(args.Source)
+		said.add(`"destination" is a folder, so it was read as %s.`, args.Destination)
+	}
 	to, err := f.roots.ResolveLink(args.Destination)
 	if err != nil {
 		return noted{}, err
@@ -53,6 +58,12 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 	return noted{Note: said.String()}, f.explain("move", args.Source, err)
 }
 
+// namesExistingFolder asks for the closing slash too, which shows that the caller knows it to be a folder.
+func (f *files) namesExistingFolder(path string) bool {
+	_, info, err := f.existing(path)
+	return err == nil && info.IsDir() && os.IsPathSeparator(path[len(path)-1])
+}
+
 func (f *files) checkDestination(args moveArgs, from, to roots.Place, source fs.FileInfo) error {
 	if roots.Within(from.Path, to.Path) {
 		return fmt.Errorf("cannot move %s onto or into itself", args.Source)
@@ -63,7 +74,8 @@ func (f *files) checkDestination(args moveArgs, from, to roots.Place, source fs.
 	case change.OnlyCaseDiffers(from, to):
 		return nil
 	case namesFolder, err == nil && inTheWay.IsDir():
-		return fmt.Errorf(`%s is a folder; to move into it, add the name to "destination"`, args.Destination)
+		inside := filepath.Join(args.Destination, filepath.Base(args.Source))
+		return fmt.Errorf(`%s is a folder; to move into it, add the name to "destination": %s`, args.Destination, inside)
 	case f.roots.HoldsPrivate(to):
 		return fmt.Errorf("%s leads to a folder that is private to this server", args.Destination)
 	case err != nil:

@@ -50,6 +50,14 @@ func TestAMadeUpStartOfAPathIsNamed(t *testing.T) {
 	}
 }
 
+func TestAFileIsMovedIntoAFolderThatEndsInASlash(t *testing.T) {
+	c, dir := start(t, servetest.Files{"a.txt": "a", "b.txt": "new", "docs/b.txt": "old"})
+	c.Fail("move", args{"source": "a.txt", "destination": "docs"}, "docs/a.txt")
+	c.Fail("move", args{"source": "b.txt", "destination": "docs/"}, "docs/b.txt exists")
+	servetest.Contains(t, c.OK("move", args{"source": "a.txt", "destination": "docs/"}), "read as docs/a.txt")
+	servetest.Equal(t, treeOf(t, dir), servetest.Files{"b.txt": "new", "docs/": "", "docs/a.txt": "a", "docs/b.txt": "old"})
+}
+
 func TestSlipsInAGlob(t *testing.T) {
 	c, _ := start(t, servetest.Files{"src/a.py": "", "lib/lib/b.py": "", "lib/c.py": ""})
 	repeated := servetest.Get[globResult](c, "glob", args{"pat": "src/*.py", "path": "src"})

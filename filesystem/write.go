@@ -33,7 +33,8 @@ type writeResult struct {
 }
 
 func (f *files) writeTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "write", Description: "Create a file and its folders, or replace all its text. To add to a file, set append."}, f.write)
+	spec := tool.Spec{Name: "write", Description: "Create a file and its folders, or replace all its text. To add to a file, set append."}
+	return tool.New(spec, f.write)
 }
 
 func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) {
