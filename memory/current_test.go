@@ -198,6 +198,7 @@ func testANameInPlaceOfAnID(t *testing.T, store string) {
 	c.Fail("remove_memory", args{"id": "Winter tyres"}, "did you mean "+tyres)
 	c.Fail("get_memory", args{"id": "cellar"}, "search or list")
 	servetest.Contains(t, c.OK("search_memory", args{"query": "cellar"}), "No note matches")
+	servetest.Contains(t, c.OK("search_memory", args{"query": "tyres", "tags": "car"}), "ruled out every match")
 
 	plain := on(t, store, "MCP_RESULT_FORMAT=text")
 	servetest.Equal(t, plain.OK("update_memory", args{"id": tyres, "content": "Sold"}), "Saved.\nid: "+tyres)

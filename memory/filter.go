@@ -9,10 +9,11 @@ import (
 	"github.com/mcps/mcps/memory/internal/when"
 )
 
+// The help gives no date as an example, because small models copy it into their calls.
 type filterArgs struct {
-	Tags   []string `json:"tags,omitempty" help:"Only notes with all these tags"`
-	After  string   `json:"after,omitempty" alias:"since" help:"Saved on or after: 2025-01-31, 3 days ago"`
-	Before string   `json:"before,omitempty" help:"Saved before this date"`
+	Tags   []string `json:"tags,omitempty" help:"Only notes with all these tags; do not guess any"`
+	After  string   `json:"after,omitempty" alias:"since" help:"If the user names a time: saved since a date, or 3 days ago"`
+	Before string   `json:"before,omitempty" help:"Likewise, saved before a date"`
 }
 
 // selection reads the filters. period says what the dates were taken to mean.

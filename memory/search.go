@@ -55,7 +55,10 @@ func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, er
 	if err != nil {
 		return searchResult{}, err
 	}
-	if found.Total == 0 && found.FilteredOut == 0 && len(found.Notes) == 0 {
+	switch {
+	case found.Total == 0 && found.FilteredOut > 0:
+		found.Notes = append(found.Notes, "The tags or dates ruled out every match. Search again with only the query.")
+	case found.Total == 0 && len(found.Notes) == 0:
 		found.Notes = []string{"No note matches. Try other words, or list_memory."}
 	}
 	note := strings.TrimSpace(period + " " + strings.Join(found.Notes, " "))
