@@ -37,7 +37,8 @@ func clean(text string) (answer string, thought bool) {
 	if rest, found := strings.CutSuffix(strings.TrimSpace(answer), "</s>"); found && !strings.Contains(rest, "<s>") {
 		answer = strings.TrimSpace(rest)
 	}
-	return answer, thought
+	// llama.cpp leaves the line break that follows a thought.
+	return strings.TrimLeft(answer, "\n"), thought
 }
 
 func withoutTurnStart(text string) string {

@@ -21,6 +21,7 @@ func TestThoughtsAndControlTokensAreStripped(t *testing.T) {
 		"<|channel|>analysis<|message|>Red?<|end|><|start|>assistant<|channel|>final<|message|>Blue.<|return|>",
 		"<|im_start|>assistant\nBlue.<|im_end|>\n<|im_start|>user\nThanks!",
 		"Blue. <|eot_id|>",
+		"\nBlue.",
 		"Blue.<end_of_turn>\n",
 		"Blue.<｜end▁of▁sentence｜>",
 	} {
