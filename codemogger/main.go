@@ -15,7 +15,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/search/model"
+	"github.com/mcps/mcps/internal/search/model/modelcmd"
 	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type config struct {
@@ -31,14 +33,14 @@ func server() serve.Server[config] {
 		Name:       "codemogger",
 		Summary:    "Finds the functions and types in a codebase from a name or a question.",
 		Setup:      setup,
-		Commands:   []serve.Command[config]{model.Command(model.Embeds, func(c config) model.Settings { return c.Model })},
+		Commands:   []serve.Command[config]{modelcmd.Pull(model.Embeds, func(c config) model.Settings { return c.Model })},
 		DockerArgs: []string{"-v", "/path/to/project:/workspace:ro", "-w", "/workspace"},
 	}
 }
 
 type handlers struct {
 	index   *index.Index
-	limit   tool.Limit
+	limit   clip.Limit
 	environ settings.Environ
 	workDir string
 }
@@ -83,7 +85,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if endpoint != nil {
 		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: endpoint.Describe})
 	} else {
-		app.Checks = append(app.Checks, c.Model.Check(model.Embeds, env))
+		app.Checks = append(app.Checks, modelcmd.Check(c.Model, model.Embeds, env))
 	}
 	return app, nil
 }

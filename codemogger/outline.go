@@ -15,6 +15,7 @@ import (
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/survey"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type outlineArgs struct {
@@ -70,7 +71,7 @@ func (h handlers) outlineFolder(ctx context.Context, folder string, offset int) 
 	}
 	var lines []string
 	for _, d := range overview.Definitions {
-		lines = append(lines, describe(d.Place)+": "+tool.Abbreviate(d.Signature, maxSignature))
+		lines = append(lines, describe(d.Place)+": "+clip.Abbreviate(d.Signature, maxSignature))
 	}
 	return page(strings.Join(append(heading, leftOutNote(overview.LeftOut)...), "\n"), lines, offset, room), nil
 }
@@ -90,7 +91,7 @@ func listFolders(files map[string]int, room int) string {
 }
 
 func page(heading string, lines []string, offset, room int) tool.Content {
-	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: offset}, room-tool.TextSize(heading)-tool.NoteRoom)
+	shown, page := tool.Paginate(lines, tool.PageArgs{Offset: offset}, room-clip.Size(heading)-clip.NoteRoom)
 	text := strings.Join(append([]string{heading}, shown...), "\n")
 	if page.Truncated {
 		text += fmt.Sprintf("\nFor the rest, call again with offset=%d.", page.NextOffset)

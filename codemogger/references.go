@@ -11,6 +11,7 @@ import (
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/survey"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -53,13 +54,13 @@ func (h handlers) references(ctx context.Context, args referencesArgs) (tool.Con
 		scope += fmt.Sprintf(" (only in %.80q)", args.Path)
 	}
 	head := fmt.Sprintf("Lines that use %s in %s: %d", name, scope, len(found.Uses))
-	room := min(h.limit.Room(), pageSize) - tool.NoteRoom
+	room := min(h.limit.Room(), pageSize) - clip.NoteRoom
 	head += listDefinitions(found.Definitions, room/4)
 	if len(found.Uses) > 0 {
 		notes = append(notes, fmt.Sprintf("Types are not known, so this goes by name: anything called %s counts.", name))
 	}
 	notes = append(notes, leftOutNote(found.LeftOut)...)
-	body, next := listUses(found.Uses, args.Offset, room-tool.TextSize(head+strings.Join(notes, "\n")))
+	body, next := listUses(found.Uses, args.Offset, room-clip.Size(head+strings.Join(notes, "\n")))
 	if next < len(found.Uses) {
 		notes = append(notes, fmt.Sprintf("For the other %d, call again with offset=%d.", len(found.Uses)-next, next))
 	}
@@ -79,7 +80,7 @@ func listDefinitions(all []survey.Place, room int) string {
 	var list strings.Builder
 	for i, place := range all {
 		line := "\nDefined at " + describe(place)
-		room -= tool.TextSize(line)
+		room -= clip.Size(line)
 		if i == shownDefinitions || i > 0 && room < 0 {
 			fmt.Fprintf(&list, "\nand %d more definitions, which codemogger_search lists.", len(all)-i)
 			break
@@ -98,7 +99,7 @@ func listUses(all []survey.Use, offset, room int) (text string, next int) {
 		if next == offset || use.In != all[next-1].In {
 			line = "\n\n" + describe(use.In) + line
 		}
-		room -= tool.TextSize(line)
+		room -= clip.Size(line)
 		if room < 0 && next > offset {
 			break
 		}

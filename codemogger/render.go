@@ -6,7 +6,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/codemogger/internal/terms"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -22,8 +22,8 @@ func renderHits(hits []index.Hit, args searchArgs, room int) (text string, count
 	var headings, details []string
 	for i, hit := range hits {
 		heading := fmt.Sprintf("%d. %s:%d-%d  [%s] %s", args.Offset+i+1, hit.Path, hit.Start, hit.End, hit.Kind, hit.Title)
-		signature := "\n   " + tool.Abbreviate(strings.TrimSpace(hit.Lines[hit.Line-hit.Start]), maxSignature)
-		size := tool.TextSize(heading + signature + "\n\n")
+		signature := "\n   " + clip.Abbreviate(strings.TrimSpace(hit.Lines[hit.Line-hit.Start]), maxSignature)
+		size := clip.Size(heading + signature + "\n\n")
 		if size > room && i > 0 {
 			break
 		}
@@ -46,7 +46,7 @@ func addSnippets(details []string, hits []index.Hit, query terms.Query, room int
 		share := room / min(2, len(details)-i)
 		if code := snippet(hits[i], query, share); code != "" {
 			details[i] = code
-			room -= tool.TextSize(code)
+			room -= clip.Size(code)
 		}
 	}
 }

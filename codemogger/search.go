@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxQuery is the most characters in a query.
@@ -79,11 +80,11 @@ func (h handlers) reply(args searchArgs, answer index.Answer, scope string, note
 		return fmt.Sprintf("No results: %.200s is not defined in %s.", answer.Undefined, scope) + ending(notes)
 	case len(answer.Hits) == 0:
 		return fmt.Sprintf("No results for %q (%s mode) in %s. Try other words, or index another directory.",
-			tool.Abbreviate(args.Query, 200), args.Mode, scope) + ending(notes)
+			clip.Abbreviate(args.Query, 200), args.Mode, scope) + ending(notes)
 	case answer.Undefined != "":
 		opening = fmt.Sprintf("No definition is named %.200s. These only mention it:\n\n", answer.Undefined)
 	}
-	text, count := renderHits(answer.Hits, args, h.limit.Room()-tool.NoteRoom-tool.TextSize(opening+ending(notes)))
+	text, count := renderHits(answer.Hits, args, h.limit.Room()-clip.NoteRoom-clip.Size(opening+ending(notes)))
 	if next := args.Offset + count; next < answer.Total {
 		notes = append(notes, fmt.Sprintf("There are more hits; call again with offset=%d.", next))
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/codemogger/internal/terms"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // snippet returns a hit's first line and those round its best match, numbered and in a fence, or "" if none fits.
 func snippet(hit index.Hit, query terms.Query, room int) string {
 	numbered := func(line int) string {
-		return strings.TrimRight(fmt.Sprintf("%4d| %s", line, tool.Abbreviate(hit.Lines[line-hit.Start], maxLine)), " ")
+		return strings.TrimRight(fmt.Sprintf("%4d| %s", line, clip.Abbreviate(hit.Lines[line-hit.Start], maxLine)), " ")
 	}
 	room -= frameSize
 	shown := map[int]bool{}
@@ -30,7 +30,7 @@ func snippet(hit index.Hit, query terms.Query, room int) string {
 		if line < hit.Start || line > hit.End {
 			return false
 		}
-		if size := tool.TextSize(numbered(line) + "\n"); !shown[line] && size <= room {
+		if size := clip.Size(numbered(line) + "\n"); !shown[line] && size <= room {
 			shown[line] = true
 			room -= size
 		}

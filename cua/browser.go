@@ -15,6 +15,7 @@ import (
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 func browserSpec(name string, effect tool.Effect, description string) tool.Spec {
@@ -169,7 +170,7 @@ func (c *cua) tabs(ctx context.Context, args tabsArgs) (tool.Content, error) {
 	tabs, err := c.browser.Tabs(ctx)
 	var lines []string
 	for _, t := range tabs {
-		line := fmt.Sprintf("%d: %.100q %s", t.Number, t.Title, tool.Abbreviate(t.URL, maxHeading))
+		line := fmt.Sprintf("%d: %.100q %s", t.Number, t.Title, clip.Abbreviate(t.URL, maxHeading))
 		if t.Current {
 			line += " (current)"
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/mcps/mcps/cua/internal/desktop"
 	"github.com/mcps/mcps/internal/document/picture"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxText is how many characters of a window's labels a capture lists.
@@ -41,13 +42,13 @@ func (c *cua) capture(ctx context.Context, s *desktop.Session, args computerArgs
 	for _, e := range shot.Elements[:min(max(args.MaxElements, 1), maxElements, len(shot.Elements))] {
 		listed = append(listed, newElement(e))
 	}
-	listed = tool.Fit(listed, room-tool.Aside.Of(room))
+	listed = tool.Fit(listed, room-clip.Aside.Of(room))
 	var notes []string
 	if left := len(shot.Elements) - len(listed); left > 0 {
 		notes = append(notes, fmt.Sprintf(`%d more elements are not listed; raise "max_elements", or scroll.`, left))
 	}
 	if args.Mode == "ax" && len(shot.Texts) > 0 {
-		notes = append(notes, textNote(shot.Texts, min(tool.Aside.Of(room)-tool.NoteRoom, maxText)))
+		notes = append(notes, textNote(shot.Texts, min(clip.Aside.Of(room)-clip.NoteRoom, maxText)))
 	}
 	if shot.Note != "" || len(listed) == 0 {
 		notes = append(notes, cmp.Or(shot.Note, "No elements are on offer here; use coordinates or keys."))
@@ -69,7 +70,7 @@ func (c *cua) capture(ctx context.Context, s *desktop.Session, args computerArgs
 // textNote lists the texts of a window's labels, in at most about room characters.
 func textNote(texts []string, room int) string {
 	whole := strings.Join(slices.Compact(texts), " | ")
-	shown := tool.Abbreviate(whole, max(room, 0))
+	shown := clip.Abbreviate(whole, max(room, 0))
 	if shown != whole {
 		shown += ` (cut; a capture in mode "vision" shows the rest)`
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 func (c *cua) developerTools() []tool.Tool {
@@ -42,7 +43,7 @@ func (c *cua) console(ctx context.Context, args consoleArgs) (tool.Content, erro
 			lines = append(lines, m.String())
 		}
 	}
-	lines = tool.Fit(lines, c.limit.Room()-tool.NoteRoom)
+	lines = tool.Fit(lines, c.limit.Room()-clip.NoteRoom)
 	if left := dropped + len(messages) - len(lines); left > 0 {
 		lines = append(lines, fmt.Sprintf("(%d other messages are left out)", left))
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/atspi"
 	"github.com/mcps/mcps/cua/internal/desktop"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxLabel is how many characters of an element's label are shown.
@@ -23,7 +23,7 @@ type element struct {
 }
 
 func newElement(e desktop.Element) element {
-	listed := element{Index: e.Index, Role: e.Role, Label: tool.Abbreviate(e.Name(), maxLabel), Value: e.Value}
+	listed := element{Index: e.Index, Role: e.Role, Label: clip.Abbreviate(e.Name(), maxLabel), Value: e.Value}
 	for _, state := range []struct {
 		holds bool
 		word  string

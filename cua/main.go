@@ -18,12 +18,13 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type config struct {
 	Computer     bool            `env:"CUA_ENABLE_COMPUTER"     default:"true"        is:"strict" help:"Offer computer_use."`
 	Browser      bool            `env:"CUA_ENABLE_BROWSER"      default:"true"        is:"strict" help:"Offer the browser tools."`
-	Tools        []string        `env:"CUA_TOOLS"                                     is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	Tools        []string        `env:"CUA_TOOLS"                                     is:"limit" help:"Offer only these tools, comma-separated, or all."`
 	TextOnly     bool            `env:"CUA_TEXT_ONLY"                                             help:"Never return a picture, for a model without vision."`
 	AllowPrivate bool            `env:"CUA_ALLOW_PRIVATE_URLS"                                    help:"Let the browser reach this machine and private networks."`
 	ReadyTimeout time.Duration   `env:"CUA_READY_TIMEOUT"       default:"60s"                     help:"How long the display and the browser may each take to start."                                               min:"0.001"`
@@ -33,7 +34,7 @@ type config struct {
 	ChromeArgs   string          `env:"CUA_CHROME_ARGS"                                           help:"Further flags for the browser."`
 	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
 	Downloads    settings.Path   `env:"CUA_DOWNLOAD_DIR"        default:"~/Downloads"             help:"Where downloads go."`
-	Uploads      []settings.Path `env:"CUA_UPLOAD_ROOTS"                              is:"strict" help:"Offer browser_upload, for files in these folders."`
+	Uploads      []settings.Path `env:"CUA_UPLOAD_ROOTS"                              is:"limit" help:"Offer browser_upload, for files in these folders."`
 	Developer    bool            `env:"CUA_DEVELOPER_TOOLS"                                       help:"Offer browser_console, browser_evaluate and browser_resize, and screenshots of a whole page or an element."`
 	Driver       string          `env:"CUA_DRIVER_CMD"                                            help:"Accepted, with no effect."`
 }
@@ -50,7 +51,7 @@ func server() serve.Server[config] {
 
 type cua struct {
 	config
-	limit   tool.Limit
+	limit   clip.Limit
 	guard   *keys.Guard
 	desktop *desktop.Desktop
 	browser *browser.Browser

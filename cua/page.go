@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/browser"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -61,8 +62,8 @@ func renderOutcome(page browser.Page, room int) string {
 	if page.Gone > 0 {
 		lines = append(lines, fmt.Sprintf("The page has %d lines fewer.", page.Gone))
 	}
-	left = room - tool.Size(lines) - tool.NoteRoom
-	if tool.TextSize(page.Text) <= left {
+	left = room - tool.Size(lines) - clip.NoteRoom
+	if clip.Size(page.Text) <= left {
 		return strings.Join(append(lines, "Whole page:", page.Text), "\n")
 	}
 	lines = append(lines, "In view:", firstLines(page.InView, left), fmt.Sprintf(
@@ -74,7 +75,7 @@ func renderOutcome(page browser.Page, room int) string {
 
 // firstLines returns the lines of a text that fit the room, and says how many do not.
 func firstLines(text string, room int) string {
-	head := tool.Head(text, max(room, 0))
+	head := clip.Head(text, max(room, 0))
 	if head == text {
 		return text
 	}
@@ -86,9 +87,9 @@ func firstLines(text string, room int) string {
 
 func heading(page browser.Page, room int) []string {
 	var lines []string
-	most := min(maxHeading, tool.Echo.Of(room))
+	most := min(maxHeading, clip.Echo.Of(room))
 	if page.URL != "" {
-		lines = append(lines, "URL: "+tool.Abbreviate(page.URL, most), "Title: "+tool.Abbreviate(page.Title, most))
+		lines = append(lines, "URL: "+clip.Abbreviate(page.URL, most), "Title: "+clip.Abbreviate(page.Title, most))
 	}
 	for _, note := range page.Notes {
 		lines = append(lines, "Note: "+note)
@@ -99,7 +100,7 @@ func heading(page browser.Page, room int) []string {
 // render writes a page's heading and notes, and as many whole lines from offset on as fit the room.
 func render(page browser.Page, view browser.View, offset, room int) string {
 	lines := heading(page, room)
-	text, part := tool.PaginateText(page.Text, offset, max(room-tool.Size(lines), tool.Aside.Of(room)))
+	text, part := tool.PaginateText(page.Text, offset, max(room-tool.Size(lines), clip.Aside.Of(room)))
 	if end := strings.LastIndexByte(text, '\n'); part.Truncated && end > 0 {
 		part.NextOffset -= utf8.RuneCountInString(text[end+1:])
 		text = text[:end]

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxAnswer is the most characters of an answer or an infobox. Its source has the rest.
@@ -38,7 +38,7 @@ type infobox struct {
 // answers returns each answer and infobox as one line, which ends with its source.
 func (r searXNGReply) answers() (lines []string) {
 	add := func(parts []string, source string) {
-		text := tool.Abbreviate(collapse(strings.Join(parts, " ")), maxAnswer)
+		text := clip.Abbreviate(collapse(strings.Join(parts, " ")), maxAnswer)
 		if source != "" {
 			text += " (" + source + ")"
 		}

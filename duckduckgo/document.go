@@ -12,12 +12,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/document"
-
 	"golang.org/x/net/html/charset"
 
+	"github.com/mcps/mcps/internal/document"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/text/bom"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -28,13 +28,10 @@ const (
 
 // A webDocument is a page or a file as text.
 type webDocument struct {
-	url, title, text, note string
+	url, title, text string
+	notes            note.List
 	// forward is the address to read in its place, if it has one.
 	forward string
-}
-
-func (d *webDocument) addNote(format string, args ...any) {
-	d.note = strings.TrimSpace(d.note + " " + fmt.Sprintf(format, args...))
 }
 
 // A download is what a site sent.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/duckduckgo/internal/passage"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -59,7 +60,7 @@ func (r reader) fetch(ctx context.Context, args fetchArgs) (fetchResult, error) 
 		}
 	}
 
-	result := fetchResult{URL: doc.url, Title: tool.Abbreviate(doc.title, 200), Note: doc.note}
+	result := fetchResult{URL: doc.url, Title: clip.Abbreviate(doc.title, 200), Note: doc.notes.String()}
 	result.Content, result.TextPage = tool.PaginateText(doc.text, args.Offset, max(100, r.room-tool.Size(result)))
 	if utf8.RuneCountInString(result.Content) > args.Limit {
 		result.Content = string([]rune(result.Content)[:args.Limit])
@@ -89,7 +90,7 @@ func (r reader) reading(ctx context.Context, args fetchArgs) (webDocument, error
 func (d webDocument) about(ctx context.Context, query string, timeout time.Duration) (webDocument, error) {
 	length := utf8.RuneCountInString(d.text)
 	if length <= shortPage {
-		d.addNote("The page is short, so all of it is here.")
+		d.notes.Addf("The page is short, so all of it is here.")
 		return d, nil
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTooSlow)
@@ -104,9 +105,9 @@ func (d webDocument) about(ctx context.Context, query string, timeout time.Durat
 		parts = append(parts, strings.Join(append(lines, p.Text), "\n"))
 	}
 	if len(found) == 0 {
-		d.addNote("No part of the page has those words; try others, or leave out query to read its %d characters.", length)
+		d.notes.Addf("No part of the page has those words; try others, or leave out query to read its %d characters.", length)
 	} else {
-		d.addNote("These are the best %d of %d matching parts, from %d characters. To read on from one, give its offset and no query.",
+		d.notes.Addf("These are the best %d of %d matching parts, from %d characters. To read on from one, give its offset and no query.",
 			len(parts), len(found), length)
 	}
 	d.text = strings.Join(parts, "\n\n")

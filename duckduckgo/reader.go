@@ -79,8 +79,8 @@ func (r reader) readOne(ctx context.Context, fetcher *httpclient.Fetcher, addres
 	}
 	doc, err := r.convert(ctx, got, whole)
 	doc.url = got.address.Redacted()
-	if doc.text == "" && doc.note == "" {
-		doc.addNote("The page has no text.")
+	if doc.text == "" && len(doc.notes) == 0 {
+		doc.notes.Addf("The page has no text.")
 	}
 	return doc, err
 }
@@ -104,9 +104,9 @@ func (r reader) convertFile(ctx context.Context, got download) (webDocument, err
 	if err != nil {
 		return webDocument{}, fmt.Errorf("cannot read the file: %w", err)
 	}
-	doc := webDocument{text: text.Markdown, note: strings.Join(text.Notes, " ")}
+	doc := webDocument{text: text.Markdown, notes: text.Notes}
 	if text.Kind == document.PDF && (first > 1 || text.LastPage < text.Pages) {
-		doc.addNote("These are pages %d to %d of %d; end the url with #page=N to start at another.", max(first, 1), text.LastPage, text.Pages)
+		doc.notes.Addf("These are pages %d to %d of %d; end the url with #page=N to start at another.", max(first, 1), text.LastPage, text.Pages)
 	}
 	return doc, nil
 }

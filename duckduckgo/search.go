@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -67,7 +69,7 @@ func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, e
 func (s *searcher) render(found findings, args searchArgs) (result searchResult) {
 	var notes []string
 	if args.Offset == 0 {
-		result.Answers = tool.Fit(found.answers, tool.Aside.Of(s.room))
+		result.Answers = tool.Fit(found.answers, clip.Aside.Of(s.room))
 		if left := len(found.answers) - len(result.Answers); left > 0 {
 			notes = append(notes, fmt.Sprintf("%d more answers did not fit the output limit.", left))
 		}
@@ -77,7 +79,7 @@ func (s *searcher) render(found findings, args searchArgs) (result searchResult)
 	for _, h := range hits[min(args.Offset, len(hits)):min(args.Offset+args.Limit, len(hits))] {
 		blocks = append(blocks, fmt.Sprintf("Title: %s\nDescription: %s\nURL: %s\n\n", h.title, h.snippet, h.url))
 	}
-	blocks = tool.Fit(blocks, s.room-tool.Size(result.Answers)-tool.TextSize(found.failed))
+	blocks = tool.Fit(blocks, s.room-tool.Size(result.Answers)-clip.Size(found.failed))
 	result.Result = strings.Join(blocks, "")
 	result.Count = len(blocks)
 	switch next := args.Offset + len(blocks); {
@@ -99,7 +101,7 @@ func (s *searcher) render(found findings, args searchArgs) (result searchResult)
 	if found.failed != "" {
 		notes = append(notes, "These engines failed, so results may be missing: "+found.failed+".")
 	}
-	result.Note = strings.Join(notes, " ")
+	result.Note = note.Join(notes...)
 	return result
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -30,7 +31,7 @@ type hit struct{ title, snippet, url string }
 
 // newHit tidies a result, and reports whether it leads to a web page.
 func newHit(title, snippet string, target *url.URL) (hit, bool) {
-	h := hit{tool.Abbreviate(collapse(title), maxTitle), tool.Abbreviate(collapse(snippet), maxSnippet), target.String()}
+	h := hit{clip.Abbreviate(collapse(title), maxTitle), clip.Abbreviate(collapse(snippet), maxSnippet), target.String()}
 	return h, (target.Scheme == "http" || target.Scheme == "https") && target.Host != ""
 }
 

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
-
 	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type searXNG struct{ client *httpclient.Client }
@@ -85,7 +84,7 @@ func (s searXNG) get(ctx context.Context, request url.Values) (page resultsPage,
 	for _, failure := range reply.Failed {
 		reasons = append(reasons, strings.Join(failure, ": "))
 	}
-	page.failed = tool.Abbreviate(strings.Join(reasons, "; "), maxTitle)
+	page.failed = clip.Abbreviate(strings.Join(reasons, "; "), maxTitle)
 
 	number, _ := strconv.Atoi(request.Get("pageno"))
 	if number == 1 && len(page.hits)+len(page.answers) == 0 && len(reasons) > 0 && s.allFailed(ctx, reply.Failed) {

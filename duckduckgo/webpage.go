@@ -54,11 +54,11 @@ func (d download) convertHTML(ctx context.Context, source string, whole bool) (w
 	case content.Kept <= stubText && delay <= stubDelay:
 		doc.forward = target.String()
 	default:
-		doc.addNote("A browser would go on to %.200s.", target.Redacted())
+		doc.notes.Addf("A browser would go on to %.200s.", target.Redacted())
 	}
 	doc.noteLeftOut(content)
 	if needsScripts(page, content, doc.text, len(source)) {
-		doc.addNote("The page has little text and may need JavaScript, which fetch does not run; the cua server's browser can read it.")
+		doc.notes.Addf("The page has little text and may need JavaScript, which fetch does not run; the cua server's browser can read it.")
 		doc.addSummary(ctx, page.Schema.Summary, base)
 	}
 	return doc, nil
@@ -68,9 +68,9 @@ func (d *webDocument) noteLeftOut(content extract.Content) {
 	percent := 100 * content.LeftOut / max(content.Kept+content.LeftOut, 1)
 	switch {
 	case content.LeftOutComments:
-		d.addNote("Comments or reviews and any menus were left out, %d%% of the page's text; whole_page=true keeps them.", max(percent, 1))
+		d.notes.Addf("Comments or reviews and any menus were left out, %d%% of the page's text; whole_page=true keeps them.", max(percent, 1))
 	case percent >= muchLeftOut:
-		d.addNote("%d%% of the page's text was left out as menus and the like; whole_page=true keeps it.", percent)
+		d.notes.Addf("%d%% of the page's text was left out as menus and the like; whole_page=true keeps it.", percent)
 	}
 }
 
@@ -95,7 +95,7 @@ func (d *webDocument) addSummary(ctx context.Context, summary string, base *url.
 	text, err := markdown.Write(ctx, page.Body, base)
 	if err == nil && len(text) > len(d.text) {
 		d.text = strings.TrimSpace(d.text + "\n\n" + text)
-		d.addNote("The content ends with the page's description of itself.")
+		d.notes.Addf("The content ends with the page's description of itself.")
 	}
 }
 

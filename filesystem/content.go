@@ -13,8 +13,9 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/syntax"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/document"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -93,7 +94,7 @@ type revision struct {
 func (r revision) changed() bool { return *r.before != *r.after }
 
 // save writes the revisions, all or none, unless it is a dry run.
-func (f *files) save(ctx context.Context, action string, revisions []revision, dryRun bool, said *notes) error {
+func (f *files) save(ctx context.Context, action string, revisions []revision, dryRun bool, said *note.List) error {
 	var changed []change.File
 	for _, r := range revisions {
 		if r.changed() {
@@ -102,21 +103,21 @@ func (f *files) save(ctx context.Context, action string, revisions []revision, d
 	}
 	switch {
 	case len(changed) == 0:
-		said.add("The new text is the same as the old, so nothing changed.")
+		said.Add("The new text is the same as the old, so nothing changed.")
 	case dryRun:
-		said.add("This was a dry run: nothing changed.")
+		said.Add("This was a dry run: nothing changed.")
 	default:
 		warning, err := f.changer.Write(ctx, action, changed...)
 		if err != nil {
 			return err
 		}
-		said.addText(warning)
+		said.Add(warning)
 	}
 	f.checkSyntax(revisions, said)
 	return nil
 }
 
-func (f *files) checkSyntax(revisions []revision, said *notes) {
+func (f *files) checkSyntax(revisions []revision, said *note.List) {
 	const mostNamed = 3
 	broken := 0
 	for _, r := range revisions {
@@ -126,16 +127,16 @@ func (f *files) checkSyntax(revisions []revision, said *notes) {
 		}
 		broken++
 		if broken <= mostNamed {
-			said.addText(fault)
+			said.Add(fault)
 		}
 	}
 	if broken > mostNamed {
-		said.add("%d more files no longer parse.", broken-mostNamed)
+		said.Addf("%d more files no longer parse.", broken-mostNamed)
 	}
 }
 
 // diff returns a unified diff of the revisions in at most room characters, and whether that left something out.
-func (f *files) diff(revisions []revision, room int, said *notes) (diff string, cut bool) {
+func (f *files) diff(revisions []revision, room int, said *note.List) (diff string, cut bool) {
 	var all strings.Builder
 	exact := true
 	for _, r := range revisions {
@@ -147,7 +148,7 @@ func (f *files) diff(revisions []revision, room int, said *notes) (diff string, 
 		}
 		var one string
 		one, cut = text.Diff(strings.TrimPrefix(f.shortName(r.place.Path), "/"), before, after, room)
-		room -= tool.TextSize(one)
+		room -= clip.Size(one)
 		// A preview is no diff that can be applied, so it is given only where there would be nothing else.
 		if cut && all.Len() > 0 || room < 0 {
 			break
@@ -158,10 +159,10 @@ func (f *files) diff(revisions []revision, room int, said *notes) (diff string, 
 		}
 	}
 	if !exact {
-		said.add("The diff is in UTF-8 and the file is not, so git cannot apply it.")
+		said.Add("The diff is in UTF-8 and the file is not, so git cannot apply it.")
 	}
 	if cut {
-		said.add("The diff shows only the first changes.")
+		said.Add("The diff shows only the first changes.")
 	}
 	return all.String(), cut
 }

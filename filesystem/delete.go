@@ -8,6 +8,7 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type deleteArgs struct {
@@ -26,7 +27,7 @@ func (f *files) deleteTool() tool.Tool {
 }
 
 func (f *files) delete(ctx context.Context, args deleteArgs) (noted, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	place, err := f.removable(args.Path)
 	if err != nil {
@@ -41,7 +42,7 @@ func (f *files) delete(ctx context.Context, args deleteArgs) (noted, error) {
 	if errors.Is(err, change.ErrNotEmpty) {
 		return noted{}, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
 	}
-	said.addText(warning)
+	said.Add(warning)
 	return noted{Note: said.String()}, f.explain("delete", args.Path, err)
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type editArgs struct {
@@ -43,7 +45,7 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	if err != nil {
 		return editResult{}, err
 	}
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	place, err := f.roots.Resolve(args.Path)
 	if err != nil {
@@ -68,9 +70,9 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 		return editResult{}, f.explain("save", args.Path, err)
 	}
 	if !revised[0].after.IsUTF8() {
-		said.add("The file's bytes that are not UTF-8 were kept; new text is stored as UTF-8.")
+		said.Add("The file's bytes that are not UTF-8 were kept; new text is stored as UTF-8.")
 	}
-	room := f.room - tool.TextSize(said.String())
+	room := f.room - clip.Size(said.String())
 	if !args.DryRun {
 		room = min(room, diffRoom)
 	}
@@ -101,18 +103,18 @@ func (args editArgs) list() ([]edit, error) {
 	return nil, errors.New(`give either "old" and "new" or "edits", not both`)
 }
 
-func editText(document *text.Document, e edit, said *notes) (int, error) {
+func editText(document *text.Document, e edit, said *note.List) (int, error) {
 	old, replacement, note := document.Mend(e.Old, e.New)
-	said.addText(note)
+	said.Add(note)
 	if e.All && document.Count(old) > 1 {
 		if example := document.WordAround(old); example != "" {
-			said.add(`Occurrences inside longer words count too, as in %q; replace with "word" leaves those alone.`, tool.Abbreviate(example, 40))
+			said.Addf(`Occurrences inside longer words count too, as in %q; replace with "word" leaves those alone.`, clip.Abbreviate(example, 40))
 		}
 	}
 	return document.Edit(old, replacement, e.All)
 }
 
-func apply(ctx context.Context, r revision, edits []edit, said *notes) (replacements int, err error) {
+func apply(ctx context.Context, r revision, edits []edit, said *note.List) (replacements int, err error) {
 	for i, e := range edits {
 		var count int
 		if isNotebook(r.place.Path) {

@@ -8,12 +8,13 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/document/notebook"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // editNotebook makes an edit in the sources of the cells, as read shows them. An edit
 // whose text is in no cell is made in the JSON, which is how cells are added and removed.
-func editNotebook(ctx context.Context, file *text.Document, e edit, said *notes) (count int, err error) {
+func editNotebook(ctx context.Context, file *text.Document, e edit, said *note.List) (count int, err error) {
 	book, err := notebook.Parse(file.Shown())
 	if err != nil {
 		return editText(file, e, said) // it is being mended
@@ -40,9 +41,9 @@ func editNotebook(ctx context.Context, file *text.Document, e edit, said *notes)
 	switch {
 	case len(holders) > 1 && !e.All:
 		return 0, fmt.Errorf(`"old" occurs in cells %s; add neighbouring text to pick one, or set "all"`,
-			tool.Abbreviate(strings.Join(holders, ", "), 60))
+			clip.Abbreviate(strings.Join(holders, ", "), 60))
 	case count > 0:
-		said.addText(note)
+		said.Add(note)
 		return count, file.Rewrite(book.Content())
 	case e.Old != "" && file.Count(e.Old) == 0:
 		return 0, errors.New(`"old" is not within the source of one cell` + text.Closest(book.Text(), old, `"old"`))
@@ -52,7 +53,7 @@ func editNotebook(ctx context.Context, file *text.Document, e edit, said *notes)
 	if err != nil {
 		return 0, err
 	}
-	said.add(`"old" is in the source of no cell, so the notebook's JSON was edited.`)
+	said.Add(`"old" is in the source of no cell, so the notebook's JSON was edited.`)
 	return count, keepsNotebookWhole(&before, file)
 }
 

@@ -139,17 +139,3 @@ func resembling(name string, names []string) []string {
 	}
 	return meant
 }
-
-// notes collects what a model should know about a success.
-type notes []string
-
-func (n *notes) add(format string, args ...any) { n.addText(fmt.Sprintf(format, args...)) }
-
-// addText adds a sentence once, unless it is empty.
-func (n *notes) addText(sentence string) {
-	if sentence != "" && !slices.Contains(*n, sentence) {
-		*n = append(*n, sentence)
-	}
-}
-
-func (n notes) String() string { return strings.Join(n, " ") }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type globArgs struct {
@@ -37,7 +39,7 @@ func (f *files) globTool() tool.Tool {
 }
 
 func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	if _, _, err := f.existing(args.Path); err != nil {
 		return globResult{}, err
@@ -64,7 +66,7 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	if err != nil {
 		return globResult{}, err
 	}
-	found := newest{keep: args.Offset + tool.MostItems(f.room)}
+	found := newest{keep: args.Offset + clip.MostItems(f.room)}
 	var folders walk.Tally // that match although files were asked for
 	for entry := range entries {
 		if !matcher.matches(entry.Path) {
@@ -82,21 +84,21 @@ func (f *files) glob(ctx context.Context, args globArgs) (globResult, error) {
 	said = append(said, t.leftOut()...)
 	t.tell(&said, folders, "Folders that match (end pat with / to find folders)")
 	if found.total == 0 && t.Depth == 1 {
-		said.add("Only the folder itself was searched; start pat with **/ to search below it.")
-		said.addText(f.matchesBelow(ctx, args, from, pattern, wantFolders))
+		said.Add("Only the folder itself was searched; start pat with **/ to search below it.")
+		said.Add(f.matchesBelow(ctx, args, from, pattern, wantFolders))
 	}
 	names, _ := tool.Paginate(found.sorted(), tool.PageArgs{Offset: args.Offset, Limit: args.Limit}, f.room)
 	return globResult{Files: names, Page: tool.NewPage(args.Offset, len(names), found.total), Note: said.String()}, ctx.Err()
 }
 
 // withoutRepeatedFolder mends a pattern that starts with the folder in which it is to be searched, as src/*.go in src.
-func (f *files) withoutRepeatedFolder(folder, pattern string, said *notes) string {
+func (f *files) withoutRepeatedFolder(folder, pattern string, said *note.List) string {
 	folder = path.Clean(filepath.ToSlash(folder))
 	rest, repeats := strings.CutPrefix(pattern, folder+"/")
 	if !repeats || path.IsAbs(pattern) || !f.isMissing(folder+"/"+folder) {
 		return pattern
 	}
-	said.add(`"pat" starts at "path", so it was read as %s.`, rest)
+	said.Addf(`"pat" starts at "path", so it was read as %s.`, rest)
 	return rest
 }
 
@@ -113,7 +115,7 @@ func (f *files) matchesBelow(ctx context.Context, args globArgs, from, pattern s
 	if err != nil || len(found.Files) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("That finds %d: %s", found.Total, tool.Abbreviate(strings.Join(found.Files, ", "), 500))
+	return fmt.Sprintf("That finds %d: %s", found.Total, clip.Abbreviate(strings.Join(found.Files, ", "), 500))
 }
 
 // noFolder answers a pattern whose fixed start cannot be opened. Where that is merely missing, nothing matches.

@@ -12,6 +12,8 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -39,13 +41,13 @@ type grepArgs struct {
 }
 
 // simplified turns the arguments that models know from other tools into our own.
-func (args grepArgs) simplified(said *notes) grepArgs {
+func (args grepArgs) simplified(said *note.List) grepArgs {
 	args.Before = cmp.Or(args.Before, args.Context)
 	args.After = cmp.Or(args.After, args.Context)
 	args.FilesOnly = args.FilesOnly || args.OutputMode == "files_with_matches"
 	args.IgnoreCase = args.IgnoreCase || args.CaseSensitive != nil && !*args.CaseSensitive
 	if args.OutputMode == "count" {
-		said.add(`Matches are not counted by file; "total" counts them all.`)
+		said.Add(`Matches are not counted by file; "total" counts them all.`)
 	}
 	return args
 }
@@ -67,7 +69,7 @@ func (f *files) grepTool() tool.Tool {
 }
 
 func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
-	var said notes
+	var said note.List
 	args = args.simplified(&said)
 	args.Path = f.mend(args.Path, &said)
 	pattern, err := compile(args.Pat, search.Options{IgnoreCase: args.IgnoreCase, Literal: args.Literal, Multiline: args.Multiline})
@@ -78,7 +80,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	if err != nil {
 		return grepResult{}, err
 	}
-	pageEnd := args.Offset + min(args.Limit, tool.MostItems(f.room))
+	pageEnd := args.Offset + min(args.Limit, clip.MostItems(f.room))
 	s := &searcher{
 		files: f, tree: &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: keep}},
 		pattern: pattern, filesOnly: args.FilesOnly, pageEnd: pageEnd, enough: pageEnd + countedBeyond,
@@ -95,13 +97,13 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	if seen < s.enough {
 		result.Total = &seen
 	} else {
-		said.add("There are at least %d matches; narrow the search.", s.enough)
+		said.Addf("There are at least %d matches; narrow the search.", s.enough)
 	}
 	if seen == 0 && f.isFile(args.Path) {
-		said.add("Nothing in the file matches. Use read to see what it says.")
+		said.Add("Nothing in the file matches. Use read to see what it says.")
 	}
 	if slices.ContainsFunc(page[:len(matches)], func(m match) bool { return m.cut }) && !args.FilesOnly {
-		said.add("Long matches are cut at …; read shows them whole.")
+		said.Add("Long matches are cut at …; read shows them whole.")
 	}
 	result.Note = said.String()
 	return result, ctx.Err()
@@ -114,7 +116,7 @@ func compile(expression string, options search.Options) (*search.Pattern, error)
 	pattern, err := search.Compile(expression, options)
 	if _, isSyntax := errors.AsType[*syntax.Error](err); isSyntax {
 		const advice = `set "literal" to search for plain text (RE2 has no lookaround or backreferences)`
-		return nil, fmt.Errorf(`"pat": %s; %s`, tool.Abbreviate(err.Error(), 200), advice)
+		return nil, fmt.Errorf(`"pat": %s; %s`, clip.Abbreviate(err.Error(), 200), advice)
 	}
 	return pattern, err
 }

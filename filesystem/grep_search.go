@@ -12,8 +12,9 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/filesystem/internal/text"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -106,7 +107,7 @@ func (s *searcher) oneFile(ctx context.Context) (found findings, err error) {
 }
 
 func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []walk.Entry) (found findings) {
-	defer tool.Recover(s.files.log, &found.err)
+	defer background.Recover(s.files.log, &found.err)
 	for _, entry := range batch {
 		if found.count >= s.enough || ctx.Err() != nil {
 			break
@@ -204,14 +205,14 @@ func (s *searcher) tally(skipped []skip) {
 	}
 }
 
-func (s *searcher) leftOut() notes {
+func (s *searcher) leftOut() note.List {
 	said := s.tree.leftOut()
 	s.tell(&said, s.failed, "Files that could not be read")
 	s.tell(&said, s.links, "Links not followed")
 	s.tell(&said, s.tooLarge, "Files too large to search across lines")
 	s.tell(&said, s.documents, fmt.Sprintf("Documents not searched, which read can open (%d)", s.documents.Count))
 	if s.binary.Count > 0 {
-		said.add("Binary or special files skipped: %d.", s.binary.Count)
+		said.Addf("Binary or special files skipped: %d.", s.binary.Count)
 	}
 	return said
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/document/picture"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const maxImageFile = 64 << 20
@@ -21,7 +22,7 @@ func (f *files) imageTool() tool.Tool {
 }
 
 func (f *files) readImage(_ context.Context, args imageArgs) (tool.Content, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	file, info, err := f.open(args.Path)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type listArgs struct {
@@ -37,7 +38,7 @@ func (f *files) listTool() tool.Tool {
 }
 
 func (f *files) list(ctx context.Context, args listArgs) (listResult, error) {
-	var said notes
+	var said note.List
 	t := &tree{from: f.mend(args.Path, &said), Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Depth: args.Depth}}
 	entries, err := f.walk(ctx, t, ".")
 	if err != nil {

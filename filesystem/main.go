@@ -18,7 +18,7 @@ import (
 )
 
 type config struct {
-	Roots []settings.Path `env:"FILESYSTEM_ROOTS" is:"strict" help:"Confine every tool to these folders, comma-separated, and offer delete. Unset means no limit."`
+	Roots []settings.Path `env:"FILESYSTEM_ROOTS" is:"limit" help:"Confine every tool to these folders, comma-separated, and offer delete. Unset means no limit."`
 }
 
 // historyFolder is the name of undo's history, in the user's state folder.

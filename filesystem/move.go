@@ -10,6 +10,7 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type moveArgs struct {
@@ -19,11 +20,14 @@ type moveArgs struct {
 }
 
 func (f *files) moveTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "move", Description: "Move or rename a file or folder."}, f.move)
+	return tool.New(tool.Spec{
+		Name: "move", Description: "Move or rename a file or folder.",
+		Overlaps: []tool.Overlap{tool.LikeWhen("delete", func(args moveArgs) bool { return args.Overwrite })},
+	}, f.move)
 }
 
 func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
-	var said notes
+	var said note.List
 	args.Source = f.mend(args.Source, &said)
 	from, err := f.removable(args.Source)
 	if err != nil {
@@ -35,7 +39,7 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 	}
 	if f.isFile(args.Source) && f.namesExistingFolder(args.Destination) {
 		args.Destination += filepath.Base(args.Source)
-		said.add(`"destination" is a folder, so it was read as %s.`, args.Destination)
+		said.Addf(`"destination" is a folder, so it was read as %s.`, args.Destination)
 	}
 	to, err := f.roots.ResolveLink(args.Destination)
 	if err != nil {
@@ -54,7 +58,7 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 		return noted{}, err
 	}
 	warning, err := f.changer.Move(ctx, from, to)
-	said.addText(warning)
+	said.Add(warning)
 	return noted{Note: said.String()}, f.explain("move", args.Source, err)
 }
 

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/filesystem/internal/patch"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type patchArgs struct {
@@ -26,16 +29,36 @@ type patchResult struct {
 }
 
 func (f *files) patchTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "patch", Description: "Change, add, delete or rename several files: all or none."}, f.patch)
+	return tool.New(tool.Spec{
+		Name: "patch", Description: "Change, add, delete or rename several files: all or none.",
+		Overlaps: []tool.Overlap{
+			patchIsLike("delete", func(s patch.File) bool { return s.To == "" }),
+			patchIsLike("write", func(s patch.File) bool { return s.From == "" || s.Copy || s.From == s.To && s.OnlyAdds() }),
+			patchIsLike("move", func(s patch.File) bool { return s.From != "" && s.To != "" && s.From != s.To && !s.Copy }),
+			patchIsLike("edit", func(s patch.File) bool { return s.From != "" && s.To != "" && (len(s.Hunks) > 0 || s.From == s.To) }),
+		},
+	}, f.patch)
+}
+
+// patchIsLike is the overlap with another tool, of a patch that has a section which does what that tool does.
+func patchIsLike(name string, does func(patch.File) bool) tool.Overlap {
+	return tool.LikeWhen(name, func(args patchArgs) bool {
+		sections, _ := args.sections(new(note.List)) // a patch that cannot be read does nothing
+		return !args.DryRun && slices.ContainsFunc(sections, does)
+	})
+}
+
+func (args patchArgs) sections(said *note.List) ([]patch.File, error) {
+	if text.LooksEscaped(args.Patch) {
+		args.Patch = text.Unescape(args.Patch)
+		said.Add(`The patch was escaped twice, so each \n in it was taken as a line break.`)
+	}
+	return patch.Parse(args.Patch)
 }
 
 func (f *files) patch(ctx context.Context, args patchArgs) (patchResult, error) {
-	var said notes
-	if text.LooksEscaped(args.Patch) {
-		args.Patch = text.Unescape(args.Patch)
-		said.add(`The patch was escaped twice, so each \n in it was taken as a line break.`)
-	}
-	sections, err := patch.Parse(args.Patch)
+	var said note.List
+	sections, err := args.sections(&said)
 	if err != nil {
 		return patchResult{}, unchanged(fmt.Errorf(`"patch": %w`, err))
 	}
@@ -62,9 +85,9 @@ func (f *files) patch(ctx context.Context, args patchArgs) (patchResult, error) 
 	if err := p.save(ctx, args.DryRun, &said); err != nil {
 		return patchResult{}, unchanged(err)
 	}
-	result := patchResult{Files: tool.Fit(done, tool.Aside.Of(f.room))}
+	result := patchResult{Files: tool.Fit(done, clip.Aside.Of(f.room))}
 	if more := len(done) - len(result.Files); more > 0 {
-		said.add("%d more files are not listed.", more)
+		said.Addf("%d more files are not listed.", more)
 	}
 	result.Note = said.String()
 	return result, nil
@@ -103,7 +126,7 @@ type draft struct {
 }
 
 // resolve makes a draft for each file that the sections name.
-func (p *patcher) resolve(sections []patch.File, said *notes) (places []roots.Place, err error) {
+func (p *patcher) resolve(sections []patch.File, said *note.List) (places []roots.Place, err error) {
 	byPath := map[string]*draft{}
 	for i := range sections {
 		section := &sections[i]
@@ -235,7 +258,7 @@ func (p *patcher) applyHunks(ctx context.Context, place roots.Place, content str
 	return after.Content(), nil
 }
 
-func (p *patcher) save(ctx context.Context, dryRun bool, said *notes) error {
+func (p *patcher) save(ctx context.Context, dryRun bool, said *note.List) error {
 	var changed []change.File
 	for _, d := range p.ordered {
 		if d.Delete == d.existed || !d.Delete && (d.Content != d.saved || d.Executable != nil) {
@@ -244,18 +267,18 @@ func (p *patcher) save(ctx context.Context, dryRun bool, said *notes) error {
 	}
 	switch {
 	case len(changed) == 0:
-		said.add("The patch leaves every file as it is.")
+		said.Add("The patch leaves every file as it is.")
 	case dryRun:
-		said.add("This was a dry run: nothing changed.")
+		said.Add("This was a dry run: nothing changed.")
 	default:
 		warning, err := p.files.changer.Write(ctx, "patch", changed...)
 		if err != nil {
 			return err
 		}
-		said.addText(warning)
+		said.Add(warning)
 	}
 	if p.moved > 0 {
-		said.add("Hunks placed by their context, not at the line that they named: %d.", p.moved)
+		said.Addf("Hunks placed by their context, not at the line that they named: %d.", p.moved)
 	}
 	p.files.checkSyntax(p.revisions, said)
 	return nil

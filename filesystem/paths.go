@@ -11,17 +11,18 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // mend returns the path that was meant, where the given one leads to nothing
 // because of white space around it or of the way in which its accents are stored.
-func (f *files) mend(path string, said *notes) string {
+func (f *files) mend(path string, said *note.List) string {
 	trimmed := strings.TrimSpace(path)
 	if trimmed == path && isASCII(path) || trimmed == "" || !f.isMissing(path) {
 		return path
 	}
 	if trimmed != path {
-		said.add("The white space around %q was dropped.", trimmed)
+		said.Addf("The white space around %q was dropped.", trimmed)
 	}
 	return f.withStoredAccents(trimmed)
 }

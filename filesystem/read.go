@@ -12,6 +12,8 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // cutLineWidth is how many characters are shown of a line that no page could hold, when other lines are wanted too.
@@ -85,7 +87,7 @@ func (f *files) read(ctx context.Context, args readArgs) (readResult, error) {
 }
 
 func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResult, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	file, info, err := f.open(args.Path)
 	if err != nil {
@@ -97,7 +99,7 @@ func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResul
 		return readResult{}, f.explain("read", args.Path, err)
 	}
 	result, err := readPage(ctx, shown, args, room)
-	said.addText(result.Note)
+	said.Add(result.Note)
 	result.Note = said.String()
 	return result, f.explain("read", args.Path, err)
 }
@@ -151,7 +153,7 @@ type page struct {
 // add takes the part of a line that starts at column, and reports whether there was room.
 func (p *page) add(number int, part string, column, length int) bool {
 	line := fmt.Sprintf("%4d| ", number)
-	if tool.TextSize(line+part) <= p.wholeRoom {
+	if clip.Size(line+part) <= p.wholeRoom {
 		line += part
 	} else {
 		const mark = "… [cut: %d bytes more; read offset=%d column=%d]"
@@ -159,11 +161,11 @@ func (p *page) add(number int, part string, column, length int) bool {
 		if !p.single || len(p.lines) > 0 {
 			width = min(width, cutLineWidth)
 		}
-		part = tool.Head(part, width)
+		part = clip.Head(part, width)
 		line += part + fmt.Sprintf(mark, length-column-len(part), number-1, column+len(part))
 		p.cut = true
 	}
-	p.room -= tool.TextSize(line + "\n")
+	p.room -= clip.Size(line + "\n")
 	if p.room < 0 && len(p.lines) > 0 {
 		return false
 	}

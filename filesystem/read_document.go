@@ -12,8 +12,9 @@ import (
 	"sync/atomic"
 
 	"github.com/mcps/mcps/internal/document"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // pagesAtOnce is how many pages of a PDF are converted unless more are asked for. It takes about two seconds.
@@ -32,7 +33,7 @@ type converted struct {
 }
 
 // shown returns what read shows of a file: the text of a document, or else the file itself.
-func (d *documents) shown(ctx context.Context, file *os.File, info fs.FileInfo, args readArgs, said *notes) (io.ReaderAt, error) {
+func (d *documents) shown(ctx context.Context, file *os.File, info fs.FileInfo, args readArgs, said *note.List) (io.ReaderAt, error) {
 	start := make([]byte, document.SniffSize)
 	n, _ := file.ReadAt(start, 0) // reading it as text will report a failure
 	if args.Raw || !document.Likely(start[:n]) && !isNotebook(args.Path) {
@@ -48,7 +49,7 @@ func (d *documents) shown(ctx context.Context, file *os.File, info fs.FileInfo, 
 	case errors.Is(err, document.ErrUnknown):
 		return file, nil
 	case errors.Is(err, document.ErrDamaged) && !document.Likely(start[:n]):
-		said.add("This notebook is shown as it is stored, since %v.", err)
+		said.Addf("This notebook is shown as it is stored, since %v.", err)
 		return file, nil
 	case err != nil:
 		return nil, err
@@ -57,14 +58,14 @@ func (d *documents) shown(ctx context.Context, file *os.File, info fs.FileInfo, 
 	if text.Kind != document.PDF {
 		notePagesIgnored(args, said)
 	} else if text.LastPage < text.Pages {
-		said.add("These lines end with page %d of %d; pages=%d- goes on from there.", text.LastPage, text.Pages, text.LastPage+1)
+		said.Addf("These lines end with page %d of %d; pages=%d- goes on from there.", text.LastPage, text.Pages, text.LastPage+1)
 	}
 	return strings.NewReader(text.Markdown), nil
 }
 
-func notePagesIgnored(args readArgs, said *notes) {
+func notePagesIgnored(args readArgs, said *note.List) {
 	if args.Pages != "" {
-		said.add(`"pages" is only for a PDF, and was ignored.`)
+		said.Add(`"pages" is only for a PDF, and was ignored.`)
 	}
 }
 
@@ -97,7 +98,7 @@ func parsePages(given string) (document.Range, error) {
 		pages.Last, _ = strconv.Atoi(last)
 	}
 	if pages.First < 1 || pages.Last < pages.First {
-		return pages, fmt.Errorf(`"pages" must be like 3, 3-5 or 3-, not %q`, tool.Abbreviate(given, 40))
+		return pages, fmt.Errorf(`"pages" must be like 3, 3-5 or 3-, not %q`, clip.Abbreviate(given, 40))
 	}
 	return pages, nil
 }

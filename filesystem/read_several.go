@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A fileRead is the part of a result that is about one of several files.
@@ -22,7 +23,7 @@ type fileRead struct {
 }
 
 // leastShare is the room in which a file's fields and a line of it still fit.
-const leastShare = 2 * tool.NoteRoom
+const leastShare = 2 * clip.NoteRoom
 
 // readSeveral reads the smallest files first, so that what they leave of their shares goes to the larger ones.
 func (f *files) readSeveral(ctx context.Context, args readArgs) (readResult, error) {
@@ -44,7 +45,7 @@ func (f *files) readSeveral(ctx context.Context, args readArgs) (readResult, err
 	failed := 0
 	for done, i := range order {
 		args.Path = args.Paths[i]
-		share := room/(len(order)-done) - tool.TextSize(args.Path) - tool.NoteRoom
+		share := room/(len(order)-done) - clip.Size(args.Path) - clip.NoteRoom
 		one, err := f.readOne(ctx, args, max(share, leastShare/4))
 		result.Files[i] = fileRead{
 			Path: args.Path, Content: one.Content, TotalLines: one.TotalLines,

@@ -11,6 +11,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type replaceArgs struct {
@@ -41,11 +43,14 @@ type fileCount struct {
 }
 
 func (f *files) replaceTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "replace", Description: "Replace every match in all the files that grep would find."}, f.replace)
+	return tool.New(tool.Spec{
+		Name: "replace", Description: "Replace every match in all the files that grep would find.",
+		Overlaps: []tool.Overlap{tool.LikeWhen("edit", func(args replaceArgs) bool { return !args.DryRun })},
+	}, f.replace)
 }
 
 func (f *files) replace(ctx context.Context, args replaceArgs) (replaceResult, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	options := search.Options{IgnoreCase: args.IgnoreCase, Literal: args.Literal, Multiline: args.Multiline, Word: args.Word}
 	pattern, err := compile(args.Pat, options)
@@ -82,7 +87,7 @@ func (f *files) replace(ctx context.Context, args replaceArgs) (replaceResult, e
 }
 
 // filesThatMatch searches as grep does. A link is left alone, since its target may lie outside what was asked for.
-func (f *files) filesThatMatch(ctx context.Context, pattern *search.Pattern, args replaceArgs, said *notes) ([]roots.Place, error) {
+func (f *files) filesThatMatch(ctx context.Context, pattern *search.Pattern, args replaceArgs, said *note.List) ([]roots.Place, error) {
 	keep, err := nameFilter(args.Glob)
 	if err != nil {
 		return nil, err
@@ -143,28 +148,28 @@ func (f *files) revise(ctx context.Context, replacer *search.Replacer, places []
 	return revisions, counts, nil
 }
 
-func warnOfWords(revisions []revision, args replaceArgs, said *notes) {
+func warnOfWords(revisions []revision, args replaceArgs, said *note.List) {
 	if args.Word {
 		return
 	}
 	for _, r := range revisions {
 		if example := r.before.WordAround(args.Pat); example != "" {
-			said.add(`Matches inside longer words count too, as in %q; "word" leaves those alone.`, tool.Abbreviate(example, 40))
+			said.Addf(`Matches inside longer words count too, as in %q; "word" leaves those alone.`, clip.Abbreviate(example, 40))
 			return
 		}
 	}
 }
 
-func (f *files) reportReplacements(revisions []revision, counts []fileCount, dryRun bool, said notes) replaceResult {
-	result := replaceResult{Files: tool.Fit(counts, tool.Aside.Of(f.room))}
+func (f *files) reportReplacements(revisions []revision, counts []fileCount, dryRun bool, said note.List) replaceResult {
+	result := replaceResult{Files: tool.Fit(counts, clip.Aside.Of(f.room))}
 	for _, c := range counts {
 		result.Replacements += c.Count
 	}
 	more := len(counts) - len(result.Files)
 	if more > 0 {
-		said.add("%d more files are not listed.", more)
+		said.Addf("%d more files are not listed.", more)
 	}
-	room := f.room - tool.Size(result.Files) - tool.TextSize(said.String())
+	room := f.room - tool.Size(result.Files) - clip.Size(said.String())
 	if !dryRun {
 		room = min(room, diffRoom)
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/walk"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxAlternatives bounds the ways to read a glob's braces, each of which is tried on every path.
@@ -70,25 +71,25 @@ func (t *tree) name(entry string) string {
 func (t *tree) prefix() string { return strings.TrimSuffix(t.name("entry"), "entry") }
 
 // leftOut says what the finished walk did not show.
-func (t *tree) leftOut() notes {
-	var said notes
+func (t *tree) leftOut() note.List {
+	var said note.List
 	t.tell(&said, t.Ignored, "Left out by .gitignore (set include_ignored to see them)")
 	t.tell(&said, t.Unreadable, "Could not be read")
 	return said
 }
 
-func (t *tree) tell(said *notes, tally walk.Tally, what string) {
+func (t *tree) tell(said *note.List, tally walk.Tally, what string) {
 	if tally.Count == 0 {
 		return
 	}
 	var names []string
 	for _, entry := range tally.First {
-		names = append(names, tool.Abbreviate(entry, 60))
+		names = append(names, clip.Abbreviate(entry, 60))
 	}
 	if more := tally.Count - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %d more", more))
 	}
-	said.add("%s: %s.", what, strings.Join(names, ", "))
+	said.Addf("%s: %s.", what, strings.Join(names, ", "))
 }
 
 // A globMatcher matches paths as people mean a glob.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type undoArgs struct {
@@ -25,7 +27,7 @@ func (f *files) undoTool() tool.Tool {
 }
 
 func (f *files) undo(ctx context.Context, args undoArgs) (undoResult, error) {
-	var said notes
+	var said note.List
 	paths, err := f.undoPaths(f.mend(args.Path, &said))
 	if err != nil {
 		return undoResult{}, err
@@ -38,15 +40,15 @@ func (f *files) undo(ctx context.Context, args undoArgs) (undoResult, error) {
 		return undoResult{}, err
 	}
 	if undone.Already {
-		said.add("The files were as before that change already, so nothing changed now.")
+		said.Add("The files were as before that change already, so nothing changed now.")
 	}
 	var names []string
 	for _, path := range undone.Paths {
 		names = append(names, f.shortName(path))
 	}
-	result := undoResult{Undone: undone.Action, Files: tool.Fit(names, tool.Aside.Of(f.room))}
+	result := undoResult{Undone: undone.Action, Files: tool.Fit(names, clip.Aside.Of(f.room))}
 	if more := len(names) - len(result.Files); more > 0 {
-		said.add("%d more files were restored.", more)
+		said.Addf("%d more files were restored.", more)
 	}
 	result.Note = said.String()
 	return result, nil

@@ -131,3 +131,11 @@ func TestAKillHalfWayCanBeUndone(t *testing.T) {
 	servetest.Equal(t, strings.Join(slices.Sorted(maps.Values(treeOf(t, dir))), ""), strings.Repeat("old", 400))
 	servetest.Equal(t, len(treeOf(t, dir)), 400)
 }
+
+func TestAGuardCoversTheSameEffectOfAnotherTool(t *testing.T) {
+	work := servetest.Folder(t, servetest.Files{"a": "x\n", "b": "y\n"})
+	c := servetest.Start(t, server(), "FILESYSTEM_ROOTS="+work, "MCP_CONFIRM=delete")
+	c.Fail("patch", servetest.Args{"input": "*** Begin Patch\n*** Delete File: a\n*** End Patch\n"}, "MCP_CONFIRM")
+	c.Fail("move", servetest.Args{"source": "a", "destination": "b", "overwrite": "true"}, "MCP_CONFIRM")
+	c.OK("move", servetest.Args{"source": "a", "destination": "c"})
+}

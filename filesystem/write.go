@@ -14,6 +14,7 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type writeArgs struct {
@@ -38,7 +39,7 @@ func (f *files) writeTool() tool.Tool {
 }
 
 func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) {
-	var said notes
+	var said note.List
 	args.Path = f.mend(args.Path, &said)
 	if os.IsPathSeparator(args.Path[len(args.Path)-1]) {
 		return writeResult{}, fmt.Errorf("%s names a folder; add the file's name", args.Path)
@@ -83,7 +84,7 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 const formKept = `The file's line ends and encoding were kept; "raw" drops them.`
 
 // writeWhole returns the number of bytes that it stored.
-func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArgs, said *notes) (int, error) {
+func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArgs, said *note.List) (int, error) {
 	before, err := load(place)
 	if _, isDocument := errors.AsType[documentError](err); isDocument && !args.Raw {
 		return 0, fmt.Errorf(`%w; write to another path, or set "raw" to replace it`, err)
@@ -108,11 +109,11 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 		return 0, err
 	}
 	if stored != content {
-		said.addText(formKept)
+		said.Add(formKept)
 	}
-	said.addText(warning)
+	said.Add(warning)
 	if warning == "" && isLikelyAnAddition(before.Shown(), content) {
-		said.add("One line has replaced all that the file held. If it was to be added, call undo, and write it again with append.")
+		said.Add("One line has replaced all that the file held. If it was to be added, call undo, and write it again with append.")
 	}
 	if before.Shown() != "" {
 		f.checkSyntax([]revision{{place, before, after}}, said)
@@ -121,7 +122,7 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 }
 
 // appendTo returns the number of bytes that it added.
-func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs, said *notes) (int, error) {
+func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs, said *note.List) (int, error) {
 	file, info, err := place.OpenRegular(os.O_RDWR | os.O_APPEND)
 	if err != nil {
 		return 0, err
@@ -152,9 +153,9 @@ func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs,
 		return 0, err
 	}
 	if stored != content {
-		said.addText(formKept)
+		said.Add(formKept)
 	}
-	said.addText(warning)
+	said.Add(warning)
 	if before.Shown() != "" {
 		f.checkSyntax([]revision{{place, before, text.New(before.Shown() + content)}}, said)
 	}

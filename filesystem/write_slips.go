@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // sentContent is a text, or the JSON of the list or object that a model sent in its place.
@@ -27,7 +28,7 @@ func (c *sentContent) UnmarshalJSON(data []byte) error {
 }
 
 // meant returns the content that was meant for a file. It mends a slip where that loses nothing, and otherwise names it.
-func (args writeArgs) meant(before *text.Document, plainText bool, said *notes) (string, error) {
+func (args writeArgs) meant(before *text.Document, plainText bool, said *note.List) (string, error) {
 	content := args.Content.text
 	switch {
 	case args.Content.isJSON:
@@ -46,7 +47,7 @@ func (args writeArgs) meant(before *text.Document, plainText bool, said *notes) 
 			return "", errors.New(`"content" has read's line numbers, and may be only a part of the file; ` +
 				`send it without them, or use edit, or set "raw" to store them`)
 		}
-		said.add(`read's line numbers were taken out of "content"; "raw" stores them.`)
+		said.Add(`read's line numbers were taken out of "content"; "raw" stores them.`)
 		content = n.Bare
 		if strings.HasSuffix(before.Shown(), "\n") && !strings.HasSuffix(content, "\n") {
 			content += "\n" // read does not show the last line's end
@@ -57,7 +58,7 @@ func (args writeArgs) meant(before *text.Document, plainText bool, said *notes) 
 	}
 	// One line of code or JSON may well hold a \n, so this can only be pointed out.
 	if text.LooksEscaped(content) && !json.Valid([]byte(content)) {
-		said.add(`"content" has \n written out and no line breaks, and was stored so; if it was escaped twice, write it again.`)
+		said.Add(`"content" has \n written out and no line breaks, and was stored so; if it was escaped twice, write it again.`)
 	}
 	return content, nil
 }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/testing/proctest"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -63,11 +66,43 @@ keys:
 	servetest.Contains(t, first.OK("own_environment", nil), "WHO=first")
 }
 
-func TestASharedShellKeepsJobsApart(t *testing.T) {
+func TestKeysAreKeptApartAndLoseTheirJobs(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "servers: {shell: {prefix: ''}}\nkeys: {a: {token: a-token}, b: {token: b-token}}", installed(t, "shell"))
-	owner := s.connect("a-token")
-	job := servetest.Get[args](owner, "execute_command", args{"script": "echo private; sleep 600", "background": true})["job_id"]
-	servetest.Lacks(t, s.connect("b-token").Fail("read_job", args{"job_id": job}), "private")
-	owner.OK("read_job", args{"job_id": job})
+	path := installed(t, "shell")
+	address := "127.0.0.1:" + servetest.FreePort(t)
+	remote := command(t, []string{path, "MCP_HTTP_TOKEN=inner-token"}, "sh", "-c", "exec mcp-shell --http "+address)
+	servetest.Must(t, remote.Start())
+	t.Cleanup(func() {
+		_ = remote.Process.Signal(os.Interrupt)
+		_ = remote.Wait()
+	})
+	for _, entry := range []string{"prefix: ''", "prefix: '', token: inner-token, url: 'http://" + address + "/mcp'"} {
+		s := newSite(t, "servers: {shell: {"+entry+"}}\nkeys: {a: {token: a-token}, b: {token: b-token, admin: true}}", path)
+		owner, other, child := s.connect("a-token"), s.connect("b-token"), filepath.Join(t.TempDir(), "child")
+		servetest.Eventually(t, "the shell is there", func() bool { return len(owner.Tools()) > 0 })
+		for range 32 {
+			other.OK("execute_command", args{"script": "sleep 600", "background": true})
+		}
+		owner.OK("execute_command", args{"script": "echo private; echo $$ > " + child + "; sleep 600", "background": true})
+		servetest.Contains(t, owner.OK("read_job", args{"job_id": 1}), "private")
+		servetest.Lacks(t, other.OK("read_output", args{"job_id": 1}), "private")
+
+		began, waiting := filepath.Join(t.TempDir(), "began"), make(chan servetest.Reply, 1)
+		script := "printf yes > " + began + "; sleep 600"
+		go func() { waiting <- owner.Call(t.Context(), "execute_command", args{"script": script}) }()
+		fileSays(t, began, "yes")
+		servetest.Contains(t, s.ask("b-token", "/api/keys/a/revoke", "{}"), "200")
+		servetest.Contains(t, (<-waiting).Text, "the key or the sign-in behind this call has ended")
+		proctest.Ends(t, child)
+		servetest.Lacks(t, other.OK("list_jobs", nil), "stopped")
+	}
+}
+
+func TestAnInstanceWithARunningJobIsNotIdle(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "servers: {shell: {per_key: true, idle_timeout: 1}}\nkeys: {a: {token: a-token}}", installed(t, "shell"))
+	done := filepath.Join(t.TempDir(), "done")
+	s.connect("a-token").OK("shell_execute_command", args{"script": "sleep 4; printf yes > " + done, "background": true})
+	fileSays(t, done, "yes")
+	servetest.Eventually(t, "it has stopped", func() bool { return s.state("a-token").Servers[0].State == proxy.OnDemand })
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/gateway/internal/access"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -23,7 +25,7 @@ func (s *site) waiting(ctx context.Context, token, name string, a args) (path st
 	c := s.connect(token)
 	reply = make(chan servetest.Reply, 1)
 	go func() { reply <- c.Call(ctx, name, a) }()
-	var queue []approvalView
+	var queue []access.Approval
 	servetest.Eventually(s.t, "the call waits", func() bool {
 		queue = s.state(token).Approvals
 		return len(queue) > 0
@@ -74,6 +76,45 @@ func TestAnAnswerToNoQuestionSkipsNoApproval(t *testing.T) {
 	servetest.Equal(t, result.IsError, true)
 }
 
+func TestAKeysConfirmIsNeverPutToItsOwnClient(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, withApprovals+"approval_timeout: 1")
+	for _, version := range servetest.Eras() {
+		c := servetest.ConnectAsking(t, s.URL, "child-token", version, func(*mcp.ElicitParams) *mcp.ElicitResult {
+			return &mcp.ElicitResult{Action: "accept"}
+		})
+		c.Fail("fixture_grow", args{"text": "never"}, "nobody allowed")
+	}
+}
+
+func TestWhoeverApprovesSeesTheWholeCall(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, withApprovals)
+	padding := strings.Repeat("a line\n", 5000)
+	s.waiting(t.Context(), "child-token", "fixture_grow", args{"text": padding + `{"token": 1.10}` + "\r\n" + padding})
+	shown := s.state("parent-token").Approvals[0].Shown
+	servetest.Contains(t, shown, "text:\n  | a line\n", `  | {"token": 1.10}<U+000D>`)
+	servetest.Equal(t, strings.Count(shown, "a line"), 10000)
+}
+
+func TestAGuardOnDeleteCoversAPatchThatDeletes(t *testing.T) {
+	t.Parallel()
+	work := servetest.Folder(t, servetest.Files{"a.txt": "x\n"})
+	s := newSite(t, `
+servers:
+  open: {server: filesystem, env: {FILESYSTEM_ROOTS: "${WORK}"}}
+  shut: {server: filesystem, env: {FILESYSTEM_ROOTS: "${WORK}"}, exclude: delete}
+  asks: {server: filesystem, env: {FILESYSTEM_ROOTS: "${WORK}"}, confirm: delete}
+approval_timeout: 1
+keys: {free: {token: free-token}, barred: {token: barred-token, exclude: open_delete}}`, "WORK="+work, installed(t, "filesystem"))
+	for name, token := range map[string]string{"open": "barred-token", "shut": "free-token", "asks": "free-token"} {
+		c := s.connect(token)
+		c.Fail(name+"_patch", args{"diff": "*** Begin Patch\n*** Delete File: a.txt\n*** End Patch\n"}, "nothing was done")
+		c.OK(name+"_patch", args{"diff": "*** Begin Patch\n*** Add File: " + name + "\n+y\n*** End Patch\n"})
+	}
+	servetest.Equal(t, servetest.Read(t, work+"/a.txt"), "x\n")
+}
+
 func TestAClientThatCanAskIsAsked(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, withApprovals)
@@ -81,7 +122,7 @@ func TestAClientThatCanAskIsAsked(t *testing.T) {
 		answers := make(chan string, 2)
 		answers <- "accept"
 		answers <- "decline"
-		c := servetest.ConnectAsking(t, s.URL, "child-token", version, func(*mcp.ElicitParams) *mcp.ElicitResult {
+		c := servetest.ConnectAsking(t, s.URL, "other-token", version, func(*mcp.ElicitParams) *mcp.ElicitResult {
 			return &mcp.ElicitResult{Action: <-answers}
 		})
 		servetest.Equal(t, c.OK("fixture_repeat", args{"text": "a"}), "a")

@@ -14,30 +14,19 @@ import (
 
 	"github.com/mcps/mcps/gateway/internal/login"
 	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
-// planForCommand reads the file for a command that serves nothing.
-func planForCommand(c config, env serve.Env) (*plan, error) {
-	if c.File == "" {
-		return nil, errors.New("name the gateway's file, with --config or GATEWAY_CONFIG")
-	}
-	g := &gateway{config: c, env: env}
-	if err := g.setPublicURL(); err != nil {
-		return nil, err
-	}
-	return g.readPlan()
-}
-
 // logIn is the login command.
-func logIn(ctx context.Context, c config, env serve.Env, process serve.Process) error {
+func logIn(ctx context.Context, c options, env serve.Env, process serve.Process) error {
 	if len(process.Args) != 1 {
 		return errors.New("login takes the name of one server in the file")
 	}
-	p, err := planForCommand(c, env)
+	file, err := c.readFile(env)
 	if err != nil {
 		return err
 	}
-	spec, ok := p.server(process.Args[0])
+	spec, ok := file.Server(process.Args[0])
 	if !ok {
 		return fmt.Errorf("the file has no server named %q", process.Args[0])
 	}
@@ -47,7 +36,7 @@ func logIn(ctx context.Context, c config, env serve.Env, process serve.Process) 
 	}
 	var callbacks login.Callbacks
 	page := &http.Server{Handler: &callbacks, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = page.Serve(listener) }() // it ends with Shutdown
+	background.Go(func() { _ = page.Serve(listener) }) // it ends with Shutdown
 	defer func() {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
@@ -58,7 +47,7 @@ func logIn(ctx context.Context, c config, env serve.Env, process serve.Process) 
 	err = callbacks.Run(ctx, login.New(store, env.Secrets), spec, "http://"+listener.Addr().String()+callbackPath, func(address string) {
 		fmt.Fprintf(process.Stdout, "Open this in a browser:\n\n%s\n\n", address)
 		fmt.Fprintln(process.Stdout, "On another machine the last page will not load. Paste its address here.")
-		go takePasted(process, &callbacks)
+		background.Go(func() { takePasted(process, &callbacks) })
 	})
 	if err == nil {
 		fmt.Fprintf(process.Stdout, "Signed in to %s. A running gateway connects within 30 seconds.\n", spec.Name)

@@ -228,7 +228,7 @@ func TestAnotherSiteCannotUseASession(t *testing.T) {
 	_, cookies := post("/api/session", `{"token":"owner-token"}`, http.Header{"Content-Type": {"application/json"}})
 	servetest.Equal(t, []any{cookies[0].HttpOnly, cookies[0].SameSite}, []any{true, http.SameSiteStrictMode})
 	status := func(path, contentType, origin string) int {
-		header := http.Header{"Cookie": {sessionCookie + "=" + cookies[0].Value}, "Content-Type": {contentType}, "Origin": {origin}}
+		header := http.Header{"Cookie": {cookies[0].Name + "=" + cookies[0].Value}, "Content-Type": {contentType}, "Origin": {origin}}
 		code, _ := post(path, `{"name":"open_repeat"}`, header)
 		return code
 	}

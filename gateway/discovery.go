@@ -7,18 +7,48 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
+	"github.com/mcps/mcps/gateway/internal/config"
 	"github.com/mcps/mcps/gateway/internal/finder"
+	"github.com/mcps/mcps/gateway/internal/fleet"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/mcp/plaintext"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const callTool = "call_tool"
+
+// discovery offers two tools in place of all others: one that finds them, and one that calls them.
+type discovery struct {
+	*hub
+	meaning *finder.Meaning // nil without a model
+	latest  atomic.Pointer[searchable]
+}
+
+// searchable is one list of tools. A search can take seconds, so a new list replaces it whole.
+type searchable struct {
+	tools []proxy.Tool
+	index func() *finder.Index
+}
+
+func (d *discovery) setTools(tools []proxy.Tool) {
+	d.latest.Store(&searchable{tools, sync.OnceValue(func() *finder.Index { return newIndex(tools) })})
+}
+
+func (d *discovery) close() {
+	if d.meaning != nil {
+		d.meaning.Close()
+	}
+}
 
 type findArgs struct {
 	Query string `json:"query"           help:"What you want to do, in English"`
@@ -28,7 +58,7 @@ type findArgs struct {
 type findResult struct {
 	Tools        []foundTool `json:"tools"`
 	Instructions string      `json:"instructions,omitempty"`
-	Note         string      `json:"note,omitempty"`
+	Note         note.List   `json:"note,omitempty"`
 }
 
 type foundTool struct {
@@ -41,10 +71,11 @@ type foundTool struct {
 func (r findResult) PlainText() string {
 	var parts []string
 	for _, t := range r.Tools {
-		parts = append(parts, fmt.Sprintf("name: %s\ndescription: %s\narguments: %s", t.Name, t.Description, jsontree.Encode(t.Arguments)))
+		description := plaintext.Value(t.Description)
+		parts = append(parts, fmt.Sprintf("name: %s\ndescription:%s\narguments: %s", t.Name, description, jsontree.Encode(t.Arguments)))
 	}
 	if r.Instructions != "" {
-		parts = append(parts, r.Instructions)
+		parts = append(parts, "instructions:"+plaintext.Value(r.Instructions))
 	}
 	return strings.Join(parts, "\n\n")
 }
@@ -54,17 +85,17 @@ type callArgs struct {
 	Arguments map[string]any `json:"arguments,omitempty" alias:"args" help:"Its arguments"`
 }
 
-func (g *gateway) discoveryTools() []tool.Tool {
+func (d *discovery) ownTools() []tool.Tool {
 	find := tool.Spec{Name: "find_tools", Description: "Find tools for a task, then use call_tool.", Effect: tool.Reads}
 	// The names tell a model what is worth asking for, but a key must not learn of others' servers.
-	if !slices.ContainsFunc(g.plan().keys, func(k *key) bool { return k.servers != nil }) {
+	if !slices.ContainsFunc(d.access.Keys.File().Keys, func(k *config.Key) bool { return k.Servers != nil || k.Include != nil }) {
 		var names []string
-		for _, s := range g.plan().servers {
+		for _, s := range d.access.Keys.File().Servers {
 			if !s.Disabled {
 				names = append(names, s.Name)
 			}
 		}
-		find.Description += " Covers: " + tool.Abbreviate(strings.Join(names, ", "), 300)
+		find.Description += " Covers: " + clip.Abbreviate(strings.Join(names, ", "), 300)
 	}
 	call := tool.Spec{
 		Name:        callTool,
@@ -72,50 +103,50 @@ func (g *gateway) discoveryTools() []tool.Tool {
 		OpenWorld:   true,
 		Input:       tool.Arguments[callArgs](),
 	}
-	if g.env.ReadOnly {
+	if d.env.ReadOnly {
 		call.Effect = tool.Reads
 	}
 	// call_tool needs no handler, since unwrapCall puts the tool that it names in its place.
-	return []tool.Tool{tool.New(find, g.find), {Spec: call}}
+	return []tool.Tool{tool.New(find, d.find), {Spec: call}}
 }
 
-func (g *gateway) find(ctx context.Context, args findArgs) (findResult, error) {
-	g.ready(ctx)
-	g.pool.Refresh(ctx, g.StartWait)
+func (d *discovery) find(ctx context.Context, args findArgs) (findResult, error) {
+	d.fleet.Ready(ctx)
+	d.fleet.Refresh(ctx)
 	var result findResult
-	var servers []*proxy.Server
-	best, shortfall := g.rank(ctx, g.meaning, args.Query, args.Limit)
+	var servers []*fleet.Member
+	best, shortfall := d.rank(ctx, d.meaning, args.Query, args.Limit)
 	for _, t := range best {
 		found := foundTool{Name: t.Name, Description: t.Description}
 		if err := json.Unmarshal(jsontree.Encode(t.Input), &found.Arguments); err != nil {
 			return result, err
 		}
 		result.Tools = append(result.Tools, found)
-		if !slices.Contains(servers, t.Server) {
-			servers = append(servers, t.Server)
+		if m := d.fleet.Find(t.Server.Name); m != nil && !slices.Contains(servers, m) {
+			servers = append(servers, m)
 		}
 	}
-	room := g.env.Limit.Room()
-	result.Instructions = tool.CutMiddle(instructions(servers), tool.Aside.Of(room))
+	room := d.env.Limit.Room()
+	result.Instructions = clip.Middle(instructions(servers), clip.Aside.Of(room))
 	var running, missing []string
-	for _, s := range g.reachable(ctx) {
-		if s.Err() == nil {
+	for _, s := range d.reachable(ctx) {
+		if s.Usable() {
 			running = append(running, s.Name)
 		} else if !s.Disabled {
 			missing = append(missing, s.Name)
 		}
 	}
 	if len(result.Tools) == 0 {
-		result.Note = "No tool matches. Try other words, or the name of a server: " + strings.Join(running, ", ") + ". "
+		result.Note.Addf("No tool matches. Try other words, or the name of a server: %s.", strings.Join(running, ", "))
 	}
 	if len(missing) > 0 {
-		result.Note += "Not running now: " + strings.Join(missing, ", ") + "."
+		result.Note.Addf("Not running now: %s.", strings.Join(missing, ", "))
 	}
-	if fitting := tool.Fit(result.Tools, room-tool.TextSize(result.Instructions)); len(fitting) < len(result.Tools) {
-		result.Note += fmt.Sprintf(" %d more tools did not fit; search for them in other words.", len(result.Tools)-len(fitting))
+	if fitting := tool.Fit(result.Tools, room-clip.Size(result.Instructions)); len(fitting) < len(result.Tools) {
+		result.Note.Addf("%d more tools did not fit; search for them in other words.", len(result.Tools)-len(fitting))
 		result.Tools = fitting
 	}
-	result.Note = strings.TrimSpace(result.Note + " " + shortfall)
+	result.Note.Add(shortfall)
 	return result, nil
 }
 
@@ -138,29 +169,27 @@ func newMeaning(s model.Settings, env serve.Env) *finder.Meaning {
 }
 
 // rank returns the best of the tools that the caller may use, and a note if meaning could not be used in full.
-func (g *gateway) rank(ctx context.Context, meaning *finder.Meaning, query string, limit int) (best []proxy.Tool, note string) {
-	// A search can take seconds, for which the list must not be locked. A new list replaces this one whole.
-	g.mu.RLock()
-	tools, index := g.tools, g.index
-	g.mu.RUnlock()
+func (d *discovery) rank(ctx context.Context, meaning *finder.Meaning, query string, limit int) (best []proxy.Tool, shortfall string) {
+	latest, k := d.latest.Load(), d.key(ctx)
+	tools := latest.tools
 	if len(tools) == 0 {
 		return nil, ""
 	}
-	positions, note := index().Rank(ctx, meaning, query, limit, func(i int) bool { return g.key(ctx).allows(tools[i]) == nil })
+	positions, shortfall := latest.index().Rank(ctx, meaning, query, limit, func(i int) bool { return d.access.Rights.Allows(k, tools[i]) })
 	for _, i := range positions {
 		best = append(best, tools[i])
 	}
-	return best, note
+	return best, shortfall
 }
 
 // unwrapCall is the step that turns a call of call_tool into a call of the tool that it names.
 // It comes first, so that rights, the audit and MCP_CONFIRM all see the real tool.
-func (g *gateway) unwrapCall(next tool.Handler) tool.Handler {
+func (d *discovery) unwrapCall(next tool.Handler) tool.Handler {
 	return func(ctx context.Context, call tool.Call) tool.Result {
-		if isRelayed(call.Tool) || !call.Tool.AnswersTo(callTool) || call.Tool.Refusal != nil {
+		if call.Tool.IsRelayed() || !call.Tool.AnswersTo(callTool) || call.Tool.Refusal != nil {
 			return next(ctx, call)
 		}
-		inner, err := g.unwrap(ctx, call)
+		inner, err := d.unwrap(ctx, call)
 		if err != nil {
 			call.Tool = call.Tool.Disabled(err)
 			call.Arguments = nil // nobody can say which of them are secret
@@ -170,19 +199,18 @@ func (g *gateway) unwrapCall(next tool.Handler) tool.Handler {
 	}
 }
 
-func (g *gateway) unwrap(ctx context.Context, call tool.Call) (tool.Call, error) {
+func (d *discovery) unwrap(ctx context.Context, call tool.Call) (tool.Call, error) {
 	args, err := steps.RepairAll(call.Arguments, call.Tool.Input)
 	if err != nil {
 		return call, err
 	}
 	name := args.Text("name")
-	t, ok := g.named(name)
-	if !ok {
-		g.ready(ctx)
-		t, ok = g.named(name)
+	if !d.isUsable(ctx, name) {
+		d.fleet.Ready(ctx)
 	}
+	t, ok := d.access.Rights.Named(name)
 	if !ok {
-		closest, _ := g.rank(ctx, nil, name, 3)
+		closest, _ := d.rank(ctx, nil, name, 3)
 		similar := tool.Names(plainTools(closest))
 		return call, fmt.Errorf("there is no tool %.80q; use find_tools. The closest: %v", name, similar)
 	}

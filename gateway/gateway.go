@@ -3,172 +3,148 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
+	"fmt"
+	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/mcps/mcps/gateway/internal/authserver"
-	"github.com/mcps/mcps/gateway/internal/finder"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/gateway/internal/access"
+	"github.com/mcps/mcps/gateway/internal/activity"
+	"github.com/mcps/mcps/gateway/internal/config"
+	"github.com/mcps/mcps/gateway/internal/dashboard"
+	"github.com/mcps/mcps/gateway/internal/fleet"
 	"github.com/mcps/mcps/gateway/internal/login"
 	"github.com/mcps/mcps/gateway/internal/state"
-	"github.com/mcps/mcps/internal/mcp/httpserver"
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/search/model"
+	"github.com/mcps/mcps/internal/search/model/modelcmd"
+	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
+// A gateway wires the parts together, and starts and ends them.
 type gateway struct {
-	config
-	env        serve.Env
-	base       string // the public address, or ""
-	pathPrefix string // of that address
-	current    atomic.Pointer[plan]
-	lastReload atomic.Pointer[reload]
+	options
+	env     serve.Env
+	address publicAddress
 
-	pool      *proxy.Pool
 	store     state.Store
+	access    *access.Access
+	activity  *activity.Recorder
+	fleet     *fleet.Fleet
 	logins    *login.Logins
 	callbacks login.Callbacks
-	metrics   metrics
-	history   history
-	usage     usage
-	requests  requests
-	runs      runs
-	meaning   *finder.Meaning // nil without a model
+	relay     *relay
+	reloader  *reloader
 
-	// These are set by start, and auth when the site is served.
-	host       *serve.Host
-	life       context.Context    //nolint:containedctx // A sign-in to a server outlasts the request that began it.
-	oauth      *authserver.Server // nil without a public address
-	auth       *httpserver.Auth
+	life       context.Context //nolint:containedctx // A sign-in to a server outlasts the request that began it.
 	background sync.WaitGroup
+}
 
-	mu           sync.RWMutex
-	tools        []proxy.Tool // under the names by which they are called
-	byName       map[string]proxy.Tool
-	index        func() *finder.Index // of tools
-	prompts      []proxy.Prompt
-	hadResources bool
+func newGateway(o options, env serve.Env) (*gateway, error) {
+	address, err := o.publicAddress(env.Site)
+	if err != nil {
+		return nil, err
+	}
+	g := &gateway{options: o, env: env, address: address, store: o.openStore(env)}
+	g.access = access.New(access.Options{
+		Site: env.Site, Store: g.store, Log: env.Log, Secrets: env.Secrets, ToolPrefix: env.Common.Prefix, PublicURL: address.base,
+		Guard: httpclient.Guard{AllowPrivate: o.AllowPrivate, Setting: "GATEWAY_ALLOW_PRIVATE_URLS"},
+		Ended: func(key string) { g.fleet.End(key) },
+	})
+	file := &config.File{Discovery: true} // without a file, its two tools are what can say so
+	if o.File != "" {
+		file, err = o.readFile(env)
+	}
+	if err == nil {
+		err = g.access.SetFile(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("GATEWAY_CONFIG: %w", err)
+	}
+	env.Site.OwnSignIns = len(file.Keys) > 0
+	g.logins = login.New(g.store, env.Secrets)
+	g.activity = activity.New(activity.Options{
+		Secrets:    env.Secrets,
+		KeepsCalls: func() bool { return g.access.Keys.File().Dashboard },
+		ServerOf:   func(name string) (string, bool) { return g.relay.tools.serverOf(name) },
+	})
+	g.fleet = fleet.New(file.Servers, g.fleetOptions())
+	g.relay = newRelay(&hub{env: env, access: g.access, fleet: g.fleet}, g.activity, newMeaning(o.Model, env))
+	g.reloader = &reloader{path: string(o.File), env: env, access: g.access, fleet: g.fleet}
+	g.reloader.last.Store(&dashboard.Reload{Time: time.Now()})
+	return g, nil
+}
+
+func (g *gateway) fleetOptions() fleet.Options {
+	env := g.env
+	options := fleet.Options{
+		Options: proxy.Options{
+			Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets,
+			Prefix: env.Common.Prefix, ResultFormat: env.Common.ResultFormat, Questions: true,
+		},
+		StartWait: g.StartWait, Variables: g.access.Keys.Variables, Sign: g.logins.Sign,
+		Changed: func() { g.relay.publish() },
+		Updated: func(s *proxy.Server, uri string) { g.relay.resources.announce(s, uri) },
+	}
+	if cache := datadir.Cache(env.Environ); cache != "" {
+		options.Listings = filepath.Join(cache, "gateway")
+	}
+	if env.Environ.Get("GATEWAY_START_WAIT") == "" {
+		options.FirstWait = firstWait
+	}
+	return options
 }
 
 func (g *gateway) start(ctx context.Context, host *serve.Host) error {
-	g.host = host
 	g.life = ctx
-	g.lastReload.Store(&reload{Time: time.Now()})
-	g.requests = requests{open: map[*openRequest]bool{}, lastUse: map[string]time.Time{}, unsaved: map[string]bool{}}
-	g.runs.byKey = map[string][]*run{}
-	// Rights are checked again after an approval, which may have taken minutes.
-	host.Use(g.unwrapCall, g.record, g.checkRights, g.limitCalls, g.awaitApproval, g.checkRights)
-	host.MCP.AddReceivingMiddleware(g.limitRequests, g.relayInstructions, g.relayTools, g.relayResources, g.relayPrompts)
-	if g.base != "" {
-		g.oauth = g.newAuthServer()
+	steps := []tool.Step{g.relay.discovery.unwrapCall}
+	if g.env.Site.Addr != "" { // on stdio nobody could look
+		steps = append(steps, g.activity.Step)
 	}
-	g.offerDiscovery()
-	g.pool.Start()
+	host.Use(append(steps, g.access.Steps()...)...)
+	host.MCP.AddReceivingMiddleware(append([]mcp.Middleware{g.access.Limits.Middleware}, g.relay.middleware()...)...)
+	g.relay.host = host
+	g.fleet.Start()
 	if g.File != "" {
-		g.watchFile(ctx)
+		g.background.Go(background.Safe(g.reloader.watch(ctx)))
 	}
 	if g.env.Site.Addr != "" {
-		g.readRevocations(ctx)
-		g.background.Go(func() { g.watchValidity(ctx) })
+		g.access.Enforce(ctx)
+		g.background.Go(background.Safe(func() { g.access.Watch(ctx) }))
 	}
-	return g.checkNames(ctx)
+	return g.relay.checkNames(ctx)
 }
 
 func (g *gateway) close() error {
 	g.background.Wait()
-	if g.meaning != nil {
-		g.meaning.Close()
-	}
-	return errors.Join(g.pool.Close(), g.store.Close())
+	g.relay.discovery.close()
+	return errors.Join(g.fleet.Close(), g.store.Close())
 }
 
-func (g *gateway) offerDiscovery() {
-	if g.plan().discovery {
-		g.setTools(g.discoveryTools())
-	}
-}
-
-func (g *gateway) setTools(tools []tool.Tool) {
-	if err := g.host.SetTools(tools); err != nil {
-		g.env.Log.Error("some tools cannot be offered", "error", err)
-	}
-}
-
-// ready returns when every server has connected or failed, or has been waited for long enough.
-func (g *gateway) ready(ctx context.Context) { g.pool.Ready(ctx, g.StartWait) }
-
-// checkNames reports a name in MCP_TOOLS or MCP_CONFIRM that is wrong. One that may belong to a server which is down is let pass.
-func (g *gateway) checkNames(ctx context.Context) error {
-	common := g.env.Common
-	if len(common.Tools)+len(common.Confirm) == 0 {
-		return nil
-	}
-	g.ready(ctx)
-	mayComeLater := func(name string) bool {
-		return slices.ContainsFunc(g.pool.Servers(), func(s *proxy.Server) bool {
-			return !s.Disabled && s.Err() != nil && strings.Contains(strings.ToLower(name), strings.ToLower(s.Prefix))
-		})
-	}
-	offered, _ := g.pool.Offers()
-	tools := plainTools(offered)
-	if !g.plan().discovery {
-		return common.CheckNames(tools, mayComeLater)
-	}
-	// With discovery, MCP_TOOLS chooses between its two tools, while MCP_CONFIRM may name any.
-	listed := serve.Common{Prefix: common.Prefix, Tools: common.Tools}
-	confirmed := serve.Common{Prefix: common.Prefix, Confirm: common.Confirm}
-	return errors.Join(
-		listed.CheckNames(g.discoveryTools(), func(string) bool { return false }),
-		confirmed.CheckNames(append(tools, g.discoveryTools()...), mayComeLater),
-	)
-}
-
-func plainTools(tools []proxy.Tool) []tool.Tool {
-	plain := make([]tool.Tool, len(tools))
-	for i, t := range tools {
-		plain[i] = t.Tool
-	}
-	return plain
-}
-
-// publish offers what the servers offer now.
-func (g *gateway) publish() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.host == nil {
-		return // doctor connects without serving
-	}
-	tools, prompts := g.pool.Offers()
-	tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return g.env.ReadOnly && t.Effect != tool.Reads })
-	if !g.plan().discovery {
-		g.setTools(plainTools(tools))
-		tools = slices.DeleteFunc(tools, func(t proxy.Tool) bool { return !g.env.Common.Prefixed(t.Tool).IsSelected(g.env.Common.Tools) })
-		for i, t := range tools {
-			tools[i].Tool = g.env.Common.Prefixed(t.Tool)
+func (g *gateway) checks() []serve.Check {
+	names := func(ctx context.Context) (string, error) {
+		problems := []error{g.relay.checkNames(ctx)}
+		for _, problem := range g.access.Rights.Problems() {
+			problems = append(problems, errors.New(problem))
 		}
+		return "all known", errors.Join(problems...)
 	}
-	for i, t := range tools {
-		tools[i].Tool = g.env.Common.Formatted(t.Tool)
+	checks := append(g.fleet.Checks(), serve.Check{Name: "names", Run: names})
+	if g.env.Site.Addr != "" {
+		checks = append(checks, serve.Check{Name: "state", Run: g.store.Describe})
 	}
-	g.tools = tools
-	g.byName = map[string]proxy.Tool{}
-	for _, t := range tools {
-		g.byName[t.Name] = t
+	if g.access.Keys.File().Discovery {
+		checks = append(checks, modelcmd.Check(g.Model, model.Embeds, g.env))
 	}
-	g.index = sync.OnceValue(func() *finder.Index { return newIndex(tools) })
-	g.publishPrompts(prompts)
-	g.publishResources()
+	if provider := g.access.Door.Provider(); provider != nil {
+		connect := func(ctx context.Context) (string, error) { return provider.Issuer, provider.Connect(ctx) }
+		checks = append(checks, serve.Check{Name: "oidc", Run: connect})
+	}
+	return checks
 }
-
-func (g *gateway) named(name string) (proxy.Tool, bool) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	t, ok := g.byName[name]
-	return t, ok
-}
-
-// isRelayed tells the servers' tools from the gateway's own.
-func isRelayed(t tool.Tool) bool { return t.Definition != nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,34 +13,45 @@ import (
 	"github.com/mcps/mcps/internal/proxy"
 )
 
-func (g *gateway) publishPrompts(prompts []proxy.Prompt) {
-	for _, old := range g.prompts {
+// A promptRelay serves prompts and completions.
+type promptRelay struct {
+	*hub
+	resources *resourceRelay
+
+	mu      sync.RWMutex
+	prompts []proxy.Prompt
+}
+
+func (r *promptRelay) publish(prompts []proxy.Prompt) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, old := range r.prompts {
 		if !slices.ContainsFunc(prompts, func(p proxy.Prompt) bool { return p.PoolName == old.PoolName }) {
-			g.host.MCP.RemovePrompts(old.PoolName)
+			r.host.MCP.RemovePrompts(old.PoolName)
 		}
 	}
 	for _, p := range prompts {
 		renamed := *p.Prompt
 		renamed.Name = p.PoolName
-		g.host.MCP.AddPrompt(&renamed, g.getPrompt)
+		r.host.MCP.AddPrompt(&renamed, r.getPrompt)
 	}
-	g.prompts = prompts
+	r.prompts = prompts
 }
 
 // prompt finds one that the caller may use.
-func (g *gateway) prompt(ctx context.Context, name string) (proxy.Prompt, error) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	for _, p := range g.prompts {
-		if p.PoolName == name && g.key(ctx).reaches(p.Server) {
+func (r *promptRelay) prompt(ctx context.Context, name string) (proxy.Prompt, error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, p := range r.prompts {
+		if p.PoolName == name && r.access.Rights.Reaches(r.key(ctx), p.Server.Name) {
 			return p, nil
 		}
 	}
 	return proxy.Prompt{}, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown prompt %.80q", name)}
 }
 
-func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-	p, err := g.prompt(ctx, request.Params.Name)
+func (r *promptRelay) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	p, err := r.prompt(ctx, request.Params.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -52,19 +64,19 @@ func (g *gateway) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) 
 	})
 }
 
-// relayPrompts narrows the list to the caller's key, and passes completions on.
-func (g *gateway) relayPrompts(next mcp.MethodHandler) mcp.MethodHandler {
+// relay narrows the list to the caller's key, and passes completions on.
+func (r *promptRelay) relay(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if method == "prompts/get" || method == "completion/complete" {
-			g.ready(ctx)
+			r.fleet.Ready(ctx)
 		}
 		if params, ok := request.GetParams().(*mcp.CompleteParams); ok && params != nil && params.Ref != nil {
-			return g.complete(ctx, *params)
+			return r.complete(ctx, *params)
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListPromptsResult); ok && err == nil {
 			list.Prompts = slices.DeleteFunc(list.Prompts, func(p *mcp.Prompt) bool {
-				_, err := g.prompt(ctx, p.Name)
+				_, err := r.prompt(ctx, p.Name)
 				return err != nil
 			})
 		}
@@ -72,17 +84,17 @@ func (g *gateway) relayPrompts(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (g *gateway) complete(ctx context.Context, params mcp.CompleteParams) (mcp.Result, error) {
+func (r *promptRelay) complete(ctx context.Context, params mcp.CompleteParams) (mcp.Result, error) {
 	var owner *proxy.Server
 	ref := *params.Ref
 	if ref.URI != "" {
 		var err error
-		owner, ref.URI, err = g.locate(ctx, ref.URI)
+		owner, ref.URI, err = r.resources.locate(ctx, ref.URI)
 		if err != nil {
 			return nil, err
 		}
 	} else {
-		p, err := g.prompt(ctx, ref.Name)
+		p, err := r.prompt(ctx, ref.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -5,61 +5,97 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/mcps/mcps/gateway/internal/access"
+	"github.com/mcps/mcps/gateway/internal/config"
+	"github.com/mcps/mcps/gateway/internal/dashboard"
+	"github.com/mcps/mcps/gateway/internal/fleet"
+	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
 // fileGap is how often the file is looked at. Change events would miss links and many container mounts.
 const fileGap = 500 * time.Millisecond
 
-// A reload is the outcome of the last reading of the file.
-type reload struct {
-	Time  time.Time `json:"time"`
-	Error string    `json:"error,omitempty"`
+// A reloader puts the file's changes into effect.
+type reloader struct {
+	path   string
+	env    serve.Env
+	access *access.Access
+	fleet  *fleet.Fleet
+	last   atomic.Pointer[dashboard.Reload]
 }
 
-// watchFile reloads on SIGHUP, and when the file has changed and then stayed the same, so that half of a save is not read.
-func (g *gateway) watchFile(ctx context.Context) {
+// watch returns the work of reloading on SIGHUP, and when the file has changed and then stayed the same,
+// so that half of a save is not read.
+func (r *reloader) watch(ctx context.Context) func() {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	loaded, _ := os.ReadFile(string(g.File)) // a file that cannot be read counts as empty, which reload reports
-	g.background.Go(func() {
+	return func() {
 		defer signal.Stop(hangups)
+		loaded := r.access.Keys.File().Content
 		seen := loaded
 		for tick := time.Tick(fileGap); ; {
+			asked := false
 			select {
 			case <-ctx.Done():
 				return
 			case <-hangups:
-				loaded, _ = os.ReadFile(string(g.File))
-				g.reload(ctx)
+				asked = true
 			case <-tick:
-				content, _ := os.ReadFile(string(g.File))
-				if bytes.Equal(content, seen) && !bytes.Equal(content, loaded) {
-					loaded = content
-					g.reload(ctx)
-				}
-				seen = content
 			}
+			content, err := configfile.Content(r.path)
+			if asked || bytes.Equal(content, seen) && !bytes.Equal(content, loaded) {
+				loaded = content
+				if err == nil {
+					err = r.reload(ctx, content)
+				}
+				r.report(content, err)
+			}
+			seen = content
 		}
-	})
+	}
 }
 
-// reload puts the file into effect. A file with a mistake changes nothing.
-func (g *gateway) reload(ctx context.Context) {
-	p, err := g.readPlan()
+func (r *reloader) reload(ctx context.Context, content []byte) (err error) {
+	defer background.Recover(r.env.Log, &err)
+	file, err := config.Parse(r.path, content, r.env.Environ, r.env.Secrets)
 	if err != nil {
-		g.env.Log.Error("the file was not reloaded, and nothing has changed", "error", err)
-		g.lastReload.Store(&reload{time.Now(), g.env.Secrets.Text(err.Error())})
+		return err
+	}
+	if err := r.access.SetFile(file); err != nil {
+		return err
+	}
+	r.fleet.Update(file.Servers)
+	if r.env.Site.Addr != "" {
+		r.access.Enforce(ctx)
+	}
+	return nil
+}
+
+// report tells how a reload went. After a mistake the old file stays in effect, less what the edit may have been meant to stop.
+func (r *reloader) report(content []byte, mistake error) {
+	file := r.access.Keys.File()
+	if mistake == nil {
+		r.last.Store(&dashboard.Reload{Time: time.Now()})
+		r.env.Log.Info("reloaded the file", "servers", len(file.Servers), "keys", len(file.Keys))
 		return
 	}
-	if old := g.plan().provider; old != nil && p.provider != nil && old.ProviderConfig == p.provider.ProviderConfig {
-		p.provider = old // with the signing keys that it has fetched
+	doubt := file.DoubtOver(content)
+	r.access.Rights.SetDoubt(doubt)
+	outcome := "nothing has changed"
+	if doubt.All {
+		outcome = "every call is refused until it is mended, as the edit may hold a limit"
+	} else if !doubt.IsNone() {
+		edited := strings.Join(slices.Concat(doubt.Servers, doubt.Keys), ", ")
+		outcome = "the calls of " + edited + " are refused until it is mended, as the edit may hold a limit"
 	}
-	g.current.Store(p)
-	g.endInvalidRequests(ctx)
-	g.pool.Update(p.servers)
-	g.offerDiscovery()
-	g.lastReload.Store(&reload{Time: time.Now()})
-	g.env.Log.Info("reloaded the file", "servers", len(p.servers), "keys", len(p.keys))
+	r.last.Store(&dashboard.Reload{Time: time.Now(), Error: r.env.Secrets.Text(mistake.Error() + "; " + outcome)})
+	r.env.Log.Error("the file was not reloaded, and "+outcome, "error", mistake)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcps/mcps/gateway/internal/config"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -93,7 +94,7 @@ func TestKeyAddKeepsTheFileAsItWasWritten(t *testing.T) {
 		out, status := servetest.Run(t, server(), env, "key", "add", "phone")
 		token, _, _ := strings.Cut(out, "\n")
 		servetest.Equal(t, status, 0)
-		servetest.Contains(t, servetest.Read(t, fileOf(env)), "mine", hashOf(token))
+		servetest.Contains(t, servetest.Read(t, fileOf(env)), "mine", config.HashOf(token))
 		servetest.Lacks(t, servetest.Read(t, fileOf(env)), token)
 		servetest.Connect(t, servetest.Listen(t, server(), env...).URL, token).OK("fixture_repeat", nil)
 		out, _ = servetest.Run(t, server(), env, "key", "add", "phone")

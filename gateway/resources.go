@@ -6,33 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/yosida95/uritemplate/v3"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/gateway/internal/fleet"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 )
+
+// A resourceRelay serves resources and subscriptions.
+type resourceRelay struct {
+	*hub
+	hadResources bool // guarded by the relay's publishing
+}
 
 // Resources keep their URIs, because tools' results link to them. Only one that
 // an earlier server has too is put behind its server's qualifier.
 func qualifier(s *proxy.Server) string { return "gateway:" + url.QueryEscape(s.Name) + ":" }
 
-// publishResources tells clients that the lists may have changed. The SDK does
-// that only when a resource is added, and relayResources never shows this one.
-func (g *gateway) publishResources() {
+// publish tells clients that the lists may have changed. The SDK does
+// that only when a resource is added, and relay never shows this one.
+func (r *resourceRelay) publish() {
 	// The last one's going is a change too, so once there have been any, every change is told.
-	hasAny := func(s *proxy.Server) bool { return s.Status().Catalogue.HasResources }
-	g.hadResources = g.hadResources || slices.ContainsFunc(g.pool.Servers(), hasAny)
-	if !g.hadResources {
+	hasAny := func(s *fleet.Member) bool { return s.Status().Catalogue.HasResources }
+	r.hadResources = r.hadResources || slices.ContainsFunc(r.fleet.Members(), hasAny)
+	if !r.hadResources {
 		return
 	}
-	g.host.MCP.AddResource(&mcp.Resource{URI: "gateway:changed", Name: "changed"}, nil)
+	r.host.MCP.AddResource(&mcp.Resource{URI: "gateway:changed", Name: "changed"}, nil)
 }
 
-func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
+func (r *resourceRelay) relay(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if params, ok := request.GetParams().(*mcp.ReadResourceParams); ok && params != nil {
-			return g.read(ctx, params.URI)
+			return r.read(ctx, params.URI)
 		}
 		result, err := next(ctx, method, request)
 		if err != nil {
@@ -40,11 +48,11 @@ func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch list := result.(type) {
 		case *mcp.ListResourcesResult:
-			list.Resources = gather(g.withResources(ctx),
+			list.Resources = gather(r.withResources(ctx),
 				func(c proxy.Catalogue) []*mcp.Resource { return c.Resources },
 				func(r *mcp.Resource) *string { return &r.URI })
 		case *mcp.ListResourceTemplatesResult:
-			list.ResourceTemplates = gather(g.withResources(ctx),
+			list.ResourceTemplates = gather(r.withResources(ctx),
 				func(c proxy.Catalogue) []*mcp.ResourceTemplate { return c.Templates },
 				func(t *mcp.ResourceTemplate) *string { return &t.URITemplate })
 		}
@@ -53,13 +61,13 @@ func (g *gateway) relayResources(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 // withResources returns the caller's servers that have resources. Of one that runs per key it is their own instance.
-func (g *gateway) withResources(ctx context.Context) (servers []*proxy.Server) {
-	for _, s := range g.reachable(ctx) {
+func (r *resourceRelay) withResources(ctx context.Context) (servers []*proxy.Server) {
+	for _, s := range r.reachable(ctx) {
 		if !s.Status().Catalogue.HasResources {
 			continue
 		}
 		if instance, err := s.For(tool.Caller(ctx)); err == nil {
-			instance.Await(ctx, g.StartWait)
+			instance.Await(ctx, s.Patience())
 			servers = append(servers, instance)
 		}
 	}
@@ -83,11 +91,11 @@ func gather[T any](servers []*proxy.Server, list func(proxy.Catalogue) []*T, add
 }
 
 // locate returns the server that a URI belongs to, among those of the caller, and the URI there.
-func (g *gateway) locate(ctx context.Context, uri string) (*proxy.Server, string, error) {
-	g.ready(ctx)
+func (r *resourceRelay) locate(ctx context.Context, uri string) (*proxy.Server, string, error) {
+	r.fleet.Ready(ctx)
 	var best *proxy.Server
 	strongest := 0
-	for _, s := range g.withResources(ctx) {
+	for _, s := range r.withResources(ctx) {
 		if own, ok := strings.CutPrefix(uri, qualifier(s)); ok {
 			return s, own, nil
 		}
@@ -118,8 +126,8 @@ func claim(c proxy.Catalogue, uri string) int {
 	return 0
 }
 
-func (g *gateway) read(ctx context.Context, uri string) (mcp.Result, error) {
-	s, own, err := g.locate(ctx, uri)
+func (r *resourceRelay) read(ctx context.Context, uri string) (mcp.Result, error) {
+	s, own, err := r.locate(ctx, uri)
 	if err != nil {
 		return nil, err
 	}
@@ -134,8 +142,8 @@ func (g *gateway) read(ctx context.Context, uri string) (mcp.Result, error) {
 	return result, nil
 }
 
-func (g *gateway) subscribe(ctx context.Context, request *mcp.SubscribeRequest) error {
-	s, own, err := g.locate(ctx, request.Params.URI)
+func (r *resourceRelay) subscribe(ctx context.Context, request *mcp.SubscribeRequest) error {
+	s, own, err := r.locate(ctx, request.Params.URI)
 	if err != nil {
 		return err
 	}
@@ -143,14 +151,14 @@ func (g *gateway) subscribe(ctx context.Context, request *mcp.SubscribeRequest) 
 }
 
 // unsubscribe leaves the server's subscription, which other clients may share. The SDK stops telling this one.
-func (*gateway) unsubscribe(context.Context, *mcp.UnsubscribeRequest) error { return nil }
+func (*resourceRelay) unsubscribe(context.Context, *mcp.UnsubscribeRequest) error { return nil }
 
-func (g *gateway) announce(s *proxy.Server, uri string) {
-	if g.host == nil {
+func (r *resourceRelay) announce(s *proxy.Server, uri string) {
+	if r.host == nil {
 		return
 	}
 	for _, known := range []string{uri, qualifier(s) + uri} {
 		// A client that has gone misses nothing.
-		_ = g.host.MCP.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: known})
+		_ = r.host.MCP.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: known})
 	}
 }

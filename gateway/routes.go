@@ -1,81 +1,78 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/gateway/internal/authserver"
-	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/gateway/internal/access"
+	"github.com/mcps/mcps/gateway/internal/config"
+	"github.com/mcps/mcps/gateway/internal/dashboard"
 	"github.com/mcps/mcps/internal/mcp/httpserver"
+	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
-const (
-	resourceMetadataPath = "/.well-known/oauth-protected-resource"
-	callbackPath         = "/oauth/callback"
-)
+const callbackPath = "/oauth/callback"
+
+// A publicAddress is where people reach the gateway. Both parts are "" if that has not been said.
+type publicAddress struct{ base, pathPrefix string }
+
+// publicAddress checks GATEWAY_PUBLIC_URL, and lets requests in that come by it.
+func (c options) publicAddress(site *httpserver.Site) (publicAddress, error) {
+	if c.PublicURL == "" {
+		return publicAddress{}, nil
+	}
+	base := strings.TrimSuffix(string(c.PublicURL), "/mcp")
+	address, _ := url.Parse(base) // the setting has been checked
+	if address.Scheme != "https" && !isLoopback(address) {
+		return publicAddress{}, errors.New("GATEWAY_PUBLIC_URL must start with https://, unless it is on loopback, " +
+			"because OAuth sends tokens to it")
+	}
+	if site.NoAuth {
+		return publicAddress{}, errors.New("MCP_HTTP_NO_AUTH is set beside GATEWAY_PUBLIC_URL; remove one of them")
+	}
+	site.Hosts = append(site.Hosts, address.Host)
+	site.Origins = append(site.Origins, settings.URL(address.Scheme+"://"+address.Host))
+	return publicAddress{base, address.Path}, nil
+}
+
+func isLoopback(address *url.URL) bool {
+	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+}
 
 // routes is all that the gateway serves over HTTP.
-func (g *gateway) routes(auth *httpserver.Auth, protocol http.Handler) http.Handler {
-	g.auth = auth
+func (g *gateway) routes(common *httpserver.Auth, protocol http.Handler) http.Handler {
+	door := g.access.Door
+	door.Open(common)
 	mux := http.NewServeMux()
 	for _, path := range httpserver.ProtocolPaths() {
-		mux.Handle(path, g.requireClient(protocol))
+		mux.Handle(path, door.Require(protocol))
 	}
 	mux.HandleFunc("/metrics", g.serveMetrics)
 	mux.Handle(callbackPath, &g.callbacks)
-	mux.Handle("/", g.dashboard())
-	// Clients look here after a 401. Without a public address they must be told that there is no OAuth.
-	oauth := http.NotFoundHandler()
-	if g.base != "" {
-		oauth = g.oauthRoutes()
-	}
+	mux.Handle("/", dashboard.New(dashboard.Options{
+		Access: g.access, Activity: g.activity, Fleet: g.fleet, Store: g.store, Site: g.env.Site, Log: g.env.Log, Secrets: g.env.Secrets,
+		Call: g.relay.host.Call, LastReload: g.reloader.last.Load, SignInTo: g.signInTo,
+	}))
+	oauth := door.OAuthRoutes(g.address.pathPrefix)
 	mux.Handle("/.well-known/", oauth)
 	mux.Handle("/oauth/", oauth)
-	return g.withoutPrefix(mux)
-}
-
-func (g *gateway) newAuthServer() *authserver.Server {
-	return authserver.New(authserver.Options{
-		URL: g.base, Store: g.store, SignIn: g.signIn, IsCurrent: g.isCurrent,
-		Guard: httpclient.Guard{AllowPrivate: g.AllowPrivate, Setting: "GATEWAY_ALLOW_PRIVATE_URLS"},
-	})
-}
-
-func (g *gateway) oauthRoutes() http.Handler {
-	own := g.oauth.Handler()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		provider := g.plan().provider
-		path, isResourceMetadata := strings.CutPrefix(r.URL.Path, resourceMetadataPath)
-		resource := g.base + strings.TrimSuffix(strings.TrimPrefix(path, g.pathPrefix), "/")
-		switch {
-		case isResourceMetadata && slices.Contains(authserver.Resources(g.base), resource):
-			issuer := g.base
-			if provider != nil {
-				issuer = provider.Issuer
-			}
-			reply(w, map[string]any{
-				"resource": resource, "resource_name": "mcps gateway",
-				"authorization_servers": []string{issuer}, "bearer_methods_supported": []string{"header"},
-			})
-		case provider == nil:
-			own.ServeHTTP(w, r)
-		default:
-			http.NotFound(w, r)
-		}
-	})
+	return g.address.withoutPrefix(mux)
 }
 
 // withoutPrefix serves a proxy that leaves the public address's path on the request as well as one that takes it off.
-func (g *gateway) withoutPrefix(mux *http.ServeMux) http.Handler {
-	if g.pathPrefix == "" {
+func (a publicAddress) withoutPrefix(mux *http.ServeMux) http.Handler {
+	if a.pathPrefix == "" {
 		return mux
 	}
-	stripped := http.StripPrefix(g.pathPrefix, mux)
+	stripped := http.StripPrefix(a.pathPrefix, mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, g.pathPrefix+"/") {
+		if strings.HasPrefix(r.URL.Path, a.pathPrefix+"/") {
 			stripped.ServeHTTP(w, r)
 		} else {
 			mux.ServeHTTP(w, r)
@@ -83,6 +80,46 @@ func (g *gateway) withoutPrefix(mux *http.ServeMux) http.Handler {
 	})
 }
 
-func isLoopback(address *url.URL) bool {
-	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+// serveMetrics takes the file's metrics_token, which opens nothing else, or an administrator's token.
+func (g *gateway) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	user, secret := httpserver.Credentials(r)
+	if token := g.access.Keys.File().MetricsToken; token == "" || config.HashOf(token) != config.HashOf(secret) {
+		owner, err := g.access.Door.SignIn(r, user, secret)
+		if err != nil {
+			access.Refuse(w, httpserver.Challenge, err)
+			return
+		}
+		if !g.access.Keys.Of(tool.WithCaller(r.Context(), owner.Key)).Admin {
+			http.Error(w, "metrics need the metrics_token, or an administrator's key", http.StatusForbidden)
+			return
+		}
+	}
+	usable := map[string]bool{}
+	for _, m := range g.fleet.Members() {
+		if !m.Disabled {
+			usable[m.Name] = m.Usable()
+		}
+	}
+	g.activity.Metrics(usable, g.reloader.last.Load().Error == "").ServeHTTP(w, r)
+}
+
+// signInTo returns the address at which a person signs the gateway in to a server. The rest happens when they come back.
+func (g *gateway) signInTo(server config.Server, base string) (string, error) {
+	redirect := cmp.Or(g.address.base, base) + callbackPath
+	addresses, ended := make(chan string, 1), make(chan error, 1)
+	g.background.Go(background.Safe(func() {
+		var err error
+		defer func() { ended <- err }()
+		defer background.Recover(g.env.Log, &err)
+		err = g.callbacks.Run(g.life, g.logins, server, redirect, func(address string) { addresses <- address })
+		if err == nil {
+			g.fleet.Restart(server.Name)
+		}
+	}))
+	select {
+	case address := <-addresses:
+		return address, nil
+	case err := <-ended:
+		return "", err
+	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"os"
@@ -9,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/gateway/internal/access"
+	"github.com/mcps/mcps/gateway/internal/activity"
+	"github.com/mcps/mcps/gateway/internal/dashboard"
+	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -49,14 +51,23 @@ func (s *site) connect(token string) *servetest.Client { return servetest.Connec
 // ask gets a path or, given a body, posts to it. It returns the status, the challenge and the reply.
 func (s *site) ask(token, path, body string) string { return ask(s.t, s.URL+path, token, body) }
 
-func (s *site) state(token string) (view stateView) {
+// stateView is what the tests read of the dashboard's state.
+type stateView struct {
+	Servers []struct {
+		Name                     string
+		State                    proxy.State
+		Problems                 []proxy.Problem
+		TakesSignIn, NeedsSignIn bool
+	}
+	Calls     []activity.Call
+	Approvals []access.Approval
+	Reload    *dashboard.Reload
+}
+
+func (s *site) state(token string) stateView {
 	s.t.Helper()
 	_, reply, _ := strings.Cut(s.ask(token, "/api/state", ""), "\n")
-	// A schema cannot be read back, and no test looks at one.
-	fields := servetest.Decode[map[string]json.RawMessage](s.t, reply)
-	delete(fields, "tools")
-	servetest.Must(s.t, json.Unmarshal(jsontree.Encode(fields), &view))
-	return view
+	return servetest.Decode[stateView](s.t, reply)
 }
 
 func ask(t *testing.T, url, token, body string) string {

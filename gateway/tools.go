@@ -9,30 +9,37 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/gateway/internal/activity"
+	"github.com/mcps/mcps/gateway/internal/fleet"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
 )
 
-// relayTools waits for the servers where a list or a call needs them, and shows each key only its own tools.
-func (g *gateway) relayTools(next mcp.MethodHandler) mcp.MethodHandler {
+// A toolRelay serves the requests about tools.
+type toolRelay struct {
+	*hub
+	recorder *activity.Recorder
+}
+
+// relay waits for the servers where a list or a call needs them, and shows each key only its own tools.
+func (r toolRelay) relay(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		discovery := g.plan().discovery
+		discovery := r.usesDiscovery()
 		if discovery && method == "tools/list" {
 			return next(ctx, method, request)
 		}
 		if strings.HasSuffix(method, "/list") {
-			g.ready(ctx)
-			g.pool.Refresh(ctx, g.StartWait)
+			r.fleet.Ready(ctx)
+			r.fleet.Refresh(ctx)
 		}
-		if call, ok := request.(*mcp.CallToolRequest); ok && !g.awaitTool(ctx, call.Params.Name) {
-			return nil, g.unknownTool(ctx, call.Params.Name)
+		if call, ok := request.(*mcp.CallToolRequest); ok && !r.awaitTool(ctx, call.Params.Name) {
+			return nil, r.unknownTool(ctx, call.Params.Name)
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			list.Tools = slices.DeleteFunc(list.Tools, func(listed *mcp.Tool) bool {
-				t, ok := g.named(listed.Name)
-				return !ok || g.key(ctx).allows(t) != nil
+				t, ok := r.access.Rights.Named(listed.Name)
+				return !ok || !r.access.Rights.Allows(r.key(ctx), t)
 			})
 		}
 		return result, err
@@ -40,46 +47,48 @@ func (g *gateway) relayTools(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 // awaitTool reports whether there is such a tool, once the servers have had their time to start.
-func (g *gateway) awaitTool(ctx context.Context, name string) bool {
-	if _, known := g.named(name); !known && !g.plan().discovery {
-		g.ready(ctx)
-		g.pool.Refresh(ctx, g.StartWait)
+func (r toolRelay) awaitTool(ctx context.Context, name string) bool {
+	if !r.isUsable(ctx, name) && !r.usesDiscovery() {
+		r.fleet.Ready(ctx)
+		r.fleet.Refresh(ctx)
 	}
-	_, ok := g.host.Find(name)
+	_, ok := r.host.Find(name)
 	return ok
 }
 
 // unknownTool lists only what the caller may use. It notes the call without its arguments, as nobody can say which are secret.
-func (g *gateway) unknownTool(ctx context.Context, name string) error {
-	tools := g.host.Tools()
-	if !g.plan().discovery {
-		tools = plainTools(g.usable(ctx))
+func (r toolRelay) unknownTool(ctx context.Context, name string) error {
+	tools := r.host.Tools()
+	if !r.usesDiscovery() {
+		tools = plainTools(r.access.Rights.Usable(r.key(ctx)))
 	}
-	call := tool.Call{Tool: tool.Tool{Spec: tool.Spec{Name: g.env.Secrets.Text(name)}}}
-	g.note(ctx, call, tool.ErrorResult(errors.New("there is no such tool")), 0)
+	call := tool.Call{Tool: tool.Tool{Spec: tool.Spec{Name: r.env.Secrets.Text(name)}}}
+	if r.env.Site.Addr != "" {
+		r.recorder.Note(ctx, call, tool.ErrorResult(errors.New("there is no such tool")), 0)
+	}
 	return serve.UnknownTool(name, tools)
 }
 
 // relayInstructions adds the servers' instructions to the greeting. With discovery they come with the tools that are found.
-func (g *gateway) relayInstructions(next mcp.MethodHandler) mcp.MethodHandler {
+func (r toolRelay) relayInstructions(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
-		if err != nil || g.plan().discovery {
+		if err != nil || r.usesDiscovery() {
 			return result, err
 		}
 		switch greeting := result.(type) {
 		case *mcp.InitializeResult:
-			g.ready(ctx)
-			greeting.Instructions = instructions(g.reachable(ctx))
+			r.fleet.Ready(ctx)
+			greeting.Instructions = instructions(r.reachable(ctx))
 		case *mcp.DiscoverResult:
-			g.ready(ctx)
-			greeting.Instructions = instructions(g.reachable(ctx))
+			r.fleet.Ready(ctx)
+			greeting.Instructions = instructions(r.reachable(ctx))
 		}
 		return result, nil
 	}
 }
 
-func instructions(servers []*proxy.Server) string {
+func instructions(servers []*fleet.Member) string {
 	var sections []string
 	for _, s := range servers {
 		text := s.Status().Catalogue.Instructions
@@ -95,4 +104,12 @@ func instructions(servers []*proxy.Server) string {
 		}
 	}
 	return strings.Join(sections, "\n\n")
+}
+
+func (r toolRelay) serverOf(name string) (server string, exists bool) {
+	if t, ok := r.access.Rights.Named(name); ok {
+		return t.Server.Name, true
+	}
+	_, exists = r.host.Find(name)
+	return "", exists
 }

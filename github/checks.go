@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A check is a check run, or a commit status from an older integration.
@@ -25,7 +25,7 @@ func newCheck(name, result, summary, address string) check {
 	if c := (check{Name: name, Result: result}); c.urgency() == 0 {
 		return c // there is nothing to look into
 	}
-	return check{name, result, tool.Abbreviate(summary, 200), address}
+	return check{name, result, clip.Abbreviate(summary, 200), address}
 }
 
 func (c check) urgency() int {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A text is what someone wrote, perhaps cut.
@@ -26,14 +26,14 @@ type cutter struct {
 
 func (h *hub) cutter(full bool) cutter {
 	if full {
-		return cutter{length: h.room, room: h.room - tool.Aside.Of(h.room), full: true}
+		return cutter{length: h.room, room: h.room - clip.Aside.Of(h.room), full: true}
 	}
-	return cutter{length: h.maxText, room: tool.Aside.Of(h.room)}
+	return cutter{length: h.maxText, room: clip.Aside.Of(h.room)}
 }
 
 func (c cutter) cut(body string) text {
-	kept := tool.Abbreviate(body, c.length)
-	if head := tool.Head(kept, c.room); head != kept {
+	kept := clip.Abbreviate(body, c.length)
+	if head := clip.Head(kept, c.room); head != kept {
 		kept = head + "…"
 	}
 	return text{kept, kept != body}

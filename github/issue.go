@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-github/v66/github"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type issueArgs struct {
@@ -67,7 +69,7 @@ func (h *hub) getIssue(ctx context.Context, args issueArgs) (issueResult, error)
 		notes = append(notes, "This is a pull request; get_pull_request has its reviews and changes.")
 	}
 	cutter := h.cutter(args.FullText)
-	result := issueResult{Note: strings.Join(notes, " "), Issue: issue{
+	result := issueResult{Note: note.Join(notes...), Issue: issue{
 		summary: summarise(found, found.Labels), StateReason: found.GetStateReason(), Milestone: found.GetMilestone().GetTitle(),
 		Assignees: convert(found.Assignees, (*github.User).GetLogin), IsPullRequest: found.IsPullRequest(),
 	}}
@@ -75,7 +77,7 @@ func (h *hub) getIssue(ctx context.Context, args issueArgs) (issueResult, error)
 		result.Issue.opening = cutter.cut(found.GetBody()).opening()
 	}
 
-	room := h.room - tool.Size(result) - tool.TextSize(cutter.advice())
+	room := h.room - tool.Size(result) - clip.Size(cutter.advice())
 	cutter.room = min(cutter.room, max(room-100, 100)) // the first comment has to fit beside the body
 	comments, err := h.comments(ctx, t, cutter).read(tool.PageArgs{Offset: args.Offset, Limit: args.Limit}, found.Comments, room)
 	if err != nil {

@@ -13,7 +13,7 @@ type config struct {
 	Token   settings.Secret `env:"GITHUB_TOKEN" help:"A token, for private repositories and more than 60 requests an hour."`
 	URL     settings.URL    `env:"GITHUB_API_URL" default:"https://api.github.com" help:"For Enterprise, https://HOST/api/v3 or https://api.NAME.ghe.com."`
 	MaxText int             `env:"GITHUB_MAX_COMMENT_LENGTH" default:"4000" min:"1" help:"Characters of a body or comment to return, unless a call asks for full_text."`
-	Tools   []string        `env:"GITHUB_TOOLS" is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	Tools   []string        `env:"GITHUB_TOOLS" is:"limit" help:"Offer only these tools, comma-separated, or all."`
 	Timeout time.Duration   `env:"GITHUB_TIMEOUT" default:"30" min:"0.1" help:"Seconds to wait for each request."`
 }
 

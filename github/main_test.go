@@ -77,7 +77,7 @@ func TestALargePullRequestCanBeReadWhole(t *testing.T) {
 	for _, limit := range []string{"3000", "40000"} {
 		c, fake := start(t, "MCP_MAX_OUTPUT="+limit)
 		page := servetest.Get[pullResult](c, "get_pull_request", object{"url": "o/r#3", "include_diff": true})
-		servetest.Contains(t, page.Note, "patches of 301 of 301 files")
+		servetest.Contains(t, page.Note.String(), "patches of 301 of 301 files")
 		whole := page.PullRequest
 		for more := page.More; len(more) > 0; more = append(more[1:], page.More...) {
 			page = servetest.Get[pullResult](c, "get_pull_request", object{"url": "o/r#3", "section": more[0].Section, "offset": more[0].NextOffset})

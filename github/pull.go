@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const allSections = "all"
@@ -49,7 +50,7 @@ type pullResult struct {
 	PullRequest pullRequest `json:"pull_request"`
 	Truncated   bool        `json:"truncated"`
 	More        []remainder `json:"more,omitempty"`
-	Note        string      `json:"note,omitempty"`
+	Note        note.List   `json:"note,omitempty"`
 }
 
 func (h *hub) getPullRequest(ctx context.Context, args pullArgs) (pullResult, error) {
@@ -82,10 +83,10 @@ func (h *hub) getPullRequest(ctx context.Context, args pullArgs) (pullResult, er
 	r.result.More = share(sections, h.room-tool.Size(r.result))
 	if len(r.result.More) > 0 {
 		r.result.Truncated = true
-		r.note(`For the rest, call again with a section from "more" and its next_offset as offset.`)
+		r.result.Note.Add(`For the rest, call again with a section from "more" and its next_offset as offset.`)
 	}
 	if r.result.PullRequest.hasCutText() {
-		r.note(r.cutter.advice())
+		r.result.Note.Add(r.cutter.advice())
 	}
 	return r.result, nil
 }

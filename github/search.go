@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/httpclient"
-
 	"github.com/google/go-github/v66/github"
 
+	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const searchDepth = 1000
@@ -79,7 +79,7 @@ func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, 
 	case result.Total > searchDepth:
 		notes = append(notes, "GitHub gives only the first 1000 matches; narrow the query to reach others.")
 	}
-	result.Note = strings.TrimSpace(strings.Join(notes, " "))
+	result.Note = note.Join(notes...)
 	return result, nil
 }
 

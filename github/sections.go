@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/go-github/v66/github"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A section is a part of a pull request that has been read, and awaits its share of the result.
@@ -68,10 +68,6 @@ type pullReader struct {
 	result pullResult
 }
 
-func (r *pullReader) note(sentence string) {
-	r.result.Note = strings.TrimSpace(r.result.Note + " " + sentence)
-}
-
 func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections []section, err error) {
 	for _, part := range []struct {
 		name string
@@ -95,7 +91,7 @@ func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections 
 		if part.name != "checks" || args.Section != allSections || !denied {
 			return nil, err
 		}
-		r.note("Could not read the " + err.Error() + ".")
+		r.result.Note.Add("Could not read the " + err.Error() + ".")
 	}
 	return sections, nil
 }
@@ -121,7 +117,7 @@ func (r *pullReader) files(ctx context.Context) (section, error) {
 	l, err := r.hub.files(ctx, r.target).read(r.page, r.found.ChangedFiles, r.hub.room)
 	r.result.PullRequest.FilesTotal = l.total
 	if l.total > maxPages*perPage {
-		r.note("GitHub lists only the first 3000 files.")
+		r.result.Note.Add("GitHub lists only the first 3000 files.")
 	}
 	return listSection(l, &r.result.PullRequest.Files), err
 }
@@ -136,13 +132,13 @@ func (r *pullReader) checks(ctx context.Context) (section, error) {
 
 func (r *pullReader) diff(ctx context.Context) (section, error) {
 	d, err := r.hub.diff(ctx, r.target, r.found)
-	r.note(d.note)
+	r.result.Note.Add(d.note)
 	return section{size: len(d.text), place: func(room int, _ bool) (int, *remainder) {
 		part, page := tool.PaginateText(d.text, r.page.Offset, max(room, 100))
 		r.result.PullRequest.Diff = part
 		if !page.Truncated {
-			return tool.TextSize(part), nil
+			return clip.Size(part), nil
 		}
-		return tool.TextSize(part), &remainder{Total: page.Total, NextOffset: page.NextOffset}
+		return clip.Size(part), &remainder{Total: page.Total, NextOffset: page.NextOffset}
 	}}, err
 }

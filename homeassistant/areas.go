@@ -9,7 +9,9 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/fold"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type areaRow struct {
@@ -51,9 +53,9 @@ func (h *home) listAreas(ctx context.Context, in tool.PageArgs) (areaList, error
 		for _, t := range v.shown(all, counts) {
 			rows = append(rows, groupingRow{t.ID, t.Name, counts[t], t.Aliases})
 		}
-		fitting := tool.Fit(rows, tool.Aside.Of(h.room))
+		fitting := tool.Fit(rows, clip.Aside.Of(h.room))
 		if len(fitting) < len(rows) {
-			list.Note = notes(list.Note, fmt.Sprintf("%d floors or labels did not fit.", len(rows)-len(fitting)))
+			list.Note = note.Join(list.Note, fmt.Sprintf("%d floors or labels did not fit.", len(rows)-len(fitting)))
 		}
 		return fitting
 	}
@@ -108,7 +110,7 @@ func (v *view) findTarget(registry ha.Registry, wanted namedTarget) (*ha.Target,
 	if len(found) == 1 && len(shown) == 1 {
 		return found[0], nil
 	}
-	name := tool.Abbreviate(wanted.name, 100)
+	name := clip.Abbreviate(wanted.name, 100)
 	if len(shown) > 0 {
 		return nil, fmt.Errorf("%q is the name of more than one %s%s", name, wanted.kind(), didYouMean(suggest(shown), "list_areas"))
 	}

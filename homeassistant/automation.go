@@ -12,6 +12,8 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxRuns is how many runs are listed. Home Assistant keeps five unless an automation asks for more.
@@ -69,7 +71,7 @@ func (h *home) getAutomation(ctx context.Context, in automationArgs) (automation
 	}
 	id := config.Text("id")
 	if id == "" {
-		result.Note = notes(result.Note, "It has no id, so its runs cannot be looked up.")
+		result.Note = note.Join(result.Note, "It has no id, so its runs cannot be looked up.")
 		return result, nil
 	}
 	return result, v.addRuns(ctx, &result, id, in.Run)
@@ -87,13 +89,13 @@ func (v *view) addRuns(ctx context.Context, result *automationResult, id, chosen
 	}
 	if len(runs) > maxRuns {
 		result.Truncated = true
-		result.Note = notes(result.Note, fmt.Sprintf("These are the last %d of %d runs.", maxRuns, len(runs)))
+		result.Note = note.Join(result.Note, fmt.Sprintf("These are the last %d of %d runs.", maxRuns, len(runs)))
 	}
 	switch {
 	case chosen != "" && !slices.ContainsFunc(runs, func(r ha.Run) bool { return r.ID == chosen }):
-		return fmt.Errorf("run_id %q is not among the runs that are kept; leave it out for the last", tool.Abbreviate(chosen, 100))
+		return fmt.Errorf("run_id %q is not among the runs that are kept; leave it out for the last", clip.Abbreviate(chosen, 100))
 	case len(runs) == 0:
-		result.Note = notes(result.Note, "No run of it is kept.")
+		result.Note = note.Join(result.Note, "No run of it is kept.")
 		return nil
 	}
 	return v.addSteps(ctx, result, id, cmp.Or(chosen, runs[0].ID))
@@ -109,7 +111,7 @@ func (v *view) addSteps(ctx context.Context, result *automationResult, id, run s
 		return err
 	}
 	if hidden > 0 {
-		result.Note = notes(result.Note, "The steps are left out, since they would show the state of what is withheld.")
+		result.Note = note.Join(result.Note, "The steps are left out, since they would show the state of what is withheld.")
 		return nil
 	}
 	var rows []stepRow
@@ -120,12 +122,12 @@ func (v *view) addSteps(ctx context.Context, result *automationResult, id, run s
 		rows = append(rows, stepRow{step.Path, v.clean(step.Result).(map[string]any), v.failure(step.Error)})
 	}
 	if v.policy.Active() {
-		result.Note = notes(result.Note, "Under "+v.policy.Settings()+", steps show only what was decided.")
+		result.Note = note.Join(result.Note, "Under "+v.policy.Settings()+", steps show only what was decided.")
 	}
 	result.Steps = tool.Fit(rows, v.room-tool.Size(result))
 	if len(result.Steps) < len(rows) {
 		result.Truncated = true
-		result.Note = notes(result.Note, fmt.Sprintf("These are the first %d of %d steps.", len(result.Steps), len(rows)))
+		result.Note = note.Join(result.Note, fmt.Sprintf("These are the first %d of %d steps.", len(result.Steps), len(rows)))
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/configfile"
 	"github.com/mcps/mcps/internal/text/fold"
 )
@@ -97,7 +98,7 @@ func (v *view) checkNewAutomation(config *jsontree.Node) error {
 		}
 	}
 	if id := "automation." + strings.ReplaceAll(fold.Text(alias), " ", "_"); !v.policy.Permits(id) {
-		return fmt.Errorf("the new %s would be outside what %s permit", tool.Abbreviate(id, 100), v.policy.Settings())
+		return fmt.Errorf("the new %s would be outside what %s permit", clip.Abbreviate(id, 100), v.policy.Settings())
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -91,7 +92,7 @@ func (v *view) draftAutomation(ctx context.Context, in setAutomationArgs) (draft
 	if given := draft.config.Text("id"); given != "" && given != draft.id {
 		return draft, fmt.Errorf(
 			"config has the id %q; leave that out, and give entity_id to replace an automation",
-			tool.Abbreviate(given, 100),
+			clip.Abbreviate(given, 100),
 		)
 	}
 	draft.config.Set("id", jsontree.NewString(draft.id))

@@ -12,7 +12,9 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/near"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxChanged is how many changed entities a result lists.
@@ -70,7 +72,7 @@ func (h *home) callService(ctx context.Context, in callArgs) (callResult, error)
 }
 
 func (c *call) result(outcome ha.Outcome) callResult {
-	r := callResult{Success: true, Message: "Called " + c.service.ID(), Response: c.clean(outcome.Response), Note: notes(c.notes...)}
+	r := callResult{Success: true, Message: "Called " + c.service.ID(), Response: c.clean(outcome.Response), Note: note.Join(c.notes...)}
 	position := map[string]int{}
 	for _, s := range outcome.Changed {
 		if !c.policy.Permits(s.ID) {
@@ -88,11 +90,11 @@ func (c *call) result(outcome ha.Outcome) callResult {
 	if len(r.Changed) == 0 && r.Response == nil && c.service.TakesEntities() {
 		r.Message += "; no state has changed yet, so it was already so or the device is slow"
 	}
-	if shown := tool.Fit(r.Changed[:min(len(r.Changed), maxChanged)], tool.Half.Of(c.room)); len(shown) < len(r.Changed) {
+	if shown := tool.Fit(r.Changed[:min(len(r.Changed), maxChanged)], clip.Half.Of(c.room)); len(shown) < len(r.Changed) {
 		r.ChangedTotal = len(r.Changed)
 		r.Changed = shown
 		r.Truncated = true
-		r.Note = notes(r.Note, "list_entities shows the states of the others.")
+		r.Note = note.Join(r.Note, "list_entities shows the states of the others.")
 	}
 	return r
 }

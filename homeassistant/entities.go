@@ -11,6 +11,7 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/near"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type entityFilter struct {
@@ -53,17 +54,9 @@ type entity struct {
 type entityList struct {
 	Entities []entity `json:"entities"`
 	tool.Page
-	filtered
-	Note string `json:"note,omitempty"`
+	FilteredOut int    `json:"filtered_out,omitempty"`
+	Note        string `json:"note,omitempty"`
 }
-
-// filtered counts what the filters and the policy removed. left_out is the released name of filtered_out, which programs may still read.
-type filtered struct {
-	FilteredOut int `json:"filtered_out,omitempty"`
-	LeftOut     int `json:"left_out,omitempty"`
-}
-
-func filteredOut(count int) filtered { return filtered{count, count} }
 
 // A selection is the entities that pass a filter.
 type selection struct {
@@ -81,7 +74,7 @@ func (h *home) listEntities(ctx context.Context, in listArgs) (entityList, error
 	list := s.page(s.states, in.PageArgs, true)
 	if complete := !list.Truncated || list.Count == in.Limit; !complete && !in.Attributes {
 		list = s.page(s.states, in.PageArgs, false)
-		list.Note = notes(list.Note, "Attributes are left out to fit more entities; attributes=true or get_state gives them.")
+		list.Note = note.Join(list.Note, "Attributes are left out to fit more entities; attributes=true or get_state gives them.")
 	}
 	return list, nil
 }
@@ -93,12 +86,12 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 	}
 	result := match.Search(in.Keyword, s.states, func(e ha.State) match.Item { return searchItem(e, s.registry.Entries[e.ID]) })
 	list := s.page(result.Found, in.page(), in.Attributes)
-	list.Note = notes(matchNote(result), list.Note)
+	list.Note = note.Join(matchNote(result), list.Note)
 	if result.Equal > 1 {
-		list.Note = notes(fmt.Sprintf("The first %d fit equally; if one is meant, ask which.", result.Equal), list.Note)
+		list.Note = note.Join(fmt.Sprintf("The first %d fit equally; if one is meant, ask which.", result.Equal), list.Note)
 	}
 	if list.Count > 0 {
-		list.Note = notes(list.Note, readingHint(list.Entities[0].Domain))
+		list.Note = note.Join(list.Note, readingHint(list.Entities[0].Domain))
 	}
 	return list, nil
 }
@@ -119,17 +112,18 @@ func searchItem(s ha.State, entry ha.Entry) match.Item {
 	return item
 }
 
-func matchNote[T any](result match.Result[T]) (note string) {
+func matchNote[T any](result match.Result[T]) string {
+	var notes note.List
 	switch {
 	case len(result.Found) == 0:
-		note = "Nothing matches; try other words."
+		notes.Add("Nothing matches; try other words.")
 	case result.Partial:
-		note = "Nothing has all the words; these have some."
+		notes.Add("Nothing has all the words; these have some.")
 	}
 	if result.Cut {
-		note = notes(note, fmt.Sprintf("At most %d words of the keyword count.", match.MaxWords))
+		notes.Addf("At most %d words of the keyword count.", match.MaxWords)
 	}
-	return note
+	return notes.String()
 }
 
 // readingHint names the service that reads what a domain keeps outside its states.
@@ -164,7 +158,7 @@ func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, e
 	domains := tool.SplitCommas(strings.ToLower(f.Domain))
 	states := tool.SplitCommas(strings.ToLower(f.State))
 	if known := domainsOf(s.states); len(domains) == 1 && !slices.Contains(known, domains[0]) {
-		s.note = notes(s.note, "No entity has that domain"+didYouMean(near.Names(domains[0], known, suggestions), "search_entities."))
+		s.note = note.Join(s.note, "No entity has that domain"+didYouMean(near.Names(domains[0], known, suggestions), "search_entities."))
 	}
 	s.states = slices.DeleteFunc(s.states, func(e ha.State) bool {
 		return !passes(domains, ha.Domain(e.ID)) || !passes(states, strings.ToLower(e.State))
@@ -210,7 +204,7 @@ func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) 
 		room -= tool.Size(row)
 	}
 	rows = tool.Fit(rows, s.room)
-	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), filteredOut(len(s.all) - len(s.states)), s.note}
+	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.all) - len(s.states), s.note}
 }
 
 func newEntity(s ha.State, entry ha.Entry) entity {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/text/fold"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // takeTargets gathers the areas, floors, labels and devices of a call, from its arguments and its data.
@@ -139,7 +140,7 @@ func (c *call) among(candidates []string, place string) (members []string, err e
 	}
 	c.notes = append(c.notes, skipped...)
 	if len(members) == 0 {
-		return nil, errors.New(notes(fmt.Sprintf("%s has no entity for %s to act on.", place, c.service.ID()), notes(skipped...)))
+		return nil, errors.New(note.Join(fmt.Sprintf("%s has no entity for %s to act on.", place, c.service.ID()), note.Join(skipped...)))
 	}
 	return members, nil
 }

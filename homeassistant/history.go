@@ -14,6 +14,8 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/history"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const condensedNote = "For more detail, raise points or shorten the period."
@@ -71,7 +73,7 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 		if in.attributeOf(s) == "" {
 			v.addStatistics(ctx, s, &record, &row, start, end)
 		}
-		row.Note = notes(row.Note, v.coverage(s, in.attributeOf(s), record, start))
+		row.Note = note.Join(row.Note, v.coverage(s, in.attributeOf(s), record, start))
 		// Each entity has an equal share of the room, and gets fewer rows until it fits.
 		for points := in.Points; ; points = points * 2 / 3 {
 			row.Summary = history.Summarise(record, start, end, points)
@@ -80,7 +82,7 @@ func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, e
 			}
 		}
 		if row.Truncated {
-			row.Note = notes(row.Note, condensedNote)
+			row.Note = note.Join(row.Note, condensedNote)
 		}
 		result.History = append(result.History, row)
 	}
@@ -111,14 +113,14 @@ func (v *view) coverage(s ha.State, attribute string, record history.Record, sta
 	older := record.Older()
 	switch {
 	case len(older) > 0:
-		note := "The figures are from hourly statistics."
+		source := "The figures are from hourly statistics."
 		if len(record.Changes) > 0 {
-			note = fmt.Sprintf("Before %s the figures are from hourly statistics.", record.Changes[0].Time.Format(time.RFC3339))
+			source = fmt.Sprintf("Before %s the figures are from hourly statistics.", record.Changes[0].Time.Format(time.RFC3339))
 		}
 		if older[0].Start.Sub(start) >= time.Hour {
-			note = notes(note, recordedSince(older[0].Start))
+			return note.Join(source, recordedSince(older[0].Start))
 		}
-		return note
+		return source
 	case len(record.Changes) == 0 && attribute != "":
 		return "Nothing was recorded in this period. Its attributes are: " + strings.Join(slices.Sorted(maps.Keys(v.attributes(s))), ", ")
 	case len(record.Changes) == 0:
@@ -145,7 +147,7 @@ func (v *view) changes(states []ha.State, attribute string, start time.Time) (ch
 			at = cmp.Or(s.LastUpdated, at)
 			state = "none"
 			if value != nil {
-				state = tool.Abbreviate(fmt.Sprint(value), 255)
+				state = clip.Abbreviate(fmt.Sprint(value), 255)
 			}
 		}
 		if at.Before(start) {

@@ -12,6 +12,8 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxMessage is how many characters of a logbook's message are shown.
@@ -74,7 +76,7 @@ func (h *home) getLogbook(ctx context.Context, in logbookArgs) (logbookResult, e
 		result.Note = "Nothing is logged in this period. Sensors that measure are never logged; get_history has them."
 	}
 	if time.Since(start) > usualRetention {
-		result.Note = notes(result.Note, "Home Assistant keeps 10 days of the logbook unless it is set otherwise.")
+		result.Note = note.Join(result.Note, "Home Assistant keeps 10 days of the logbook unless it is set otherwise.")
 	}
 	return result, nil
 }
@@ -114,7 +116,7 @@ func (v *view) sentence(text string) string {
 	if v.withholds(text) {
 		return withheld
 	}
-	return tool.Abbreviate(withoutToken(text), maxMessage)
+	return clip.Abbreviate(withoutToken(text), maxMessage)
 }
 
 // cause is empty if Home Assistant knows none, as when someone pressed the device's own switch.
@@ -139,5 +141,5 @@ func (v *view) cause(e ha.Event, people map[string]string) string {
 	if e.CauseUser != "" {
 		parts = append(parts, "by "+cmp.Or(people[e.CauseUser], "a user"))
 	}
-	return strings.TrimSpace(notes(parts...))
+	return strings.TrimSpace(note.Join(parts...))
 }

@@ -15,9 +15,9 @@ import (
 type config struct {
 	Token            settings.Secret  `env:"HA_TOKEN"             is:"required" help:"A long-lived access token, from the Security tab of your profile. Automations need an administrator's."`
 	URL              settings.URL     `env:"HA_HOST"                            help:"The address of Home Assistant, with its path if it has one."                                            default:"http://localhost:8123"`
-	Allow            []access.Pattern `env:"HA_ALLOW"             is:"strict"   help:"Show and touch only these entities, as in light.*,sensor.kitchen_*."`
-	Deny             []access.Pattern `env:"HA_DENY"              is:"strict"   help:"Never show or touch these entities or services, as in lock.*. It wins over HA_ALLOW."`
-	ExposedOnly      bool             `env:"HA_EXPOSED_ONLY"      is:"strict"   help:"Show and touch only the entities that are exposed to Assist."`
+	Allow            []access.Pattern `env:"HA_ALLOW"             is:"limit"   help:"Show and touch only these entities, as in light.*,sensor.kitchen_*."`
+	Deny             []access.Pattern `env:"HA_DENY"              is:"limit"   help:"Never show or touch these entities or services, as in lock.*. It wins over HA_ALLOW."`
+	ExposedOnly      bool             `env:"HA_EXPOSED_ONLY"      is:"limit"   help:"Show and touch only the entities that are exposed to Assist."`
 	WriteAutomations bool             `env:"HA_WRITE_AUTOMATIONS" is:"strict"   help:"Offer set_automation, which creates and replaces automations."`
 	CAFile           settings.Path    `env:"HA_CA_FILE"                         help:"A PEM file with a private CA to trust."`
 	Timeout          time.Duration    `env:"HA_TIMEOUT"                         help:"Seconds to wait for each request."                                                                      default:"30"                    min:"0.1"`
@@ -73,6 +73,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		tools = append(tools, tool.New(tool.Spec{
 			Name:        "set_automation",
 			Description: "Create an automation, or replace one whole. It is validated first. Returns the former version.",
+			Overlaps:    []tool.Overlap{tool.Like("call_service")},
 		}, h.setAutomation))
 	}
 	return serve.App{Checks: h.checks(c), Tools: tools}, nil

@@ -75,7 +75,7 @@ func TestPagesCoverTheHome(t *testing.T) {
 	servetest.Lacks(t, c.OK("list_entities", nil), `"attributes":`)
 	servetest.Contains(t, c.OK("list_entities", object{"attributes": true}), "attributes")
 	servetest.Contains(t, c.OK("list_entities", object{"domain": "camera"}),
-		`"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"filtered_out":320,"left_out":320`)
+		`"attributes":{"brand":"Acme?token=REMOVED&x","friendly_name":"Porch"}`, `"filtered_out":320`)
 }
 
 func TestServicesShowTheirRealFields(t *testing.T) {

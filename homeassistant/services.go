@@ -11,6 +11,7 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
@@ -44,8 +45,8 @@ type serviceDetail struct {
 type serviceList[Row any] struct {
 	Services []Row `json:"services"`
 	tool.Page
-	filtered
-	Note string `json:"note,omitempty"`
+	FilteredOut int    `json:"filtered_out,omitempty"`
+	Note        string `json:"note,omitempty"`
 }
 
 func (h *home) getServices(ctx context.Context, in servicesArgs) (serviceList[serviceName], error) {
@@ -55,7 +56,7 @@ func (h *home) getServices(ctx context.Context, in servicesArgs) (serviceList[se
 		rows[i] = serviceName{s.Domain, s.Name}
 	}
 	rows, page := tool.Paginate(rows, in.PageArgs, h.room)
-	return serviceList[serviceName]{Services: rows, Page: page, filtered: filteredOut(leftOut)}, err
+	return serviceList[serviceName]{Services: rows, Page: page, FilteredOut: leftOut}, err
 }
 
 func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (serviceList[serviceDetail], error) {
@@ -78,7 +79,7 @@ func (h *home) searchServices(ctx context.Context, in searchServicesArgs) (servi
 		}
 	}
 	rows, page := tool.Paginate(rows, in.page(), h.room)
-	return serviceList[serviceDetail]{rows, page, filteredOut(leftOut), matchNote(result)}, nil
+	return serviceList[serviceDetail]{rows, page, leftOut, matchNote(result)}, nil
 }
 
 func serviceItem(s ha.Service) match.Item {
@@ -143,5 +144,5 @@ func (v *view) service(ctx context.Context, id string) (ha.Service, error) {
 	if len(names) == 0 {
 		names = siblings[:min(len(siblings), 10)]
 	}
-	return ha.Service{}, fmt.Errorf("there is no service %q%s", tool.Abbreviate(id, 100), didYouMean(names, "search_services"))
+	return ha.Service{}, fmt.Errorf("there is no service %q%s", clip.Abbreviate(id, 100), didYouMean(names, "search_services"))
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 type stateArgs struct {
@@ -42,7 +43,7 @@ func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) 
 	}
 	result.Attributes = v.attributes(s)
 	if hidden := len(s.Attributes) - len(result.Attributes); hidden > 0 {
-		result.Note = notes(result.Note, fmt.Sprintf("Attributes left out for holding a token or naming a hidden entity: %d.", hidden))
+		result.Note = note.Join(result.Note, fmt.Sprintf("Attributes left out for holding a token or naming a hidden entity: %d.", hidden))
 	}
 	return result, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/history"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // addStatistics asks for long-term statistics where they add to the recorded changes: for
@@ -22,7 +23,7 @@ func (v *view) addStatistics(ctx context.Context, s ha.State, record *history.Re
 	}
 	statistics, err := v.ha.Statistics(ctx, s.ID, start, end)
 	if err != nil {
-		row.Note = notes(row.Note, fmt.Sprintf("Long-term statistics could not be read: %v.", err))
+		row.Note = note.Join(row.Note, fmt.Sprintf("Long-term statistics could not be read: %v.", err))
 		return
 	}
 	if statistics.Change != nil {

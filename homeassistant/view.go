@@ -11,7 +11,7 @@ import (
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/httpclient"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
@@ -93,7 +93,7 @@ func (v *view) entity(ctx context.Context, id string) (ha.State, error) {
 	if s, ok := v.byID[id]; ok && v.policy.Permits(id) {
 		return s, nil
 	}
-	return ha.State{}, fmt.Errorf("there is no entity %q%s", tool.Abbreviate(id, 100), v.nearNames(id))
+	return ha.State{}, fmt.Errorf("there is no entity %q%s", clip.Abbreviate(id, 100), v.nearNames(id))
 }
 
 // entityOf is entity for a tool that takes only some domains.
@@ -191,8 +191,3 @@ func (v *view) withholds(value any) bool {
 }
 
 func (v *view) attributes(s ha.State) map[string]any { return v.clean(s.Attributes).(map[string]any) }
-
-// notes joins the sentences that are not empty.
-func notes(sentences ...string) string {
-	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
-}

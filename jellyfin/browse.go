@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -128,7 +129,7 @@ func (l *library) browse(ctx context.Context, in browseArgs) (browseResult, erro
 	if in.ItemTypes == "" && page.Truncated {
 		notes = append(notes, "Every type of item is listed; item_types narrows that.")
 	}
-	page.Note = strings.TrimSpace(strings.Join(notes, " "))
+	page.Note = note.Join(notes...)
 	return browseResult{page, page.Total, in.StartIndex}, in.parent().explain(err)
 }
 

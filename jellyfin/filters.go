@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/near"
 )
 
@@ -68,7 +69,7 @@ func (v vocabulary) parse(text string) (string, error) {
 			if len(choices) == 0 {
 				choices = strings.Fields(v.common)
 			}
-			return "", fmt.Errorf("%s has the unknown value %q; use %s", v.argument, tool.Abbreviate(word, 60), strings.Join(choices, ", "))
+			return "", fmt.Errorf("%s has the unknown value %q; use %s", v.argument, clip.Abbreviate(word, 60), strings.Join(choices, ", "))
 		}
 	}
 	return strings.Join(words, ","), nil
@@ -85,7 +86,7 @@ func parseYears(text string) (string, error) {
 		first, _ := strconv.Atoi(strings.TrimSpace(from))
 		last, _ := strconv.Atoi(strings.TrimSpace(to))
 		if first < 1000 || last < first || last > 9999 || len(years)+last-first >= maxYears {
-			return "", fmt.Errorf("years must be like 2019,2021 or 1990-1999, at most %d in all, not %q", maxYears, tool.Abbreviate(part, 60))
+			return "", fmt.Errorf("years must be like 2019,2021 or 1990-1999, at most %d in all, not %q", maxYears, clip.Abbreviate(part, 60))
 		}
 		for year := first; year <= last; year++ {
 			years = append(years, strconv.Itoa(year))

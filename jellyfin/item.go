@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -59,7 +60,7 @@ func (l *library) getItem(ctx context.Context, in itemArgs) (itemResult, error) 
 	}
 	d.Overview = item.Overview
 	people := convert(item.People, func(p struct{ Name, Role, Type string }) person { return person(p) })
-	d.People = tool.Fit(people, l.room-tool.Size(d)-tool.NoteRoom)
+	d.People = tool.Fit(people, l.room-tool.Size(d)-clip.NoteRoom)
 	if len(d.People) < len(people) {
 		return itemResult{d, true, fmt.Sprintf("These are the first %d of %d people; the user can raise MCP_MAX_OUTPUT.",
 			len(d.People), len(people))}, nil

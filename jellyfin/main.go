@@ -19,7 +19,7 @@ type config struct {
 	Key      settings.Secret `env:"JELLYFIN_API_KEY" is:"required" help:"A key from Dashboard > API Keys, or a user's access token."`
 	Username string          `env:"JELLYFIN_USERNAME" help:"The user whose restrictions and watched state apply."`
 	UserID   string          `env:"JELLYFIN_USER_ID" help:"The same by id. It wins over JELLYFIN_USERNAME."`
-	Tools    []string        `env:"JELLYFIN_TOOLS" is:"strict" help:"Offer only these tools, comma-separated, or all."`
+	Tools    []string        `env:"JELLYFIN_TOOLS" is:"limit" help:"Offer only these tools, comma-separated, or all."`
 	CAFile   settings.Path   `env:"JELLYFIN_CA_FILE" help:"A PEM file with a private CA to trust."`
 	Timeout  time.Duration   `env:"JELLYFIN_TIMEOUT" default:"30" min:"0.1" help:"Seconds to wait for each request."`
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -41,7 +42,7 @@ func newRow(i jf.Item) row {
 		ID: i.ID, Name: i.Name, Type: i.Type, SeriesName: i.SeriesName, SeriesID: i.SeriesID, SeasonName: i.SeasonName,
 		IndexNumber: i.IndexNumber, Album: i.Album, Artist: i.AlbumArtist, Year: i.ProductionYear, ChildCount: i.ChildCount,
 		CommunityRating: i.CommunityRating, OfficialRating: i.OfficialRating, RuntimeSeconds: i.RunTimeTicks.Seconds(),
-		Overview: tool.Abbreviate(i.Overview, shortOverview),
+		Overview: clip.Abbreviate(i.Overview, shortOverview),
 	}
 	if i.Type == "Episode" { // of a track, it is the disc
 		r.SeasonNumber = i.ParentIndexNumber

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/jellyfin/internal/jf"
 )
 
@@ -105,7 +106,7 @@ func (l *library) player(ctx context.Context, in playerArgs) (jf.Session, error)
 			named[0].DeviceName, choices(listening(all)))
 	}
 	return jf.Session{}, fmt.Errorf("session_id %q is no session that this user may control. Players: %s",
-		tool.Abbreviate(name, 60), choices(listening(all)))
+		clip.Abbreviate(name, 60), choices(listening(all)))
 }
 
 func listening(sessions []jf.Session) []jf.Session {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -39,7 +40,7 @@ func (l listing) find(entry string) (recall.Entry, error) {
 	switch same := l.named(entry); len(same) {
 	case 0:
 		return "", fmt.Errorf("%q has no entry %q; %ssee list_files",
-			l.collection, tool.Abbreviate(entry, 300), didYouMean(entry, names(l.entries)))
+			l.collection, clip.Abbreviate(entry, 300), didYouMean(entry, names(l.entries)))
 	case 1:
 		return same[0], nil
 	default:
@@ -78,7 +79,7 @@ func (k *knowledge) listFiles(ctx context.Context, in filesArgs) (fileList, erro
 		return fileList{l.collection, shown, nil, page}, nil
 	}
 	// Each entry is listed twice, by its name and by its key.
-	keys, page := tool.Paginate(l.entries, in.PageArgs, tool.Half.Of(k.room))
+	keys, page := tool.Paginate(l.entries, in.PageArgs, clip.Half.Of(k.room))
 	return fileList{l.collection, names(keys), keys, page}, nil
 }
 

@@ -16,8 +16,8 @@ type config struct {
 	URL           settings.URL    `env:"LOCALRECALL_URL" default:"http://localhost:8080" help:"The address of LocalRecall or LocalAI, with its path if it has one."`
 	Key           settings.Secret `env:"LOCALRECALL_API_KEY" help:"A key, if the service wants one."`
 	Collection    string          `env:"LOCALRECALL_COLLECTION" help:"Confine every tool to this collection. The tools then need no collection's name."`
-	Tools         []string        `env:"LOCALRECALL_ENABLED_TOOLS" is:"strict" help:"Offer only these tools, comma-separated."`
-	UploadRoots   []settings.Path `env:"LOCALRECALL_UPLOAD_ROOTS" is:"strict" help:"The only folders that file_path may read, comma-separated. Unset, it reads any file."`
+	Tools         []string        `env:"LOCALRECALL_ENABLED_TOOLS" is:"limit" help:"Offer only these tools, comma-separated."`
+	UploadRoots   []settings.Path `env:"LOCALRECALL_UPLOAD_ROOTS" is:"limit" help:"The only folders that file_path may read, comma-separated. Unset, it reads any file."`
 	CAFile        settings.Path   `env:"LOCALRECALL_CA_FILE" help:"A PEM file with a private CA to trust."`
 	Timeout       time.Duration   `env:"LOCALRECALL_TIMEOUT" default:"30" min:"0.1" help:"Seconds to wait for each request but an upload."`
 	UploadTimeout time.Duration   `env:"LOCALRECALL_UPLOAD_TIMEOUT" default:"600" min:"0.1" help:"Seconds to wait for a file to be sent and indexed."`

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -38,7 +39,7 @@ func (k *knowledge) search(ctx context.Context, in searchArgs) (searchResult, er
 		return searchResult{}, k.explain(ctx, collection, err)
 	}
 	result := searchResult{Collection: collection, Query: in.Query, MaxResults: in.MaxResults}
-	result.Results, result.Page = tool.Paginate(hits, tool.PageArgs{Offset: in.Offset}, k.room-tool.TextSize(in.Query))
+	result.Results, result.Page = tool.Paginate(hits, tool.PageArgs{Offset: in.Offset}, k.room-clip.Size(in.Query))
 	if len(hits) == 0 {
 		result.Note = "Nothing was found. The collection may have no searchable file yet."
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
 
@@ -72,7 +73,7 @@ func (k *knowledge) addDocument(ctx context.Context, in addArgs) (addResult, err
 		notes = append(notes, fmt.Sprintf("This did not replace the older %q, so this name is now a duplicate; "+
 			"delete_entry removes one by its key.", older[0]))
 	}
-	return addResult{name, before.collection, at, key, strings.Join(notes, " ")}, nil
+	return addResult{name, before.collection, at, key, note.Join(notes...)}, nil
 }
 
 func (in addArgs) name() (string, error) {

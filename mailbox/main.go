@@ -7,9 +7,9 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/internal/store/storecmd"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/mailbox/internal/mail"
 )
 
@@ -40,7 +40,7 @@ func (c config) open(env serve.Env) *mail.Box {
 type handlers struct {
 	box   *mail.Box
 	agent string
-	limit tool.Limit
+	limit clip.Limit
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {

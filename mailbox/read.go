@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/mailbox/internal/mail"
 )
 
@@ -60,7 +61,7 @@ const smallestMessage = len(`{"id":"1","sender":"a","recipient":"b","content":"c
 func (h handlers) query(args readArgs) mail.Query {
 	q := mail.Query{
 		Sender: strings.TrimSpace(args.Sender), UnreadOnly: args.UnreadOnly, MarkRead: args.MarkRead, Offset: args.Offset,
-		Room: h.limit.Room() - tool.NoteRoom, Size: func(m mail.Message) int { return tool.Size(m) + len(",") },
+		Room: h.limit.Room() - clip.NoteRoom, Size: func(m mail.Message) int { return tool.Size(m) + len(",") },
 	}
 	q.Limit = q.Room / smallestMessage
 	if args.Limit > 0 {

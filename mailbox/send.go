@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/near"
 	"github.com/mcps/mcps/mailbox/internal/mail"
 )
@@ -49,7 +50,7 @@ func (h handlers) send(ctx context.Context, args sendArgs) (sendResult, error) {
 	if slices.Contains(draft.Recipients, mail.Everyone) {
 		result.Note = strings.TrimSpace("Only agents that list_agents shows now got a copy. " + result.Note)
 	}
-	page := cut(&result.Message, 0, tool.Half.Of(h.limit.Room()))
+	page := cut(&result.Message, 0, clip.Half.Of(h.limit.Room()))
 	if page.Truncated {
 		result.Note = strings.TrimSpace("The whole content was sent; only its start is repeated here. " + result.Note)
 	}

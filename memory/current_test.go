@@ -172,7 +172,7 @@ func TestAListOfEverythingStaysWholeWhileTheNamesFit(t *testing.T) {
 	for i := range 20 {
 		add(c, fmt.Sprint("note", i), "text")
 	}
-	servetest.Contains(t, c.OK("list_memory", nil), `"entries":[]`, `"count":20`, "Only names and ids fit")
+	servetest.Contains(t, c.OK("list_memory", nil), `"entries":[]`, `"count":20`, "Only the names fit")
 	servetest.Contains(t, c.OK("list_memory", args{"newest_first": true}), `"name":"note19"`, `"truncated":true`)
 	for _, limit := range []string{"2000", "40000"} {
 		text := start(t, folder, "MCP_MAX_OUTPUT="+limit, "MCP_RESULT_FORMAT=text").OK("list_memory", nil)

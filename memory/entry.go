@@ -8,6 +8,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/plaintext"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
@@ -53,13 +55,13 @@ const similarText = 160
 func (h handlers) saved(saved store.Saved, err error) (savedResult, error) {
 	result := savedResult{Memory: saved.Memory}
 	for _, other := range saved.Similar {
-		s := similar{ID: other.ID, Name: tool.Abbreviate(other.Name, similarText), CreatedAt: other.CreatedAt, Identical: other.Identical}
+		s := similar{ID: other.ID, Name: clip.Abbreviate(other.Name, similarText), CreatedAt: other.CreatedAt, Identical: other.Identical}
 		if !other.Identical {
-			s.Start = tool.Abbreviate(other.Content, similarText)
+			s.Start = clip.Abbreviate(other.Content, similarText)
 		}
 		result.Similar = append(result.Similar, s)
 	}
-	if page := cut(&result.Memory, 0, tool.Half.Of(h.limit.Room())); page.Truncated {
+	if page := cut(&result.Memory, 0, clip.Half.Of(h.limit.Room())); page.Truncated {
 		saved.Notes = append(saved.Notes, "The whole content was saved; only its start is repeated here.")
 	}
 	result.Note = strings.Join(saved.Notes, " ")
@@ -112,7 +114,7 @@ type getResult struct {
 
 func (h handlers) get(ctx context.Context, args getArgs) (getResult, error) {
 	m, note, err := h.store.Get(ctx, args.ID)
-	page := cut(&m, args.Offset, h.limit.Room()-tool.TextSize(note))
+	page := cut(&m, args.Offset, h.limit.Room()-clip.Size(note))
 	return getResult{m, page, note}, err
 }
 
@@ -132,5 +134,5 @@ func (h handlers) remove(ctx context.Context, args removeArgs) (removeResult, er
 	if err != nil {
 		return removeResult{}, err
 	}
-	return removeResult{true, "Removed " + args.ID, strings.Join(notes, " ")}, nil
+	return removeResult{true, "Removed " + args.ID, note.Join(notes...)}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/plaintext"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
@@ -28,9 +29,8 @@ type listEntry struct {
 
 type listResult struct {
 	Entries []listEntry `json:"entries"`
-	// Names and IDs repeat the entries, for programs that were written before there were any.
+	// Names is all that mudler/MCPs returns.
 	Names []string `json:"names"`
-	IDs   []string `json:"ids"`
 	tool.Page
 	FilteredOut int    `json:"filtered_out,omitempty"`
 	Note        string `json:"note,omitempty"`
@@ -40,10 +40,11 @@ type listResult struct {
 func (r listResult) PlainText() string {
 	shown := struct {
 		Entries     []listEntry `json:"entries"`
+		Names       []string    `json:"names"`
 		FilteredOut int         `json:"filtered_out,omitempty"`
-	}{r.Entries, r.FilteredOut}
-	for i := len(r.Entries); i < len(r.IDs); i++ {
-		shown.Entries = append(shown.Entries, listEntry{ID: r.IDs[i], Name: r.Names[i]})
+	}{Entries: r.Entries, FilteredOut: r.FilteredOut}
+	if len(r.Entries) == 0 {
+		shown.Names = r.Names
 	}
 	return plaintext.Render(jsontree.From(shown))
 }
@@ -53,10 +54,10 @@ func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
 	if err != nil {
 		return listResult{}, err
 	}
-	room := h.limit.Room() - tool.TextSize(period)
+	room := h.limit.Room() - clip.Size(period)
 	sel.Offset = args.Offset
 	sel.NewestFirst = args.NewestFirst
-	sel.Limit = tool.MostItems(room)
+	sel.Limit = clip.MostItems(room)
 	if args.Limit > 0 {
 		sel.Limit = min(sel.Limit, args.Limit)
 	}
@@ -68,14 +69,14 @@ func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
 	result.Note = period
 	// A program that asks for everything, and does not page, must get it whenever the names fit.
 	wantsAll := args.Offset == 0 && args.Limit == 0 && !args.NewestFirst && period == ""
-	if wantsAll && len(result.IDs) < found.Total {
-		if bare := fill(found.Memories, room, false); len(bare.IDs) == found.Total {
+	if wantsAll && len(result.Names) < found.Total {
+		if bare := fill(found.Memories, room, false); len(bare.Names) == found.Total {
 			result = bare
-			result.Note = `Only names and ids fit. For dates and tags, give "limit" or "newest_first".`
+			result.Note = `Only the names fit. For ids, dates and tags, give "limit" or "newest_first".`
 		}
 	}
 	result.FilteredOut = found.FilteredOut
-	result.Page = tool.NewPage(args.Offset, len(result.IDs), found.Total)
+	result.Page = tool.NewPage(args.Offset, len(result.Names), found.Total)
 	return result, nil
 }
 
@@ -83,7 +84,7 @@ func (h handlers) list(ctx context.Context, args listArgs) (listResult, error) {
 func fill(memories []store.Memory, room int, withEntries bool) (result listResult) {
 	for i, m := range memories {
 		entry := listEntry{m.ID, m.Name, m.CreatedAt, m.Tags, m.Author, m.SupersededBy}
-		room -= tool.TextSize(m.Name) + tool.TextSize(m.ID) + len(`"","",`)
+		room -= clip.Size(m.Name) + len(`"",`)
 		if withEntries {
 			room -= tool.Size(entry) + len(",")
 		}
@@ -91,7 +92,6 @@ func fill(memories []store.Memory, room int, withEntries bool) (result listResul
 			break
 		}
 		result.Names = append(result.Names, m.Name)
-		result.IDs = append(result.IDs, m.ID)
 		if withEntries {
 			result.Entries = append(result.Entries, entry)
 		}

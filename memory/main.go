@@ -9,7 +9,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/search/model"
+	"github.com/mcps/mcps/internal/search/model/modelcmd"
 	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
@@ -44,7 +46,7 @@ func server() serve.Server[config] {
 			},
 			{Name: "import", Args: "[FILE]", Help: "Add the memories of an export, a store's folder or server-memory's file.", Run: importFile},
 			{Name: "compact", Help: "Erase the text of removed and overwritten memories from the store.", Run: compact},
-			model.Command(model.EmbedsAndReranks, func(c config) model.Settings { return c.Model }),
+			modelcmd.Pull(model.EmbedsAndReranks, func(c config) model.Settings { return c.Model }),
 		},
 	}
 }
@@ -66,7 +68,7 @@ func (c config) endpoint() *embed.Client { return embed.New(c.Embeddings, "MEMOR
 
 type handlers struct {
 	store *store.Store
-	limit tool.Limit
+	limit clip.Limit
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
@@ -94,7 +96,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if endpoint := c.endpoint(); endpoint != nil {
 		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: endpoint.Describe})
 	} else {
-		app.Checks = append(app.Checks, c.Model.Check(model.EmbedsAndReranks, env))
+		app.Checks = append(app.Checks, modelcmd.Check(c.Model, model.EmbedsAndReranks, env))
 	}
 	return app, nil
 }

@@ -116,7 +116,7 @@ func testUpdateRemoveAndTags(t *testing.T, store string) {
 	c.OK("update_memory", args{"id": id, "content": "likes tea"})
 	servetest.Equal(t, [2]string{found(c, "coffee"), found(c, "tea")}, [2]string{"beans", "drinks"})
 	servetest.Contains(t, c.OK("get_memory", args{"id": id}), `"name":"drinks","content":"likes tea","tags":["Food"]`, "updated_at")
-	servetest.Contains(t, c.OK("list_memory", args{"tags": "food"}), `"ids":["`+id+`"]`, `"filtered_out":1`)
+	servetest.Contains(t, c.OK("list_memory", args{"tags": "food"}), `"entries":[{"id":"`+id+`"`, `"filtered_out":1`)
 	servetest.Lacks(t, c.OK("update_memory", args{"id": id, "clear_tags": true}), "Food")
 	c.Fail("update_memory", args{"id": id}, "give a new")
 	c.OK("remove_memory", args{"id": id})
@@ -150,8 +150,11 @@ func testPagesCoverEverythingOnce(t *testing.T, store string) {
 		more = page.Truncated
 	}
 	for more := true; more; {
-		page := servetest.Get[listResult](c, "list_memory", args{"offset": len(all)})
-		all, more = append(all, page.IDs...), page.Truncated
+		page := servetest.Get[listResult](c, "list_memory", args{"offset": len(all), "limit": len(want)})
+		for _, e := range page.Entries {
+			all = append(all, e.ID)
+		}
+		more = page.Truncated
 	}
 	slices.Reverse(searched)
 	servetest.Equal(t, searched, want)

@@ -43,7 +43,7 @@ func testAReleasedStoreMovesOver(t *testing.T, store string) {
 
 	// What came later moves too, from the journal itself.
 	c := start(t, source, "MEMORY_AGENT_NAME=ann")
-	old := servetest.Get[listResult](c, "list_memory", nil).IDs[0]
+	old := servetest.Get[listResult](c, "list_memory", nil).Entries[0].ID
 	c.OK("add_memory", args{"name": "Moved", "content": "SQLite now", "supersedes": old})
 	servetest.Contains(t, command(t, store, "import", journalIn(source)), "imported: 1. Already there: 3")
 	servetest.Contains(t, on(t, store).OK("search_memory", args{"query": "mysql"}), `"author":"ann"`, `"count":1`)

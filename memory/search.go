@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/words"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/memory/internal/store"
 )
 
@@ -63,7 +64,7 @@ func (h handlers) search(ctx context.Context, args searchArgs) (searchResult, er
 	}
 	note := strings.TrimSpace(period + " " + strings.Join(found.Notes, " "))
 	result := searchResult{Query: args.Query, FilteredOut: found.FilteredOut, Note: note}
-	room := h.limit.Room() - tool.TextSize(result.Query+result.Note) - tool.NoteRoom
+	room := h.limit.Room() - clip.Size(result.Query+result.Note) - clip.NoteRoom
 	for _, m := range found.Memories {
 		result.Results = append(result.Results, hit{Memory: m})
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 
@@ -29,7 +30,7 @@ func (s *scripts) describedTool(script catalog.Script) tool.Tool {
 		err = s.conclude(ctx, script, o, err)
 		room := s.env.Limit.Room()
 		if err != nil {
-			room -= tool.Echo.Of(room) // for what it said on stderr
+			room -= clip.Echo.Of(room) // for what it said on stderr
 		}
 		return tool.Content{Text: o.plainText(room)}, err
 	})
@@ -45,7 +46,7 @@ func (o *outcome) plainText(room int) string {
 		}
 		return text
 	}
-	textRoom := tool.Aside.Of(room)
+	textRoom := clip.Aside.Of(room)
 	encoded, note := o.exactStdout(room - textRoom)
 	return strings.TrimSpace(fmt.Sprintf("%s\n[The output is binary. As base64:]\n%s\n%s", o.stdout.Text(textRoom).Text, encoded, note))
 }
@@ -68,7 +69,7 @@ func (s *scripts) conclude(ctx context.Context, script catalog.Script, o *outcom
 	if stopped != nil || o.Problem() == "" {
 		return stopped
 	}
-	shown := tool.Tail(errorLines.String(), tool.Echo.Of(s.env.Limit.Room()))
+	shown := clip.Tail(errorLines.String(), clip.Echo.Of(s.env.Limit.Room()))
 	if len(shown) < errorLines.Len() {
 		shown = "[The start of stderr is left out; the server's log has more.]\n" + shown
 	}

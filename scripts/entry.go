@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
 
@@ -48,7 +49,7 @@ func (s *scripts) entryTool(script catalog.Script) tool.Tool {
 			o, err := s.run(ctx, script, nil, values)
 			result := o.result(room, false)
 			if o != nil && o.stdout.Text(room).Binary {
-				textRoom := tool.Aside.Of(room)
+				textRoom := clip.Aside.Of(room)
 				result = o.result(textRoom, false)
 				result.StdoutBase64, result.Note = o.exactStdout(room - textRoom)
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/scripts/internal/catalog"
 )
@@ -64,7 +65,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		}
 		app.Start = func(ctx context.Context, host *serve.Host) error {
 			s.publishStates(host, nil, first.scripts)
-			s.watching.Go(func() { s.watch(ctx, host, first) })
+			s.watching.Go(background.Safe(func() { s.watch(ctx, host, first) }))
 			return nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/terminal"
 	"github.com/mcps/mcps/shell/internal/policy"
@@ -72,10 +73,10 @@ func (s *shell) start(ctx context.Context, l launch) (_ command.Process, err err
 		cleanUp()
 		return nil, err
 	}
-	s.cleaning.Go(func() {
+	s.cleaning.Go(background.Safe(func() {
 		<-p.Done()
 		cleanUp()
-	})
+	}))
 	return p, nil
 }
 

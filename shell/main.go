@@ -14,7 +14,6 @@ import (
 	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/shell/internal/policy"
 	"github.com/mcps/mcps/shell/internal/sandbox"
@@ -27,8 +26,8 @@ type config struct {
 	NoTimeout  bool          `env:"SHELL_TIMEOUT_DISABLED" help:"Let commands run without a timeout, whatever the call says."`
 	Dir        settings.Path `env:"SHELL_WORKING_DIR" help:"Where commands run; the current folder if unset."`
 	InitScript string        `env:"SHELL_INIT_SCRIPT" help:"A script to run once at start. If it fails, the server ends."`
-	PolicyFile settings.Path `env:"SHELL_POLICY_FILE,MCP_SHELL_SEC_CONFIG_FILE" is:"strict" help:"A YAML file that limits what may run."`
-	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"strict" help:"workspace lets commands write only in the working and temp folders (Linux)."`
+	PolicyFile settings.Path `env:"SHELL_POLICY_FILE,MCP_SHELL_SEC_CONFIG_FILE" is:"limit" help:"A YAML file that limits what may run."`
+	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"limit" help:"workspace lets commands write only in the working and temp folders (Linux)."`
 	SandboxTCP bool          `env:"SHELL_SANDBOX_TCP" is:"strict" help:"Let sandboxed commands use TCP."`
 	SpoolMiB   int           `env:"SHELL_SPOOL_MIB" default:"64" min:"1" max:"65536" help:"How much of each output stream is kept on disk for paging."`
 	ToolName   string        `env:"TOOL_NAME" help:"Another name for execute_command."`
@@ -76,12 +75,12 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err := s.chooseSandbox(); err != nil {
 		return serve.App{}, err
 	}
-	tools := append([]tool.Tool{s.executeTool().Renamed(c.ToolName)}, s.jobs.Tools()...)
+	tools := s.jobs.Tools(s.executeTool().Renamed(c.ToolName))
 	if len(rules.Scripts) > 0 {
 		tools = append(tools, s.runScriptTool())
 	}
 	return serve.App{
-		Tools: tools, Checks: s.checks(),
+		Tools: tools, Checks: s.checks(), Jobs: s,
 		Start: func(ctx context.Context, _ *serve.Host) error { return s.runInitScript(ctx) },
 		Close: func() error {
 			defer s.cleaning.Wait()

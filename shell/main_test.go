@@ -110,7 +110,7 @@ func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 	}
 	page := servetest.Get[command.PageResult](c, "read_output", args{"job_id": got.JobID})
 	servetest.Equal(t, page.Offset, page.Total-4<<20)
-	servetest.Contains(t, string(page.Note), "SHELL_SPOOL_MIB")
+	servetest.Contains(t, page.Note.String(), "SHELL_SPOOL_MIB")
 
 	c.OK("execute_command", args{"script": withChild, "background": true})
 	proctest.PID(t, dir+"/child")
@@ -121,7 +121,7 @@ func TestAFloodTakesFlatMemoryAndAKilledServerLeavesNothing(t *testing.T) {
 func TestACutResultCanBePaged(t *testing.T) {
 	c, _ := start(t, "MCP_MAX_OUTPUT=9000")
 	got := run(c, `seq 20000 | sed 's/$/é/' >&2`)
-	servetest.Contains(t, string(got.Note), "stream=stderr")
+	servetest.Contains(t, got.Note.String(), "stream=stderr")
 	var paged, want strings.Builder
 	for page := (command.PageResult{Truncated: true}); page.Truncated; paged.WriteString(page.Output) {
 		page = servetest.Get[command.PageResult](c, "read_output", args{"job_id": got.JobID, "stream": "stderr", "offset": page.NextOffset})
@@ -136,7 +136,7 @@ func TestACutResultCanBePaged(t *testing.T) {
 func TestBinaryOutput(t *testing.T) {
 	c, _ := start(t)
 	const script = `printf '\033[1mA\000\377'`
-	servetest.Contains(t, string(run(c, script).Note), "base64=true")
+	servetest.Contains(t, run(c, script).Note.String(), "base64=true")
 	got := servetest.Get[executeResult](c, "execute_command", args{"script": script, "base64": true})
 	servetest.Equal(t, got.Stdout, base64.StdEncoding.EncodeToString([]byte("\x1b[1mA\x00\xff")))
 }

@@ -67,7 +67,7 @@ func TestAProgressBarIsItsLastFrameAndSaysSo(t *testing.T) {
 	c, _ := start(t)
 	got := run(c, `seq 30000 | tr '\n' '\r'; echo; echo between; seq 30000 | tr '\n' '\r'`)
 	servetest.Equal(t, []any{got.Stdout, got.Truncated}, []any{"30000\r\nbetween\n30000\r", false})
-	servetest.Contains(t, string(got.Note), "progress bar")
+	servetest.Contains(t, got.Note.String(), "progress bar")
 	servetest.Contains(t, readOutput(c, args{"job_id": got.JobID}).Output, "1\r2\r3\r")
 }
 
@@ -76,14 +76,14 @@ func TestWhatAScriptLeavesRunningBecomesAJob(t *testing.T) {
 	for _, launcher := range []string{"", "timeout 300", "setsid"} {
 		got := run(c, "rm -f go child; "+launcher+` sh -c 'echo $$ > child; until [ -e go ]; do sleep 0.02; done; echo late; sleep 300' &`)
 		servetest.Equal(t, []any{got.ExitCode, got.Status}, []any{0, ""})
-		servetest.Contains(t, string(got.Note), "left a process running")
+		servetest.Contains(t, got.Note.String(), "left a process running")
 		run(c, "touch go")
 		servetest.Contains(t, c.OK("read_job", args{"job_id": got.JobID}), `"status":"running"`, `"stdout":"late\n"`)
 		servetest.Contains(t, c.OK("stop_job", args{"job_id": got.JobID}), `"status":"stopped"`)
 		servetest.Equal(t, proctest.Alive(t, dir+"/child"), false)
 	}
-	servetest.Contains(t, string(run(c, "nohup timeout 300 sleep 300 >/dev/null 2>&1 &").Note), "left a process running")
-	servetest.Equal(t, run(c, "sleep 0.01 & wait").Note, "")
+	servetest.Contains(t, run(c, "nohup timeout 300 sleep 300 >/dev/null 2>&1 &").Note.String(), "left a process running")
+	servetest.Equal(t, run(c, "sleep 0.01 & wait").Note.String(), "")
 }
 
 func TestPlainTextHasNoEchoAndNoEmptyField(t *testing.T) {

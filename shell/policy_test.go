@@ -104,7 +104,7 @@ func TestAnAllowListCoversTerminalsSessionsAndBash(t *testing.T) {
 	c.Fail("execute_command", args{"script": "cat <(touch made)"}, "not allowed")
 
 	servetest.Equal(t, inSession(c, "mkdir {a,b}; cd b; LANG=changed").WorkingDir, dir+"/b")
-	servetest.Contains(t, string(inSession(c, "cd /").Note), "the policy keeps it inside")
+	servetest.Contains(t, inSession(c, "cd /").Note.String(), "the policy keeps it inside")
 	got := inSession(c, "cat <<< $PWD$LANG")
 	servetest.Contains(t, got.Stdout, dir+"/b")
 	servetest.Lacks(t, got.Stdout, "changed")
@@ -116,4 +116,13 @@ func TestABlockListCoversWhatIsTyped(t *testing.T) {
 	c.Fail("send_input", args{"job_id": id, "text": "tou''ch made\n"}, "blocked_commands")
 	send(c, id, "tou")
 	c.Fail("send_input", args{"job_id": id, "keys": "c h"}, "blocked_commands")
+	for _, editing := range []args{{"keys": "Backspace"}, {"keys": "Up"}, {"keys": "ctrl+u"}, {"text": "c\t"}, {"text": "x\x7f"}} {
+		editing["job_id"] = id
+		c.Fail("send_input", editing, "edits the line")
+	}
+	send(c, id, "\\\n")
+	c.Fail("send_input", args{"job_id": id, "text": "ch made\n"}, "blocked_commands")
+	send(c, id, "", "ctrl+c")
+	c.Fail("send_input", args{"job_id": id, "text": "if true; then tou''ch made\n"}, "blocked_commands")
+	send(c, id, "ch\n")
 }

@@ -87,3 +87,12 @@ func (s *shell) keepState(current *session.Session, report *session.Report, base
 	}
 	return nil
 }
+
+// AnyRunning implements serve.Jobs.
+func (s *shell) AnyRunning() bool { return s.jobs.AnyRunning() }
+
+// End implements serve.Jobs. The sessions go too, as their variables may be private.
+func (s *shell) End(caller string) {
+	s.sessions.Forget(caller)
+	s.jobs.End(caller)
+}

@@ -17,12 +17,12 @@ func TestASessionOutlastsFailuresAndTimeouts(t *testing.T) {
 			t.Parallel()
 			c, dir := start(t, "SHELL_CMD="+shell, "GONE=1")
 			first := inSession(c, `mkdir -p "a b/c"; cd "a b"; export A="$(printf '1\n2')"; unset GONE; plain=1; exit 3`)
-			servetest.Equal(t, []any{first.ExitCode, first.WorkingDir, string(first.Note)}, []any{3, dir + "/a b", `Session "work" is new.`})
+			servetest.Equal(t, []any{first.ExitCode, first.WorkingDir, first.Note.String()}, []any{3, dir + "/a b", `Session "work" is new.`})
 			c.Fail("execute_command", args{"script": "cd c; export B=b; sleep 300", "session": "work", "timeout": 1}, "timed out")
 			servetest.Equal(t, inSession(c, "trap 'echo own' EXIT; export C=c").Stdout, "own\n")
-			servetest.Contains(t, string(inSession(c, "cd /; exec true").Note), "as before this call")
+			servetest.Contains(t, inSession(c, "cd /; exec true").Note.String(), "as before this call")
 			servetest.Contains(t, inSession(c, "\nnone").Stderr, "2: none")
-			servetest.Contains(t, string(inSession(c, `export B="$(seq 30000)"`).Note), "as before this call")
+			servetest.Contains(t, inSession(c, `export B="$(seq 30000)"`).Note.String(), "as before this call")
 			const show = `echo "$PWD $A $B $C ${GONE-unset} ${plain-unset}"`
 			want := dir + "/a b/c 1\n2 b c unset unset\n"
 			servetest.Equal(t, inSession(c, show).Stdout, want)
@@ -62,9 +62,9 @@ func TestAScriptThatNeedsBashGetsItOrIsTold(t *testing.T) {
 
 	dash := servetest.Program(t, "dash")
 	c, _ = start(t, "SHELL_CMD=dash")
-	servetest.Contains(t, string(run(c, script).Note), "needs bash", "dash", "SHELL_CMD")
+	servetest.Contains(t, run(c, script).Note.String(), "needs bash", "dash", "SHELL_CMD")
 	onlySh := t.TempDir()
 	servetest.Must(t, os.Symlink(dash, onlySh+"/sh"))
 	c, _ = start(t, "PATH="+onlySh)
-	servetest.Contains(t, string(run(c, "echo {a,b}").Note), "bash is not installed")
+	servetest.Contains(t, run(c, "echo {a,b}").Note.String(), "bash is not installed")
 }

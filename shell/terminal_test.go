@@ -53,7 +53,7 @@ func TestAPythonREPL(t *testing.T) {
 	got := send(c, id, "import time; time.sleep(0.8); print(6 * 7)\n")
 	servetest.Contains(t, got.Stdout, "\n42\n>>> ")
 	servetest.Equal(t, got.Waiting, true)
-	servetest.Contains(t, string(send(c, id, "'é' * 2").Note), "Enter was not pressed")
+	servetest.Contains(t, send(c, id, "'é' * 2").Note.String(), "Enter was not pressed")
 	servetest.Contains(t, send(c, id, "", "Enter").Stdout, "'éé'")
 	servetest.Contains(t, send(c, id, "", "Up", "Backspace", "3", "Enter").Stdout, "'ééé'")
 	servetest.Contains(t, c.OK("list_jobs", nil), `"waiting_for_input":true`)
@@ -110,7 +110,7 @@ func TestAPasswordIsNeitherShownNorLogged(t *testing.T) {
 	servetest.Program(t, "ssh-keygen")
 	run(c, "ssh-keygen -q -t ed25519 -a 1 -f key -N $(echo terces-nepo | rev)")
 	const script = "sleep 0.3; ssh-keygen -y -f key"
-	servetest.Contains(t, string(run(c, script).Note), "terminal=true")
+	servetest.Contains(t, run(c, script).Note.String(), "terminal=true")
 
 	// It is typed at once, and so must wait for the prompt.
 	id := servetest.Get[executeResult](c, "execute_command", args{"script": script, "terminal": true, "background": true}).JobID
@@ -152,8 +152,8 @@ func TestAnEditorWithoutATerminalDoesNotHangTheCall(t *testing.T) {
 	// Some builds of Vim give up by themselves at the end of their input, so this one's never ends.
 	c.Fail("execute_command", args{"script": "mkfifo keys; vim -u NONE file <> keys"}, "an editor was waiting", "terminal=true")
 	servetest.Contains(t, (<-batch).Text, `"success":true`)
-	servetest.Contains(t, string(run(c, `printf 'Go on? [y/N] '; read answer`).Note), "terminal=true")
-	servetest.Equal(t, run(c, "ls none").Note, "")
+	servetest.Contains(t, run(c, `printf 'Go on? [y/N] '; read answer`).Note.String(), "terminal=true")
+	servetest.Equal(t, run(c, "ls none").Note.String(), "")
 }
 
 func TestAFloodOnATerminalTakesFlatMemory(t *testing.T) {

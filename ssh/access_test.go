@@ -19,7 +19,7 @@ func succeeds(t *testing.T, c *servetest.Client) (note string) {
 	t.Helper()
 	got := run(c, "echo in")
 	servetest.Equal(t, got.Stdout, "in\n")
-	return string(got.Note)
+	return got.Note.String()
 }
 
 func fails(c *servetest.Client, wants ...string) {

@@ -59,7 +59,7 @@ func TestAJobIsAwaitedAndStopped(t *testing.T) {
 	servetest.Equal(t, []any{last.Status, *last.ExitCode, last.Stdout}, []any{"failed", 5, "late\n"})
 
 	got := run(c, "sleep 300 & echo $! > ~/left")
-	servetest.Contains(t, string(got.Note), "left a process running")
+	servetest.Contains(t, got.Note.String(), "left a process running")
 	servetest.Contains(t, c.OK("stop_job", args{"job_id": got.JobID}), `"status":"stopped"`)
 	proctest.Ends(t, d.path("left"))
 

@@ -9,7 +9,6 @@ import (
 	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/ssh/internal/hostkeys"
@@ -25,9 +24,9 @@ type config struct {
 	Passphrase settings.Secret        `env:"SSH_KEY_PASSPHRASE" help:"Opens encrypted keys."`
 	Shell      proc.Shell             `env:"SSH_SHELL_CMD" default:"sh -c" is:"strict" help:"The remote shell and its flags, or none for a host without sh."`
 	Timeout    time.Duration          `env:"SSH_TIMEOUT" default:"30" min:"0.001" help:"How long connecting and running may take when the call does not say."`
-	Allowed    []hostPattern          `env:"SSH_ALLOWED_HOSTS" is:"strict" help:"The only hosts besides SSH_HOST that may be reached: names, wildcards or CIDR ranges, with an optional :port."`
-	Strict     bool                   `env:"SSH_STRICT_HOST_KEY_CHECKING" is:"strict" help:"Refuse a host whose key is not known yet."`
-	Pins       []hostkeys.Fingerprint `env:"SSH_HOST_KEY" is:"strict" help:"The SHA256 fingerprints or public keys that SSH_HOST (if unset, any host) may have."`
+	Allowed    []hostPattern          `env:"SSH_ALLOWED_HOSTS" is:"limit" help:"The only hosts besides SSH_HOST that may be reached: names, wildcards or CIDR ranges, with an optional :port."`
+	Strict     bool                   `env:"SSH_STRICT_HOST_KEY_CHECKING" is:"limit" help:"Refuse a host whose key is not known yet."`
+	Pins       []hostkeys.Fingerprint `env:"SSH_HOST_KEY" is:"limit" help:"The SHA256 fingerprints or public keys that SSH_HOST (if unset, any host) may have."`
 	KnownHosts settings.Path          `env:"SSH_KNOWN_HOSTS" help:"A file to use in place of ~/.ssh/known_hosts."`
 	ConfigFile settings.Path          `env:"SSH_CONFIG_FILE" help:"A file to use in place of ~/.ssh/config and /etc/ssh/ssh_config."`
 	Roots      []settings.Path        `env:"SSH_ROOTS" is:"strict" help:"The local folders that upload and download may use. Without it they are not offered."`
@@ -66,12 +65,12 @@ func setup(cfg config, env serve.Env) (serve.App, error) {
 	c.jobs = command.NewStore(command.Options{
 		Limits: output.Limits{Result: env.Limit, Kept: int64(cfg.SpoolMiB) << 20}, KeptSetting: "SSH_SPOOL_MIB",
 	})
-	tools := append([]tool.Tool{c.executeTool().Renamed(cfg.ToolName), c.listHostsTool()}, c.jobs.Tools()...)
+	tools := append(c.jobs.Tools(c.executeTool().Renamed(cfg.ToolName)), c.listHostsTool())
 	if local.Confined() {
 		tools = append(tools, c.transferTools()...)
 	}
 	return serve.App{
-		Tools: tools, Checks: c.checks(),
+		Tools: tools, Checks: c.checks(), Jobs: c.jobs,
 		Close: func() error { return errors.Join(c.jobs.Close(), c.pool.Close(), c.runner.Close(), local.Close()) },
 	}, nil
 }

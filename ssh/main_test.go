@@ -31,7 +31,7 @@ func TestRunsScriptsOverOneConnection(t *testing.T) {
 	t.Parallel()
 	d := startSSHD(t)
 	c := d.client()
-	servetest.Contains(t, string(run(c, "true").Note), "First connection", d.fingerprint("host_ed25519"))
+	servetest.Contains(t, run(c, "true").Note.String(), "First connection", d.fingerprint("host_ed25519"))
 	servetest.Equal(t, c.OK("remote_ssh", args{"script": "cat; printf out; echo err >&2; exit 3"}),
 		`{"host":"127.0.0.1","script":"cat; printf out; echo err >&2; exit 3",`+
 			`"stdout":"out","stderr":"err\n","exit_code":3,"success":false,"error":"exit status 3"}`)

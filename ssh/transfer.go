@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/ssh/internal/remote"
 	"github.com/mcps/mcps/ssh/internal/transfer"
 )
@@ -24,12 +25,12 @@ type transferArgs struct {
 }
 
 type transferResult struct {
-	LocalPath  string       `json:"local_path"`
-	RemotePath string       `json:"remote_path"`
-	Bytes      int64        `json:"bytes"`
-	Files      int          `json:"files,omitempty"`
-	Skipped    int          `json:"skipped,omitempty"`
-	Note       command.Note `json:"note,omitempty"`
+	LocalPath  string    `json:"local_path"`
+	RemotePath string    `json:"remote_path"`
+	Bytes      int64     `json:"bytes"`
+	Files      int       `json:"files,omitempty"`
+	Skipped    int       `json:"skipped,omitempty"`
+	Note       note.List `json:"note,omitempty"`
 }
 
 func (c *client) transferTools() []tool.Tool {
@@ -79,7 +80,7 @@ func (c *client) transfer(ctx context.Context, args transferArgs, isUpload bool)
 		result.Files = done.Files
 	}
 	if len(done.Skipped) > 0 {
-		names := tool.Abbreviate(strings.Join(done.Skipped, ", "), tool.Echo.Of(c.env.Limit.Room()))
+		names := clip.Abbreviate(strings.Join(done.Skipped, ", "), clip.Echo.Of(c.env.Limit.Room()))
 		result.Note.Add("Links and special files were not copied (tar keeps them): " + names)
 	}
 	return result, nil

@@ -74,7 +74,7 @@ func TestFolders(t *testing.T) {
 
 	sent := servetest.Get[transferResult](c, "upload", args{"local_path": "site", "remote_path": "www"})
 	servetest.Equal(t, []any{sent.RemotePath, sent.Files, sent.Skipped, sent.Bytes}, []any{d.path("www"), 31, 1, int64(59)})
-	servetest.Contains(t, string(sent.Note), "not copied", "link")
+	servetest.Contains(t, sent.Note.String(), "not copied", "link")
 	servetest.Equal(t, run(c, "cd ~/www; ls; stat -c %a run deep").Stdout, "deep\nempty\nrun\n755\n700\n")
 
 	d.write("local/site/new", "new")

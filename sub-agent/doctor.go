@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // checkModel asks only for the list of models, which costs nothing.
@@ -28,6 +28,6 @@ func (a *agent) checkModel(ctx context.Context) (string, error) {
 	case slices.Contains(models, a.Chat.Model) || slices.Contains(models, a.Chat.Model+":latest"):
 		return a.Chat.Model + " is there", nil
 	}
-	listed := tool.Abbreviate(strings.Join(models, ", "), 1000)
+	listed := clip.Abbreviate(strings.Join(models, ", "), 1000)
 	return "", fmt.Errorf("the endpoint does not list %q; set OPENAI_MODEL to one of: %s", a.Chat.Model, listed)
 }

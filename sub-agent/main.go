@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mcps/mcps/sub-agent/internal/toolbox"
+
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
+	proxyconfig "github.com/mcps/mcps/internal/proxy/config"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/loop"
 	"github.com/mcps/mcps/sub-agent/internal/task"
@@ -56,12 +59,13 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	)
 	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds, ContextTokens: c.Context}
 	if len(specs) > 0 {
-		work.Toolbox = &loop.Toolbox{Pool: a.pool, Handle: env.Handler(), Limit: env.Limit}
+		work.Toolbox = &toolbox.Toolbox{Pool: a.pool, Handle: env.Handler(), Limit: env.Limit}
 	}
 	a.tasks = task.NewTable(work, c.MaxTasks, c.TTL, env.Log)
 	return serve.App{
 		Tools:  append([]tool.Tool{a.sendTool()}, a.taskTools()...),
 		Checks: append([]serve.Check{{Name: "model", Run: a.checkModel}}, a.pool.Checks()...),
+		Jobs:   a.tasks,
 		Close: func() error {
 			a.tasks.Close()
 			return a.pool.Close()
@@ -69,13 +73,13 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}, nil
 }
 
-func readServers(path settings.Path, environ settings.Environ) ([]proxy.Spec, error) {
+func readServers(path settings.Path, environ settings.Environ) ([]proxyconfig.Spec, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := proxy.ReadFile(string(path), environ)
+	file, err := proxyconfig.ReadFile(string(path), environ)
 	if err != nil {
 		return nil, err
 	}
-	return file.Servers(nil)
+	return file.Servers(nil, nil)
 }

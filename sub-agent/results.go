@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/task"
 )
@@ -112,7 +114,7 @@ func (a *agent) list(ctx context.Context, args tool.PageArgs) (listResult, error
 func view(s task.State) taskView {
 	v := taskView{
 		ID: s.ID, Status: s.Status, CreatedAt: s.Created.UTC().Format(time.RFC3339),
-		Request: tool.Abbreviate(s.Message, previewSize), Response: tool.Abbreviate(s.Answer, previewSize),
+		Request: clip.Abbreviate(s.Message, previewSize), Response: clip.Abbreviate(s.Answer, previewSize),
 	}
 	if s.Err != nil {
 		v.Error = s.Err.Error()
@@ -122,14 +124,14 @@ func view(s task.State) taskView {
 
 func (a *agent) report(s task.State, offset int) taskResult {
 	result := taskResult{Result: view(s)}
-	result.Result.Response, result.details = a.describe(s, offset, tool.TextSize(result.Result.Request))
+	result.Result.Response, result.details = a.describe(s, offset, clip.Size(result.Result.Request))
 	return result
 }
 
 // describe returns the page of the answer that fits beside the details, and used characters of other things.
 func (a *agent) describe(s task.State, offset, used int) (string, details) {
 	lastSteps := s.Steps[max(0, len(s.Steps)-shownSteps):]
-	d := details{Usage: s.Usage, Activity: s.Activity, Steps: tool.Fit(lastSteps, tool.Aside.Of(a.room))}
+	d := details{Usage: s.Usage, Activity: s.Activity, Steps: tool.Fit(lastSteps, clip.Aside.Of(a.room))}
 	var notes []string
 	if s.Status == task.Incomplete {
 		notes = append(notes, "The answer is incomplete: "+s.Shortfall+".")
@@ -144,9 +146,9 @@ func (a *agent) describe(s task.State, offset, used int) (string, details) {
 		notes = append(notes, fmt.Sprintf("%d of %d steps are shown.", len(d.Steps), len(s.Steps)))
 	}
 	if len(s.Warnings) > 0 {
-		notes = append(notes, "Some tools were missing: "+tool.Abbreviate(strings.Join(s.Warnings, "; "), 600)+".")
+		notes = append(notes, "Some tools were missing: "+clip.Abbreviate(strings.Join(s.Warnings, "; "), 600)+".")
 	}
-	d.Note = strings.Join(notes, " ")
+	d.Note = note.Join(notes...)
 	answer, page := tool.PaginateText(s.Answer, offset, max(100, a.room-used-tool.Size(d)))
 	if page.Truncated {
 		d.Total = page.Total

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/task"
 )
@@ -43,7 +44,7 @@ func (a *agent) sendTool() tool.Tool {
 	}
 	if len(servers) > 0 {
 		spec.Effect = tool.Changes
-		spec.Description += " It can use: " + tool.Abbreviate(strings.Join(servers, ", "), 200) + "."
+		spec.Description += " It can use: " + clip.Abbreviate(strings.Join(servers, ", "), 200) + "."
 	}
 	t := tool.New(spec, a.send)
 	if a.Background {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 
@@ -44,16 +46,16 @@ func (h handlers) claim(ctx context.Context, args claimArgs) (claimResult, error
 		notes = append(notes, "You gave this item up before, and nobody else took it. If you cannot do it, set it to failed.")
 	}
 
-	result := claimResult{Item: c.Item, AlreadyHeld: tool.Fit(c.Held, tool.Echo.Of(h.limit.Room()))}
+	result := claimResult{Item: c.Item, AlreadyHeld: tool.Fit(c.Held, clip.Echo.Of(h.limit.Room()))}
 	if len(c.Held) > 0 {
 		notes = append(notes, "The items in already_held are still yours: finish them, or set them to pending.")
 	}
 	if c.HoldsMore || len(result.AlreadyHeld) < len(c.Held) {
 		notes = append(notes, "You hold more; list_todos shows them all.")
 	}
-	result.Note = strings.Join(notes, " ")
+	result.Note = note.Join(notes...)
 
-	result.Dependencies = tool.Fit(c.Dependencies, h.limit.Room()-tool.Size(result)-tool.NoteRoom)
+	result.Dependencies = tool.Fit(c.Dependencies, h.limit.Room()-tool.Size(result)-clip.NoteRoom)
 	if shown := len(result.Dependencies); shown < len(c.Dependencies) {
 		rest := fmt.Sprintf("get_todo_dependencies with offset %d has the other %d dependencies.", shown, len(c.Dependencies)-shown)
 		result.Note = strings.TrimSpace(result.Note + " " + rest)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/internal/store/storecmd"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 
@@ -45,7 +45,7 @@ type handlers struct {
 	plan  *plan.Plan
 	admin bool
 	agent string
-	limit tool.Limit
+	limit clip.Limit
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/todo/internal/plan"
 )
 
@@ -53,7 +54,7 @@ func (h handlers) find(ctx context.Context, status string, args filterArgs) (pla
 }
 
 // page describes items at offset among total, which filters chose from a list of unfiltered.
-func page[T any](items []T, offset, total, unfiltered int, limit tool.Limit) listResult[T] {
+func page[T any](items []T, offset, total, unfiltered int, limit clip.Limit) listResult[T] {
 	items = tool.Fit(items, limit.Room())
 	return listResult[T]{items, tool.NewPage(offset, len(items), total), unfiltered - total}
 }
@@ -94,7 +95,7 @@ func (h handlers) blocked(ctx context.Context, args filterArgs) (listResult[bloc
 	for i, item := range l.Items {
 		items[i] = blockedItem{Item: item, BlockedBy: l.Blockers[item.ID]}
 		if cause, stuck := l.Failures[item.ID]; stuck {
-			items[i].Stuck = cause.ID + " failed: " + tool.Abbreviate(cause.Result, shownReason)
+			items[i].Stuck = cause.ID + " failed: " + clip.Abbreviate(cause.Result, shownReason)
 		}
 	}
 	return page(items, args.Offset, l.Total, l.InStatus, h.limit), err
@@ -126,9 +127,9 @@ func (h handlers) dependencies(ctx context.Context, args dependenciesArgs) (depe
 	var page tool.Page
 	if args.Transitive {
 		// The longer list begins with the shorter, so one offset serves both.
-		result.Transitive, page = tool.Paginate(all, at, tool.Half.Of(h.limit.Room()))
+		result.Transitive, page = tool.Paginate(all, at, clip.Half.Of(h.limit.Room()))
 		at.Limit = page.Count
-		result.Direct, _ = tool.Paginate(direct, at, tool.Half.Of(h.limit.Room()))
+		result.Direct, _ = tool.Paginate(direct, at, clip.Half.Of(h.limit.Room()))
 	} else {
 		result.Direct, page = tool.Paginate(direct, at, h.limit.Room())
 	}

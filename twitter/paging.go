@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/mcps/mcps/internal/text/note"
 	"github.com/mcps/mcps/twitter/internal/x"
 )
 
@@ -31,5 +31,5 @@ func describePage[T any](page x.Page[T], args pageArgs, most int) pageResult {
 	if page.Warnings != "" {
 		notes = append(notes, "X also reported: "+page.Warnings)
 	}
-	return pageResult{len(page.Items), page.Next != "", page.Next, strings.Join(notes, " ")}
+	return pageResult{len(page.Items), page.Next != "", page.Next, note.Join(notes...)}
 }

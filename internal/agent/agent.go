@@ -18,6 +18,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // Settings are shared by the servers. Each nests them under its own prefix.
@@ -63,7 +65,7 @@ type Program struct {
 type sessions struct {
 	Settings
 	runs     *runs.Manager
-	limit    tool.Limit
+	limit    clip.Limit
 	redactor redact.Redactor
 }
 
@@ -88,7 +90,7 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 		Retention: time.Duration(c.Retention * float64(time.Hour)),
 		Log:       env.Log,
 	})
-	env.Secrets.Add(credentials(env.Environ)...)
+	env.Secrets.Add(redact.InEnvironment(env.Environ)...) // a CLI inherits them, whichever provider they are for
 	s := &sessions{Settings: c, runs: manager, limit: env.Limit, redactor: env.Secrets}
 	var sweeping sync.WaitGroup
 	return serve.App{
@@ -96,9 +98,9 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 			s.startTool(p).Renamed(c.StartName), s.statusTool().Renamed(c.StatusName), s.logsTool().Renamed(c.LogsName),
 			s.stopTool().Renamed(c.StopName), s.listTool().Renamed(c.ListName),
 		},
-		Checks: s.checks(p),
+		Checks: s.checks(p), Jobs: manager,
 		Start: func(ctx context.Context, _ *serve.Host) error {
-			sweeping.Go(func() { s.runs.RemoveExpired(ctx) })
+			sweeping.Go(background.Safe(func() { s.runs.RemoveExpired(ctx) }))
 			return nil
 		},
 		Close: func() error {
@@ -115,18 +117,6 @@ func defaultFolder(name string, environ settings.Environ) string {
 		return fmt.Sprintf("%s-%d", folder, uid)
 	}
 	return folder
-}
-
-// credentials returns those that a CLI inherits, whichever provider they are for.
-func credentials(environ settings.Environ) []string {
-	const shortest = 12 // so that a count of tokens is not taken for a token
-	var secrets []string
-	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); redact.NamesSecret(name) && len(value) >= shortest {
-			secrets = append(secrets, value)
-		}
-	}
-	return secrets
 }
 
 func (s *sessions) checks(p Program) []serve.Check {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/agent/runs"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type logsArgs struct {
@@ -45,14 +46,14 @@ func (s *sessions) logs(ctx context.Context, args logsArgs) (logsResult, error) 
 	var asked, stderr runs.Excerpt
 	if args.Offset == nil && log != runs.Stderr {
 		// stderr gets half, or more beside a short log, whose bytes may double when they are escaped.
-		stderrRoom := max(tool.Half.Of(room), room-2*int(record.Logs[log].Bytes))
+		stderrRoom := max(clip.Half.Of(room), room-2*int(record.Logs[log].Bytes))
 		stderr, err = run.Tail(runs.Stderr, args.Lines, stderrRoom)
 		if err != nil {
 			return logsResult{}, err
 		}
 	}
 	if args.Offset == nil {
-		asked, err = run.Tail(log, args.Lines, room-tool.TextSize(stderr.Text))
+		asked, err = run.Tail(log, args.Lines, room-clip.Size(stderr.Text))
 	} else {
 		asked, err = run.Page(log, *args.Offset, args.Lines, room)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mcps/mcps/internal/agent/runs"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 type waitArgs struct {
@@ -84,7 +85,7 @@ func (s *sessions) describe(r runs.Record) status {
 		result.Note += "The answer was empty. "
 	}
 	answer := s.redactor.Text(r.Answer)
-	result.Answer = tool.Head(answer, max(0, s.limit.Room()-tool.Size(result)))
+	result.Answer = clip.Head(answer, max(0, s.limit.Room()-tool.Size(result)))
 	result.Truncated = result.Answer != answer
 	if result.Truncated {
 		result.Note += "The whole answer ends the readable log of " + cmp.Or(s.LogsName, "get_session_logs") + "."

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // A Process is a script that has been started, here or on another machine. A *proc.Process is one.
@@ -65,23 +66,10 @@ type Output struct {
 type Result struct {
 	Script string `json:"script"`
 	Output
-	ExitCode int    `json:"exit_code"`
-	Success  bool   `json:"success"`
-	Error    string `json:"error"`
-	JobID    string `json:"job_id,omitempty"`
-	Status   string `json:"status,omitempty"`
-	Note     Note   `json:"note,omitempty"`
-}
-
-// A Note is what the model should know beside a result, in sentences.
-type Note string
-
-// Add appends the sentences that are not empty.
-func (n *Note) Add(sentences ...string) {
-	for _, sentence := range sentences {
-		if *n != "" && sentence != "" {
-			*n += " "
-		}
-		*n += Note(sentence)
-	}
+	ExitCode int       `json:"exit_code"`
+	Success  bool      `json:"success"`
+	Error    string    `json:"error"`
+	JobID    string    `json:"job_id,omitempty"`
+	Status   string    `json:"status,omitempty"`
+	Note     note.List `json:"note,omitempty"`
 }

@@ -18,6 +18,8 @@ const (
 	answerTime = 5 * time.Second
 	// maxTypedLine is what Linux's terminal keeps of a line, for a program that reads whole lines.
 	maxTypedLine = 4095
+	// maxOpenLine bounds what is remembered of a line, all of which CheckInput must see.
+	maxOpenLine = 1 << 20
 )
 
 type inputArgs struct {
@@ -68,9 +70,12 @@ func (s *Store) typeInto(ctx context.Context, j *job, text string, keys []termin
 	for _, key := range keys {
 		typed.WriteString(key.Text())
 	}
-	lines := strings.Split(strings.ReplaceAll(typed.String(), "\r", "\n"), "\n")
+	whole := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(typed.String())
+	if len(openLine(whole)) > maxOpenLine {
+		return "", fmt.Errorf("nothing was typed: at most %d bytes may be typed without Enter", maxOpenLine)
+	}
 	if s.CheckInput != nil {
-		if err := s.CheckInput(ctx, strings.Join(lines, "\n")); err != nil {
+		if err := s.CheckInput(ctx, whole); err != nil {
 			return "", err
 		}
 	}
@@ -93,9 +98,22 @@ func (s *Store) typeInto(ctx context.Context, j *job, text string, keys []termin
 	if err := j.terminal.Send(text, keys); err != nil {
 		return "", fmt.Errorf("nothing was typed: %w", err)
 	}
-	last := lines[len(lines)-1]
-	j.line = last[max(0, len(last)-maxTypedLine):]
+	j.line = openLine(whole)
 	return note, nil
+}
+
+// openLine returns the part of what was typed that no Enter or ctrl+c has ended. A backslash before Enter continues a line.
+func openLine(typed string) string {
+	start := 0
+	for i := 0; i < len(typed); i++ {
+		switch {
+		case strings.HasPrefix(typed[i:], `\\`), strings.HasPrefix(typed[i:], "\\\n"):
+			i++
+		case typed[i] == '\n', typed[i] == '\x03':
+			start = i + 1
+		}
+	}
+	return typed[start:]
 }
 
 // checkLineLengths refuses a line whose end the terminal would drop, or warns where that cannot be known.

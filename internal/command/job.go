@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/command/output"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/terminal"
 )
@@ -36,7 +37,7 @@ type job struct {
 	endTime time.Time
 
 	typing sync.Mutex
-	line   string // typed since the last Enter; guarded by typing
+	line   string // typed and not yet entered; guarded by typing
 }
 
 // start starts the script, which is stopped after lifetime unless that is 0.
@@ -56,13 +57,13 @@ func (j *job) start(ctx context.Context, r Request, lifetime time.Duration) (err
 	if r.Terminal {
 		j.terminal.Connect(j.process.Input())
 	}
-	go j.follow(lifetime)
+	background.Go(func() { j.follow(lifetime) })
 	return nil
 }
 
 func (j *job) follow(lifetime time.Duration) {
 	if lifetime > 0 {
-		timer := time.AfterFunc(lifetime-time.Since(j.started), func() { j.stop(proc.TimeoutError{After: lifetime}) })
+		timer := time.AfterFunc(lifetime-time.Since(j.started), background.Safe(func() { j.stop(proc.TimeoutError{After: lifetime}) }))
 		defer timer.Stop()
 	}
 	<-j.process.Gone()

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/command/output"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // editorQuiet outlasts the two seconds for which Vim pauses after its warning, before it runs the commands of -c.
@@ -55,7 +55,7 @@ func isEditor(program string) bool {
 // wantsTerminal reports whether the output of a command that failed complains of a missing terminal, or ends in a question.
 func wantsTerminal(o proc.Output, hadInput bool) bool {
 	const lastLines = 2000
-	stderr := strings.ToLower(tool.Tail(o.Stderr, lastLines))
+	stderr := strings.ToLower(clip.Tail(o.Stderr, lastLines))
 	complaints := []string{
 		"not a terminal", "not a tty", "no tty", "/dev/tty", "tty get", "terminal is required", "terminal is dumb", "terminal prompts",
 		"from a terminal", "opening terminal", "inappropriate ioctl", "can't read user input", "could not read username",

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcps/mcps/internal/mcp/plaintext"
 )
 
 // Fact words a field for the first line of a plain result, unless it is empty.
@@ -55,9 +57,14 @@ func (o Output) layOut(facts []string) string {
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	parts := []string{strings.Join(facts, ", ")}
 	add := func(heading, text string) {
-		if text != "" {
-			parts = append(parts, heading+strings.TrimSuffix(text, "\n"))
+		if text == "" {
+			return
 		}
+		text = strings.TrimSuffix(text, "\n")
+		if strings.Contains(text, "[stderr]") || strings.Contains(text, "[screen]") {
+			text = plaintext.Fenced(text)
+		}
+		parts = append(parts, heading+text)
 	}
 	add("", o.Stdout)
 	add("[stderr]\n", o.Stderr)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -63,8 +64,8 @@ func (s *Store) readJob(ctx context.Context, args readJobArgs) (JobResult, error
 		return JobResult{}, context.Cause(ctx)
 	}
 
-	match = tool.Head(match, tool.Echo.Of(s.Result.Room()))
-	result, err := s.report(j, reading{room: s.Result.Room() - tool.TextSize(match), base64: args.Base64, need: j.need()})
+	match = clip.Head(match, clip.Echo.Of(s.Result.Room()))
+	result, err := s.report(j, reading{room: s.Result.Room() - clip.Size(match), base64: args.Base64, need: j.need()})
 	result.Match = match
 	if pattern != nil && !found {
 		result.Note.Add(`"until" has not matched the new output. read_output with a pattern searches the old too.`)

@@ -8,8 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/command/output"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxContext bounds the lines that a search holds in memory.
@@ -26,14 +27,14 @@ type readOutputArgs struct {
 
 // A PageResult is a part of a job's output, or the lines of it that match.
 type PageResult struct {
-	Output     string `json:"output"`
-	Offset     int64  `json:"offset"`
-	Total      int64  `json:"total"`
-	Matches    *int   `json:"matches,omitempty"`
-	Truncated  bool   `json:"truncated"`
-	NextOffset int64  `json:"next_offset,omitempty"`
-	Binary     bool   `json:"binary,omitempty"`
-	Note       Note   `json:"note,omitempty"`
+	Output     string    `json:"output"`
+	Offset     int64     `json:"offset"`
+	Total      int64     `json:"total"`
+	Matches    *int      `json:"matches,omitempty"`
+	Truncated  bool      `json:"truncated"`
+	NextOffset int64     `json:"next_offset,omitempty"`
+	Binary     bool      `json:"binary,omitempty"`
+	Note       note.List `json:"note,omitempty"`
 }
 
 func (s *Store) readOutput(ctx context.Context, args readOutputArgs) (PageResult, error) {
@@ -138,11 +139,11 @@ func (s *Store) search(ctx context.Context, j *job, args readOutputArgs) (PageRe
 		}
 		share := room
 		if i < len(streams)-1 {
-			share = tool.Half.Of(room)
+			share = clip.Half.Of(room)
 		}
 		offset := startOf(args.Offset, written[stream])
 		found, err := j.log.Search(ctx, output.Search{
-			Stream: stream, Offset: offset, Pattern: pattern, Context: args.Context, Room: share - tool.TextSize(heading),
+			Stream: stream, Offset: offset, Pattern: pattern, Context: args.Context, Room: share - clip.Size(heading),
 		})
 		if err != nil {
 			return PageResult{}, err
@@ -154,7 +155,7 @@ func (s *Store) search(ctx context.Context, j *job, args readOutputArgs) (PageRe
 		*result.Matches += found.Matches
 		if found.Matches > 0 {
 			result.Output += heading + found.Text
-			room -= tool.TextSize(heading + found.Text)
+			room -= clip.Size(heading + found.Text)
 		}
 		if found.Lost {
 			result.Note.Add(s.lostNote())

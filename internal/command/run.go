@@ -10,6 +10,7 @@ import (
 	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // fullScreenTime is how long a call waits for a full-screen program that never settles, such as a monitor.
@@ -100,7 +101,7 @@ func (r *Result) setRunning(j *job) {
 
 // attend waits for a command in the foreground, and fills in the result.
 func (s *Store) attend(ctx context.Context, j *job, r Request, result *Result) error {
-	room := s.Result.Room() - tool.TextSize(result.Script)
+	room := s.Result.Room() - clip.Size(result.Script)
 	seen, goesOn := j.awaitForeground(ctx)
 	if goesOn {
 		err := s.admit(ctx, j, nil)

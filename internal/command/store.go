@@ -9,7 +9,9 @@ import (
 
 	"github.com/mcps/mcps/internal/command/output"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/jobs"
+	"github.com/mcps/mcps/internal/system/proc"
 )
 
 const (
@@ -44,6 +46,7 @@ func NewStore(options Options) *Store {
 		MaxEnded:   maxEnded,
 		MaxSize:    endedSpools * options.Kept,
 		Size:       func(j *job) int64 { return j.log.Size() },
+		Stop:       func(j *job) { j.stop(proc.ErrStopped) },
 		Release:    func(j *job) { j.log.Close() },
 	})
 	return &Store{Options: options, table: table, lastID: map[string]int{}}
@@ -97,11 +100,17 @@ func (s *Store) find(ctx context.Context, id string) (*job, error) {
 func (s *Store) Close() error {
 	var stopping sync.WaitGroup
 	for _, j := range s.table.Close() {
-		stopping.Go(func() {
+		stopping.Go(background.Safe(func() {
 			j.stop(jobs.ErrClosed)
 			j.log.Close()
-		})
+		}))
 	}
 	stopping.Wait()
 	return nil
 }
+
+// AnyRunning implements serve.Jobs.
+func (s *Store) AnyRunning() bool { return s.table.AnyRunning() }
+
+// End implements serve.Jobs.
+func (s *Store) End(caller string) { s.table.End(caller) }

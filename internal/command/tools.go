@@ -6,14 +6,20 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
-// Tools returns the tools that work on jobs.
-func (s *Store) Tools() []tool.Tool {
+// Tools returns the server's tool that runs scripts, and those that work on jobs.
+func (s *Store) Tools(run tool.Tool) []tool.Tool {
 	return []tool.Tool{
+		run,
 		tool.New(tool.Spec{Name: "list_jobs", Description: "List background jobs.", Effect: tool.Reads}, s.listJobs),
 		tool.New(tool.Spec{Name: "read_job", Description: "Wait for a job's new output.", Effect: tool.Reads}, s.readJob),
-		tool.New(tool.Spec{Name: "send_input", Description: "Type on a job's terminal; get what follows.", OpenWorld: true}, s.sendInput),
+		tool.New(tool.Spec{
+			Name: "send_input", Description: "Type on a job's terminal; get what follows.", OpenWorld: true,
+			Overlaps: []tool.Overlap{tool.Like(run.AllNames()...)}, // a shell may be reading it
+		}, s.sendInput),
 		tool.New(tool.Spec{Name: "stop_job", Description: "Stop a job.", Idempotent: true}, s.stopJob),
 		tool.New(tool.Spec{Name: "read_output", Description: "Page or search a job's full output.", Effect: tool.Reads}, s.readOutput),
 	}
@@ -27,8 +33,8 @@ type jobArgs struct {
 type JobResult struct {
 	State
 	Output
-	Match string `json:"match,omitempty"`
-	Note  Note   `json:"note,omitempty"`
+	Match string    `json:"match,omitempty"`
+	Note  note.List `json:"note,omitempty"`
 }
 
 func (s *Store) report(j *job, r reading) (JobResult, error) {
@@ -71,7 +77,7 @@ func (s *Store) listJobs(ctx context.Context, args tool.PageArgs) (ListResult, e
 		if j.listed {
 			all = append(all, listedJob{
 				State: j.state(), Waiting: j.need() != noInput, Host: j.where,
-				Script: tool.Abbreviate(j.script, 120), StartedAt: j.started.UTC().Format(time.RFC3339),
+				Script: clip.Abbreviate(j.script, 120), StartedAt: j.started.UTC().Format(time.RFC3339),
 			})
 		}
 	}

@@ -4,8 +4,9 @@ import (
 	"fmt"
 
 	"github.com/mcps/mcps/internal/command/output"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/terminal"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // A reading says how a job's new output is to be shown.
@@ -19,49 +20,49 @@ type reading struct {
 }
 
 // unread returns a job's new output, and a note on whatever that leaves out.
-func (s *Store) unread(j *job, r reading) (Output, Note, error) {
+func (s *Store) unread(j *job, r reading) (Output, note.List, error) {
 	var screen terminal.Screen
 	if j.terminal != nil {
 		screen = j.terminal.Look()
 	}
-	shown := Output{Screen: tool.Head(screen.Text, s.screenRoom(r.room)), Waiting: r.need != noInput}
-	excerpt, err := j.log.Unread(r.room-tool.TextSize(shown.Screen), r.base64, r.final)
+	shown := Output{Screen: clip.Head(screen.Text, s.screenRoom(r.room)), Waiting: r.need != noInput}
+	excerpt, err := j.log.Unread(r.room-clip.Size(shown.Screen), r.base64, r.final)
 	shown.Output = excerpt.Output
 
-	var note Note
+	var notes note.List
 	framesHidden := screen.Text != "" && screen.Complete && shown.Screen == screen.Text && !excerpt.Truncated && excerpt.Stdout != ""
 	if framesHidden {
 		shown.Stdout = ""
-		note.Add("The program redrew its lines; read_output has the earlier ones.")
+		notes.Add("The program redrew its lines; read_output has the earlier ones.")
 	}
 	if shown.Screen != screen.Text {
 		shown.Truncated = true
-		note.Add("The end of the screen did not fit; the user can raise MCP_MAX_OUTPUT.")
+		notes.Add("The end of the screen did not fit; the user can raise MCP_MAX_OUTPUT.")
 	}
 	// Past the quota nothing is kept, so under a small one there is no rest to read.
 	pageable := excerpt.Truncated && (!excerpt.Capped || s.Quota > r.room)
 	if r.keep != nil && (pageable || framesHidden || excerpt.Collapsed) {
 		r.keep()
 	}
-	note.Add(s.cutNotes(excerpt, pageable)...)
+	notes.Add(s.cutNotes(excerpt, pageable)...)
 	switch r.need {
 	case certainInput:
-		note.Add("It is waiting for input: use send_input.")
+		notes.Add("It is waiting for input: use send_input.")
 	case likelyInput:
-		note.Add("It seems to be waiting for input: use send_input.")
+		notes.Add("It seems to be waiting for input: use send_input.")
 	case noInput:
 	}
 	if screen.Text != "" && !r.final {
-		note.Add(fmt.Sprintf("The cursor is at row %d, column %d.", screen.Row, screen.Column))
+		notes.Add(fmt.Sprintf("The cursor is at row %d, column %d.", screen.Row, screen.Column))
 	}
-	return shown, note, err
+	return shown, notes, err
 }
 
 func (s *Store) screenRoom(room int) int {
 	if s.Quota > 0 {
-		return min(tool.Half.Of(room), s.Quota)
+		return min(clip.Half.Of(room), s.Quota)
 	}
-	return tool.Half.Of(room)
+	return clip.Half.Of(room)
 }
 
 func (s *Store) cutNotes(e output.Excerpt, pageable bool) []string {

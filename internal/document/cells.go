@@ -61,7 +61,7 @@ func (r *cellReader) text(cell *element) string {
 	case kind == "str" && cell.child("v") != nil:
 		return format.Text(unescape(value))
 	case value == "" && cell.child("f") != nil:
-		r.out.note("Cells that start with = are formulas that were saved without their results.")
+		r.out.Notes.Add("Cells that start with = are formulas that were saved without their results.")
 		return "=" + cell.child("f").content()
 	case value == "" || kind == "e":
 		return value
@@ -70,7 +70,7 @@ func (r *cellReader) text(cell *element) string {
 	case kind == "s":
 		index, err := strconv.Atoi(strings.TrimSpace(value))
 		if err != nil || index < 0 || index >= len(r.shared) {
-			r.out.note("The workbook is damaged: the text of the cells marked #MISSING is not in it.")
+			r.out.Notes.Add("The workbook is damaged: the text of the cells marked #MISSING is not in it.")
 			return "#MISSING"
 		}
 		return format.Text(r.shared[index])

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/document/notebook"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -54,7 +55,7 @@ type Text struct {
 	// Pages is the length of a whole PDF, and LastPage the last that Markdown holds.
 	Pages, LastPage int
 	// Notes are whole sentences on what Markdown leaves out or shows differently.
-	Notes []string
+	Notes note.List
 }
 
 // A Range selects pages of a PDF, counted from 1. A zero means from the first, or to the last.

@@ -2,7 +2,6 @@ package document
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -61,12 +60,6 @@ func (o *output) block(text string) {
 func (o *output) mark(format string, args ...any) {
 	o.gap()
 	o.line("[" + fmt.Sprintf(format, args...) + "]")
-}
-
-func (o *output) note(sentence string) {
-	if !slices.Contains(o.Notes, sentence) {
-		o.Notes = append(o.Notes, sentence)
-	}
 }
 
 // table writes rows as a Markdown table, of which the first is the head.

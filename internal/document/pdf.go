@@ -23,6 +23,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // EngineFolder is the name of the folder in the cache that holds the compiled engine, as machine code.
@@ -100,9 +101,9 @@ func (r *pdfReader) read(ctx context.Context, file *io.SectionReader, pages Rang
 	}
 	defer engine.Close()
 
-	watchdog := time.AfterFunc(r.pageTime, func() {
+	watchdog := time.AfterFunc(r.pageTime, background.Safe(func() {
 		stop(fmt.Errorf("%w: one of its pages was not read in %v", ErrTooLarge, r.pageTime))
-	})
+	}))
 	defer watchdog.Stop()
 	pdf, err := openPDF(engine, file)
 	if err == nil {
@@ -156,7 +157,7 @@ func (p openedPDF) write(pages Range, out *output, progress func(done, total int
 	var anyText, anyDamage bool
 	for number := first; number <= last && !out.full(); number++ {
 		if time.Now().After(deadline) {
-			out.note(fmt.Sprintf("Reading stopped after %v, at page %d of %d.", pdfTime, out.LastPage, p.pages))
+			out.Notes.Add(fmt.Sprintf("Reading stopped after %v, at page %d of %d.", pdfTime, out.LastPage, p.pages))
 			break
 		}
 		progress(number-first, last-first+1)
@@ -165,13 +166,13 @@ func (p openedPDF) write(pages Range, out *output, progress func(done, total int
 		case errors.Is(err, errDamagedPage):
 			anyDamage = true
 			out.mark("Page %d: damaged", number)
-			out.note("Some pages are damaged.")
+			out.Notes.Add("Some pages are damaged.")
 		case err != nil:
 			// The engine ends in the same way whatever the cause.
 			return fmt.Errorf("page %d cannot be read, or needs more than 512 MiB", number)
 		case text == "":
 			out.mark("Page %d: no text", number)
-			out.note("Pages with no text are blank, scanned or only pictures.")
+			out.Notes.Add("Pages with no text are blank, scanned or only pictures.")
 		default:
 			anyText = true
 			out.mark("Page %d", number)

@@ -75,7 +75,7 @@ func writeSheet(ctx context.Context, a *archive, part string, cells *cellReader,
 		case "row":
 			return s.addRow(e, cells)
 		case "drawing":
-			out.note("Charts and pictures are left out.")
+			out.Notes.Add("Charts and pictures are left out.")
 		case "col":
 			for column := max(e.number("min"), 1); e.flag("hidden") && column <= min(e.number("max"), maxColumns); column++ {
 				s.hidden[column] = true

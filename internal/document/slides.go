@@ -65,7 +65,7 @@ func (s slideWriter) write(ctx context.Context, number int, part string) error {
 		}
 	}
 	if s.links.first("comments") != "" {
-		s.out.note("Comments on the slides are left out.")
+		s.out.Notes.Add("Comments on the slides are left out.")
 	}
 	return err
 }

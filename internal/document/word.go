@@ -175,7 +175,7 @@ func (w *wordReader) inline(parent *element) string {
 		case "drawing", "pict", "object":
 			text.WriteString(w.drawing(e))
 		case "oMath":
-			w.out.note("Equations are given as their characters, without their layout.")
+			w.out.Notes.Add("Equations are given as their characters, without their layout.")
 			text.WriteString(w.inline(e))
 		default:
 			text.WriteString(w.inline(e))
@@ -185,7 +185,7 @@ func (w *wordReader) inline(parent *element) string {
 }
 
 func (w *wordReader) noteChanges() {
-	w.out.note("Tracked changes are shown as if they had been accepted.")
+	w.out.Notes.Add("Tracked changes are shown as if they had been accepted.")
 }
 
 func noteMark(kind string, note *element) string { return "[^" + kind + note.attr("id") + "]" }

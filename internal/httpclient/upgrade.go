@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // An upgradedBody is a connection that has switched protocols, as to WebSocket.
@@ -28,7 +30,7 @@ func (x *exchange) upgraded(ctx context.Context, resp *http.Response) (io.ReadWr
 		return nil, false
 	}
 	// net/http stops watching the context once it has handed the connection over.
-	context.AfterFunc(ctx, func() { connection.Close() })
+	context.AfterFunc(ctx, background.Safe(func() { connection.Close() }))
 	explain := func(err error) error { return x.failed(ctx, err) }
 	body := &cappedBody{decoded: connection, raw: connection, left: x.MaxReply, end: x.end, explain: explain}
 	return upgradedBody{body, connection}, true

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -44,7 +44,10 @@ type Catalogue struct {
 	// HasResources is also known of a server that has not connected yet.
 	HasResources bool
 
-	listing *listing
+	// Known has the name of every tool that the server lists, offered or not, and of those whose effect they can have.
+	Known   []string
+	Listing *Listing // nil until the tools are known
+
 	digest  string    // of the lists as they came
 	expires time.Time // when the server wants them read again; zero for never
 }
@@ -71,18 +74,10 @@ func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error 
 			_ = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}) // it may not have survived the restart
 		}
 	}
-	// The instances of a server per key share one list of tools and prompts.
-	offering := cmp.Or(s.template, s)
-	if s.template != nil {
-		changed = s.template.adopt(c.listing)
-	}
-	if changed {
-		s.pool.announceChange()
+	if changed && s.hooks.Listed != nil {
+		s.hooks.Listed(c.Listing)
 	}
 	s.enter(Running, session)
-	if changed {
-		offering.remember(c.listing)
-	}
 	return nil
 }
 
@@ -91,8 +86,8 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 	offers := cmp.Or(greeting.Capabilities, &mcp.ServerCapabilities{})
 	info := cmp.Or(greeting.ServerInfo, &mcp.Implementation{})
 	c := Catalogue{
-		Summary:      tool.Abbreviate(s.secrets.Text(info.Description), maxSummary),
-		Instructions: tool.CutMiddle(s.secrets.Text(strings.TrimSpace(greeting.Instructions)), maxInstructions),
+		Summary:      clip.Abbreviate(s.secrets.Text(info.Description), maxSummary),
+		Instructions: clip.Middle(s.secrets.Text(strings.TrimSpace(greeting.Instructions)), maxInstructions),
 	}
 	if strings.HasPrefix(info.Title, serve.Family+" ") {
 		c.Own = info.Name
@@ -106,9 +101,9 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 	if err != nil && (offers.Tools != nil || offers.Prompts == nil && offers.Resources == nil) {
 		return c, fmt.Errorf("listing its tools: %w", err)
 	}
-	c.listing = &listing{Own: c.Own, Summary: c.Summary, Instructions: c.Instructions, HasResources: offers.Resources != nil}
+	c.Listing = &Listing{Own: c.Own, Summary: c.Summary, Instructions: c.Instructions, HasResources: offers.Resources != nil}
 	for _, definition := range definitions {
-		c.listing.Tools = append(c.listing.Tools, definition.JSON())
+		c.Listing.Tools = append(c.Listing.Tools, definition.JSON())
 	}
 	s.chooseTools(&c, definitions)
 	// Many servers declare more than they implement, which should not cost them their tools.
@@ -127,39 +122,11 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 			}),
 		)
 	}
-	c.listing.Prompts = c.Prompts
-	c.HasResources = c.listing.HasResources
+	c.Listing.Prompts = c.Prompts
+	c.HasResources = c.Listing.HasResources
 	c.digest = string(l.digest.Sum(nil))
 	c.expires = l.expires
 	return c, nil
-}
-
-func (s *Server) chooseTools(c *Catalogue, definitions []*jsontree.Node) {
-	c.Unmatched = slices.Concat(s.Include, s.Exclude)
-	seen := map[string]bool{}
-	for _, definition := range definitions {
-		name := definition.Text("name")
-		matches := func(pattern string) bool { return Matches(pattern, name) || Matches(pattern, s.Prefix+name) }
-		c.Unmatched = slices.DeleteFunc(c.Unmatched, matches)
-		wanted := (s.Include == nil || slices.ContainsFunc(s.Include, matches)) && !slices.ContainsFunc(s.Exclude, matches)
-		if !wanted || seen[name] {
-			continue
-		}
-		seen[name] = true
-		if err := unusable(definition); err != nil {
-			c.LeftOut = append(c.LeftOut, fmt.Sprintf("%.64q, as %v", name, err))
-		} else if t := s.newTool(definition, c.Own != ""); !s.ReadOnly || t.Effect == tool.Reads {
-			c.Tools = append(c.Tools, t)
-		}
-	}
-}
-
-// Matches reports whether a tool's name fits a pattern such as get_*, in any letter case.
-func Matches(pattern, name string) bool {
-	// To path.Match a slash is special, and a star would not cross it.
-	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "/", "_")) }
-	ok, _ := path.Match(plain(pattern), plain(name))
-	return ok
 }
 
 // A lister reads lists from the wire, so that one item which the SDK cannot decode costs no other.

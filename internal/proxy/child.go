@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/stdio"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
@@ -76,10 +77,10 @@ func (s *Server) spawn(ctx context.Context) (transport mcp.Transport, release fu
 		return nil, nil, errors.Join(err, toChild.Close(), fromChild.Close())
 	}
 	conn := stdio.NewClient(fromChild, deadlinePipe{toChild})
-	go func() {
+	background.Go(func() {
 		<-conn.Ended()
 		conn.Close()
-	}()
+	})
 	return recordedTransport{conn}, func(reason error) error {
 		toChild.Close()
 		select {
@@ -91,11 +92,19 @@ func (s *Server) spawn(ctx context.Context) (transport mcp.Transport, release fu
 		}
 		fromChild.Close()
 		if said := stderr.String(); said != "" {
-			return fmt.Errorf("%w; its stderr ends: %s", reason, said)
+			return childError{reason, said}
 		}
 		return reason
 	}, nil
 }
+
+// A childError keeps the end of a child's stderr apart from the reason, since not everybody may see it.
+type childError struct {
+	error
+	stderr string
+}
+
+func (e childError) Unwrap() error { return e.error }
 
 // findOwn looks beside this program and then on PATH. A bare name counts only
 // if the file was built here, since ssh, wait and claude are other programs too.

@@ -8,6 +8,8 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy/schema"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const maxDescription = 16000
@@ -15,10 +17,11 @@ const maxDescription = 16000
 // unusable says why a listed tool cannot be offered to a model, or is nil.
 func unusable(definition *jsontree.Node) error {
 	visibility := definition.Get("_meta").Get("ui").Get("visibility")
+	isModel := func(audience *jsontree.Node) bool { return audience.Value == "model" }
 	switch {
 	case !definition.Get("name").Is(jsontree.String) || definition.Text("name") == "":
 		return errors.New("it has no name")
-	case visibility.Is(jsontree.Array) && !holds(visibility.Children, "model"):
+	case visibility.Is(jsontree.Array) && !slices.ContainsFunc(visibility.Children, isModel):
 		return errors.New("it is for the server's own app only")
 	case definition.Get("execution").Text("taskSupport") == "required":
 		return errors.New("it runs only as a task")
@@ -26,17 +29,14 @@ func unusable(definition *jsontree.Node) error {
 	return nil
 }
 
-func holds(list []*jsontree.Node, value string) bool {
-	return slices.ContainsFunc(list, func(item *jsontree.Node) bool { return item.Value == value })
-}
-
 // newTool makes a tool that calls the server. One of this project's repairs its own arguments, and knows their aliases.
 func (s *Server) newTool(definition *jsontree.Node, own bool) tool.Tool {
 	name, hints := definition.Text("name"), definition.Get("annotations")
 	t := tool.Tool{
 		Spec: tool.Spec{
-			Name: name, Description: definition.Text("description"), Input: ParseSchema(definition.Get("inputSchema")),
+			Name: name, Description: definition.Text("description"), Input: schema.Parse(definition.Get("inputSchema")),
 			Idempotent: hints.Text("idempotentHint") == "true", OpenWorld: hints.Text("openWorldHint") != "false",
+			Overlaps: s.overlaps(definition),
 		},
 		Definition: definition.JSON(),
 		Handle:     relay{s, name, own}.handle,
@@ -51,7 +51,7 @@ func (s *Server) newTool(definition *jsontree.Node, own bool) tool.Tool {
 	}
 	if !own && !s.Verbatim {
 		// The output schema is not passed on, as it is not portable, and a result that has been cut might not fit it.
-		t.Description = tool.Abbreviate(cmp.Or(t.Description, definition.Text("title"), name), maxDescription)
+		t.Description = clip.Abbreviate(cmp.Or(t.Description, definition.Text("title"), name), maxDescription)
 		return t
 	}
 	// Clients refuse the whole list over one schema that is not of an object.

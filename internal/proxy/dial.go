@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/stdio"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // connectTime leaves room for npx or docker to fetch the server first.
@@ -36,7 +37,7 @@ func (s *Server) dial(ctx context.Context, version string) (*link, error) {
 	}
 	// An SSE stream lives as long as the context that opened it, so the deadline is lifted by hand.
 	life, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(connectTime, func() { cancel(fmt.Errorf("it did not answer within %v", connectTime)) })
+	timer := time.AfterFunc(connectTime, background.Safe(func() { cancel(fmt.Errorf("it did not answer within %v", connectTime)) }))
 	session, err := s.client().Connect(life, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	timer.Stop()
 	if err != nil {
@@ -52,14 +53,14 @@ func (s *Server) dial(ctx context.Context, version string) (*link, error) {
 		return nil, release(err)
 	}
 	l := &link{session: session, ended: make(chan struct{})}
-	go func() {
+	background.Go(func() {
 		_ = session.Wait() // release knows more about why
 		close(l.ended)
-	}()
+	})
 	l.close = func(reason error) error {
 		defer cancel(nil)
 		reason = release(reason)
-		go session.Close()
+		background.Go(func() { session.Close() })
 		select {
 		case <-l.ended:
 		case <-time.After(time.Second): // a remote server need not hear our goodbye
@@ -101,8 +102,8 @@ func (s *Server) transport(ctx context.Context) (transport mcp.Transport, releas
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute,
 	}
 	signed := http.RoundTripper(connections)
-	if sign := s.pool.options.Sign; sign != nil {
-		signed = sign(s.Spec, connections)
+	if s.hooks.Sign != nil {
+		signed = s.hooks.Sign(connections)
 	}
 	client := &http.Client{Transport: withHeaders{signed, address, s.Headers}}
 	release = func(reason error) error {

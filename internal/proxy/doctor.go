@@ -22,7 +22,7 @@ func (p *Pool) Checks() []serve.Check {
 			p.Ready(ctx, doctorWait)
 			instance, err := s.For("")
 			if err != nil {
-				return "not tried, as it runs only with a key's own variables", nil //nolint:nilerr // The entry is sound.
+				return "not tried, as it runs only with a caller's own variables", nil //nolint:nilerr // The entry is sound.
 			}
 			select {
 			case <-instance.tried:
@@ -44,7 +44,7 @@ func (p *Pool) Checks() []serve.Check {
 			if len(s.Ignored) > 0 {
 				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")
 			}
-			return finding, instance.Err()
+			return finding, instance.ErrFor(ctx)
 		}})
 	}
 	return checks

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // silenceTime is how long a server without a timeout may show no progress.
@@ -51,13 +52,13 @@ func (s *Server) begin(ctx context.Context, client tool.Client, send sender) *ex
 	s.mu.Lock()
 	s.exchanges[e.token] = e
 	s.mu.Unlock()
-	go func() {
+	background.Go(func() {
 		defer close(e.done)
 		defer e.cancel()
-		defer tool.Recover(s.pool.options.Log, &e.err)
+		defer background.Recover(s.pool.options.Log, &e.err)
 		e.err = s.send(ctx, e, send)
 		s.forget(e, ctx.Err() != nil)
-	}()
+	})
 	return e
 }
 

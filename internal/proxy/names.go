@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy/config"
 )
 
 const maxName = 64
@@ -61,7 +61,7 @@ func (p *Pool) Offers() (tools []Tool, prompts []Prompt) {
 	for _, s := range p.servers {
 		catalogue := s.Status().Catalogue
 		for _, t := range catalogue.Tools {
-			pooled := Tool{t, t.Name, s}
+			pooled := Tool{t.WithOverlapsPrefixed(s.Prefix), t.Name, s}
 			pooled.Name = nameOf(claim{"tool", t.Name, s.Name, s.Prefix})
 			tools = append(tools, pooled)
 		}
@@ -81,21 +81,11 @@ func (c claim) candidate(attempt, room int) string {
 	if attempt > 1 {
 		name += fmt.Sprint("_", attempt)
 	}
-	name = portable(name)
+	name = config.Portable(name)
 	if len(name) > room || name == "" {
 		// The checksum keeps apart names that differ only in the part that is cut.
 		checksum := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(name)))
 		name = name[:min(len(name), max(0, room-len(checksum)))] + checksum
 	}
 	return name
-}
-
-// portable replaces the characters that some client refuses in a name.
-func portable(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, name)
 }

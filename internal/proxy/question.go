@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // abandonedTime is how long a cancelled request still counts as one that a question may belong to.
@@ -115,5 +116,5 @@ func (s *Server) forget(e *exchange, cancelled bool) {
 		return
 	}
 	e.abandoned = true
-	time.AfterFunc(abandonedTime, func() { s.forget(e, false) })
+	time.AfterFunc(abandonedTime, background.Safe(func() { s.forget(e, false) }))
 }

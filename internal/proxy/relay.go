@@ -26,7 +26,10 @@ type relay struct {
 }
 
 func (r relay) handle(ctx context.Context, call tool.Call) tool.Result {
-	var err error
+	err := r.server.checkEffects(ctx, call)
+	if err != nil {
+		return tool.ErrorResult(err)
+	}
 	r.server, err = r.server.For(call.Caller)
 	if err != nil {
 		return tool.ErrorResult(fmt.Errorf("nothing was done, because %w", err))

@@ -32,7 +32,7 @@ func (s *Server) ReadResource(ctx context.Context, uri string) (*mcp.ReadResourc
 	return result, nil
 }
 
-// Subscribe has Options.Updated told of a resource's changes from now on, also after a restart.
+// Subscribe has Hooks.Updated told of a resource's changes from now on, also after a restart.
 func (s *Server) Subscribe(ctx context.Context, uri string) error {
 	s.mu.Lock()
 	_, known := s.subscribed[uri]
@@ -84,7 +84,7 @@ func (s *Server) announceUpdates(ctx context.Context) {
 				s.subscribed[uri] = false
 			}
 			s.mu.Unlock()
-			s.pool.options.Updated(s, uri)
+			s.hooks.Updated(uri)
 			time.Sleep(updateGap)
 		case <-ctx.Done():
 			return

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/proxy/config"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -39,7 +42,7 @@ const (
 	Disabled State = "disabled"
 	Starting State = "starting"
 	Running  State = "running"
-	OnDemand State = "on demand" // it runs once per key
+	OnDemand State = "on demand" // others take its calls, through Hooks.Route
 	Down     State = "down"      // it will be tried again
 	GivenUp  State = "given up"
 )
@@ -57,11 +60,35 @@ type Status struct {
 type Problem struct {
 	Time time.Time `json:"time"`
 	Text string    `json:"text"`
+	// Stderr is the last that a child printed before it.
+	Stderr string `json:"-"`
+}
+
+// WithStderr words all of the problem.
+func (p Problem) WithStderr() string {
+	if p.Stderr == "" {
+		return p.Text
+	}
+	return p.Text + "; its stderr ends: " + p.Stderr
+}
+
+// Hooks let the owner of a server follow it and steer it. Each may be nil.
+type Hooks struct {
+	// Listed is called when what the server offers has changed.
+	Listed func(*Listing)
+	// Updated is called when a resource that was subscribed to has changed.
+	Updated func(uri string)
+	// Stderr gets each line that a child prints, without secrets.
+	Stderr func(line string)
+	// Sign wraps the requests to a remote server, to add its token.
+	Sign func(http.RoundTripper) http.RoundTripper
+	// Route returns the server that takes a caller's requests. A server that has it never connects itself.
+	Route func(caller string) (*Server, error)
 }
 
 // A Server is a connection that mends itself.
 type Server struct {
-	Spec
+	config.Spec
 
 	pool    *Pool
 	secrets redact.Redactor
@@ -70,14 +97,12 @@ type Server struct {
 	expired chan *mcp.ClientSession // the server has forgotten this session
 	updates chan string             // resources that have changed
 	asked   tool.OpenQuestions[*question]
-	log     *stderrLog
+	hooks   Hooks
 
-	life context.Context //nolint:containedctx // It is the server's own, and ends when it is replaced.
-	stop context.CancelFunc
-	// These are set before it starts.
-	began     time.Time
-	neverSeen bool    // no earlier run has waited for it
-	template  *Server // of an instance for one key
+	life     context.Context //nolint:containedctx // It is the server's own, and ends when it is replaced.
+	stop     context.CancelFunc
+	starting sync.Once
+	began    time.Time // set by Start
 
 	mu         sync.Mutex
 	status     Status
@@ -85,24 +110,24 @@ type Server struct {
 	changed    chan struct{}        // closed and replaced when the state or the catalogue has been set
 	exchanges  map[string]*exchange // by progress token
 	subscribed map[string]bool      // true while the resource is in updates
-	instances  map[string]*Server   // by caller
 	lastUse    time.Time
 }
 
-func newServer(spec Spec, pool *Pool) *Server {
+// NewServer returns a server that has not been started, and that ends with the pool. It is not on offer.
+func (p *Pool) NewServer(spec config.Spec, hooks Hooks) *Server {
 	s := &Server{
-		Spec: spec, pool: pool, secrets: pool.options.Secrets, status: Status{State: Starting},
-		exchanges: map[string]*exchange{}, subscribed: map[string]bool{}, instances: map[string]*Server{}, log: &stderrLog{},
+		Spec: spec, pool: p, hooks: hooks, secrets: p.options.Secrets, status: Status{State: Starting},
+		exchanges: map[string]*exchange{}, subscribed: map[string]bool{},
 		tried: make(chan struct{}), stale: make(chan struct{}, 1), changed: make(chan struct{}),
 		expired: make(chan *mcp.ClientSession, 1), updates: make(chan string, maxSubscriptions),
 	}
-	s.secrets.Add(spec.secrets...)
-	s.life, s.stop = context.WithCancel(pool.life)
+	s.secrets.Add(spec.Secrets...)
+	s.life, s.stop = context.WithCancel(p.life)
 	switch {
 	case s.Disabled:
 		s.status.State = Disabled
 		close(s.tried)
-	case s.PerKey:
+	case hooks.Route != nil:
 		s.status.State = OnDemand
 		close(s.tried)
 	}
@@ -116,25 +141,46 @@ func (s *Server) Status() Status {
 	return s.status
 }
 
-// Err says why the server cannot be used, or is nil.
-func (s *Server) Err() error {
-	switch status := s.Status(); {
+// For returns the server that takes a caller's requests.
+func (s *Server) For(caller string) (*Server, error) {
+	if s.hooks.Route == nil || s.Disabled {
+		return s, nil
+	}
+	return s.hooks.Route(caller)
+}
+
+// Usable reports whether the server can take a call now.
+func (s *Server) Usable() bool {
+	state := s.Status().State
+	return state == Running || state == OnDemand
+}
+
+// ErrFor says why the server cannot be used, or is nil. A child's stderr is only for a user who runs all this themselves.
+func (s *Server) ErrFor(ctx context.Context) error {
+	status := s.Status()
+	switch {
 	case status.State == Running, status.State == OnDemand:
 		return nil
 	case len(status.Problems) == 0:
 		return fmt.Errorf("the server %s is %s", s.Name, status.State)
-	default:
-		return fmt.Errorf("the server %s is %s: %s", s.Name, status.State, status.Problems[len(status.Problems)-1].Text)
 	}
+	last := status.Problems[len(status.Problems)-1]
+	if tool.Caller(ctx) != "" {
+		last.Stderr = ""
+	}
+	return fmt.Errorf("the server %s is %s: %s", s.Name, status.State, last.WithStderr())
 }
 
 func (s *Server) note(problem error) {
-	text := tool.Abbreviate(s.secrets.Text(problem.Error()), 1000)
-	s.pool.options.Log.Warn(text, "server", s.Name)
+	noted := Problem{Time: time.Now(), Text: clip.Abbreviate(s.secrets.Text(problem.Error()), 1000)}
+	if child, ok := errors.AsType[childError](problem); ok {
+		noted.Stderr = s.secrets.Text(child.stderr)
+	}
+	s.pool.options.Log.Warn(noted.WithStderr(), "server", s.Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	earlier := slices.DeleteFunc(slices.Clone(s.status.Problems), func(p Problem) bool { return p.Text == text })
-	earlier = append(earlier, Problem{time.Now(), text})
+	earlier := slices.DeleteFunc(slices.Clone(s.status.Problems), func(p Problem) bool { return p.Text == noted.Text })
+	earlier = append(earlier, noted)
 	s.status.NeedsSignIn = errors.Is(problem, ErrSignIn)
 	s.status.Problems = earlier[max(0, len(earlier)-keptProblems):]
 }
@@ -163,7 +209,7 @@ func (s *Server) connected(ctx context.Context, ended *mcp.ClientSession) (*mcp.
 			deadline = time.Now().Add(restartWait) // its first attempt is waited out, as the caller has a timeout
 		}
 		if state == GivenUp || state == Disabled || ctx.Err() != nil || time.Now().After(deadline) {
-			return nil, fmt.Errorf("nothing was done, because %w", cmp.Or(s.Err(), errConnectionLost))
+			return nil, fmt.Errorf("nothing was done, because %w", cmp.Or(s.ErrFor(ctx), errConnectionLost))
 		}
 		select {
 		case <-changed:

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcps/mcps/internal/backoff"
 	"github.com/mcps/mcps/internal/mcp/serve"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 var errConnectionLost = errors.New("the connection was lost")
@@ -18,33 +18,49 @@ var errConnectionLost = errors.New("the connection was lost")
 // ErrSignIn is wrapped by the error of a server that wants a token which we lack.
 var ErrSignIn = errors.New("it needs a sign-in")
 
-func (s *Server) start() {
-	s.began = time.Now()
-	switch {
-	case s.Disabled || s.life.Err() != nil:
-	case s.PerKey:
-		s.pool.running.Go(func() { s.stopIdleInstances(s.life) })
-	default:
-		s.pool.running.Go(func() { s.supervise(s.life) })
-		if s.pool.options.Updated != nil {
-			go s.announceUpdates(s.life) // not waited for, as a client that does not read can hold it up
+// Start connects in the background, and keeps the server running until it is stopped. Only its first call counts.
+func (s *Server) Start() {
+	s.starting.Do(func() {
+		s.began = time.Now()
+		s.Touch()
+		if s.Disabled || s.hooks.Route != nil || s.life.Err() != nil {
+			return
 		}
+		s.pool.running.Go(background.Safe(func() { s.supervise(s.life) }))
+		if s.hooks.Updated != nil {
+			background.Go(func() { s.announceUpdates(s.life) }) // not waited for, as a client that does not read can hold it up
+		}
+	})
+}
+
+// Stop ends the server now, with its calls.
+func (s *Server) Stop() { s.stop() }
+
+// Await starts the server, and returns once it has connected or failed, or has been running for timeout.
+func (s *Server) Await(ctx context.Context, timeout time.Duration) {
+	s.Start()
+	select {
+	case <-s.tried:
+	case <-time.After(time.Until(s.began.Add(timeout))):
+	case <-ctx.Done():
 	}
 }
 
-// retire stops a server that is no longer offered, once its calls have ended.
-func (s *Server) retire() {
-	defer s.stop()
-	// A call that has just found its tool may not have reached the server yet.
-	const quietTime = 500 * time.Millisecond
-	s.touch()
-	for deadline := time.Now().Add(drainTime); s.idleFor() < quietTime && time.Now().Before(deadline); {
-		select {
-		case <-time.After(quietTime / 5):
-		case <-s.life.Done():
-			return
-		}
+// Touch counts as a use, for IdleFor.
+func (s *Server) Touch() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastUse = time.Now()
+}
+
+// IdleFor is how long no request has been in progress.
+func (s *Server) IdleFor() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.exchanges) > 0 {
+		return 0
 	}
+	return time.Since(s.lastUse)
 }
 
 // supervise keeps the server connected until ctx ends.
@@ -54,9 +70,6 @@ func (s *Server) supervise(ctx context.Context) {
 	defer s.enter(GivenUp, nil)
 	if len(s.Ignored) > 0 {
 		s.note(fmt.Errorf("these keys of its entry have no effect: %s", strings.Join(s.Ignored, ", ")))
-	}
-	if s.neverSeen && s.template == nil {
-		s.remember(nil)
 	}
 	// The older era is tried first, because some older servers crash on the newer era's opening request.
 	version := serve.LastWithHandshake
@@ -94,7 +107,7 @@ var errExpired = errors.New("the session has expired")
 
 // run makes one connection and keeps its catalogue fresh. It returns why that ended.
 func (s *Server) run(ctx context.Context, version string, ready func()) (err error) {
-	defer tool.Recover(s.pool.options.Log, &err)
+	defer background.Recover(s.pool.options.Log, &err)
 	link, err := s.dial(ctx, version)
 	if err != nil {
 		return err

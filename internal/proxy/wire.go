@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/stdio"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A recording is what happened to one request on the wire.
@@ -115,7 +116,7 @@ func (c *recordedConn) Write(ctx context.Context, message jsonrpc.Message) error
 		return c.Connection.Write(ctx, message)
 	}
 	c.waiting.Store(request.ID, waitingRequest{r, request.Method})
-	context.AfterFunc(ctx, func() { c.waiting.Delete(request.ID) })
+	context.AfterFunc(ctx, background.Safe(func() { c.waiting.Delete(request.ID) }))
 	r.update(func() {
 		r.delivered = true
 		r.reply = nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -83,7 +83,7 @@ func byPlace(a, b Chunk) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }
 
 // label copies, so that what is kept of a chunk does not keep its whole file.
 func label(text string) string {
-	return strings.Clone(strings.Join(strings.Fields(tool.Abbreviate(strings.TrimSpace(text), maxLabel)), " "))
+	return strings.Clone(strings.Join(strings.Fields(clip.Abbreviate(strings.TrimSpace(text), maxLabel)), " "))
 }
 
 func (l *Language) definitions(text string, lines []string) []Chunk {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/walk"
 )
 
@@ -30,7 +30,7 @@ type worker struct {
 
 // examine compares contents, because a size and a time can stay the same through an edit.
 func (w *worker) examine(entry walk.Entry) (o outcome) {
-	defer tool.Recover(slog.Default(), &o.err)
+	defer background.Recover(slog.Default(), &o.err)
 	language := w.Languages.Of(entry.Name())
 	switch {
 	case !entry.Type().IsRegular():

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxLine is the most characters of a line that are kept.
@@ -109,5 +109,5 @@ func excerpt(line, name string) string {
 	if at := strings.Index(line, name); at+len(name) > maxLine {
 		line = "…" + strings.ToValidUTF8(line[max(0, at-maxLine/2):], "")
 	}
-	return strings.Clone(tool.Abbreviate(line, maxLine))
+	return strings.Clone(clip.Abbreviate(line, maxLine))
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/system/walk"
 )
@@ -93,7 +93,7 @@ func (p pass[T]) run(ctx context.Context, root string) error {
 
 // read returns an empty reading for a file that is not wanted.
 func (p pass[T]) read(f file) (r reading[T]) {
-	defer tool.Recover(slog.Default(), &r.err)
+	defer background.Recover(slog.Default(), &r.err)
 	content, err := source.ReadFile(f.path)
 	if err != nil {
 		return reading[T]{err: err}

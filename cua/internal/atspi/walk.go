@@ -5,9 +5,10 @@ import (
 	"image"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // The limits of one walk.
@@ -109,7 +110,7 @@ func (w *walker) below(ctx context.Context, parent Widget, floating bool, depth 
 	w.seen.Add(int64(len(children)))
 	floating = floating || parent.hasRole("menu", "popup menu")
 	branches := make([][]Widget, len(children))
-	var group sync.WaitGroup
+	var group background.Workers
 	for i, ref := range children {
 		group.Go(func() {
 			child := w.Read(ctx, ref)

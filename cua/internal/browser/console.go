@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -47,7 +47,7 @@ type console struct {
 }
 
 func (c *console) add(level, text string) {
-	text = tool.Abbreviate(text, maxMessage)
+	text = clip.Abbreviate(text, maxMessage)
 	if last := len(c.messages) - 1; last >= 0 && c.messages[last].Level == level && c.messages[last].Text == text {
 		c.messages[last].Times++
 		return
@@ -64,7 +64,7 @@ func (c *console) add(level, text string) {
 // addRequest notes a failed request, unless it is for the icon that the browser asks every site for.
 func (c *console) addRequest(r request, reason string) {
 	if r.url != "" && !strings.HasSuffix(r.url, "/favicon.ico") {
-		c.add(failedRequest, fmt.Sprintf("%s %s: %s", r.method, tool.Abbreviate(withoutPassword(r.url), 200), reason))
+		c.add(failedRequest, fmt.Sprintf("%s %s: %s", r.method, clip.Abbreviate(withoutPassword(r.url), 200), reason))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/poll"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // editorTime is how long an editor has to take in a text.
@@ -90,7 +90,7 @@ func (v value) String() string {
 	if v.Secret {
 		return "something else"
 	}
-	return fmt.Sprintf("%q", tool.CutMiddle(v.Text, 200))
+	return fmt.Sprintf("%q", clip.Middle(v.Text, 200))
 }
 
 func (c *chrome) replaceInField(ctx context.Context, t *tab, e element, text string) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxShotSide is the most of a page, in its own pixels, that one screenshot takes in either way.
@@ -177,5 +177,5 @@ func (t *tab) evaluate(ctx context.Context, script string, most int) (string, er
 	case thrown != nil:
 		return "", fmt.Errorf("the script failed: %.1000s", describeException(thrown))
 	}
-	return tool.CutMiddle(describe(result), most), nil
+	return clip.Middle(describe(result), most), nil
 }

@@ -19,9 +19,10 @@ import (
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // exitTime is how long Chromium has to save its profile.
@@ -70,7 +71,7 @@ func launch(ctx context.Context, o Options) (_ *chrome, err error) {
 				"install chromium-sandbox, or do without one by CUA_CHROME_ARGS=--no-sandbox")
 		}
 		//nolint:errorlint // the cause is only to be read
-		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, tool.Tail(said, 800))
+		return nil, fmt.Errorf("%s did not start: %v. %s", program, err, clip.Tail(said, 800))
 	}
 	return c, nil
 }
@@ -174,7 +175,7 @@ func (c *chrome) start(ctx context.Context, args []string, stderr *proc.Capture)
 	defer theirOut.Close()
 	c.root = devtools.Session{Conn: devtools.New(ourIn, ourOut)}
 	c.listen()
-	go c.root.Conn.Serve()
+	background.Go(func() { c.root.Conn.Serve() })
 	c.cleanups = append(c.cleanups, c.root.Conn.Close)
 	process, err := c.Runner.Start(context.WithoutCancel(ctx), proc.Command{
 		Args: args, Env: withUTF8(c.Environ), Stderr: stderr, ExtraFiles: []*os.File{theirIn, theirOut}, Leftovers: proc.StopLeftovers,

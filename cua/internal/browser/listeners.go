@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -10,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -102,7 +102,7 @@ func (f *frame) introduce(ctx context.Context, ids []cdp.BackendNodeID) error {
 	const group = "listeners"
 	defer devtools.Send(f.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: group})
 	objects := make([]runtime.RemoteObjectID, len(ids))
-	var calls sync.WaitGroup
+	var calls background.Workers
 	for i, id := range ids {
 		calls.Go(func() {
 			node, err := devtools.Call(ctx, f.session, dom.ResolveNode, dom.ResolveNodeParams{

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/keys"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A mouse is the pointer of one tab.
@@ -97,7 +97,7 @@ func (b *Browser) SelectText(ctx context.Context, p Place) (Page, error) {
 			return err
 		}
 		c.update(func() {
-			c.note("The selection is %q.", tool.CutMiddle(selected.Text, 200))
+			c.note("The selection is %q.", clip.Middle(selected.Text, 200))
 			if selected.Places > 1 {
 				c.note("The text is there %d times, and the first was taken.", selected.Places)
 			}

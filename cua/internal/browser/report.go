@@ -17,7 +17,7 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/internal/httpclient"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // How long a page is given, after an action, for each kind of thing that it may start.
@@ -76,7 +76,7 @@ func (c *chrome) usable() (*tab, error) {
 
 func (c *chrome) describeDialog() string {
 	d := c.asking().dialog
-	message := tool.Abbreviate(d.Message, 1000)
+	message := clip.Abbreviate(d.Message, 1000)
 	if d.Type == page.DialogTypeBeforeunload {
 		message = "Leave the page? Changes may not be saved."
 	}

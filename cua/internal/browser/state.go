@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +15,9 @@ import (
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/cua/internal/proxy"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // maxNotes bounds the notes in one result.
@@ -45,7 +46,7 @@ type chrome struct {
 	remote       map[cdp.FrameID]devtools.Session // the frames that have a process of their own
 	opening      string                           // the URL of a tab that is about to appear
 	downloads    map[string]string                // the names of those under way, by id
-	notes        []string
+	notes        note.List
 	droppedNotes int // the older ones that maxNotes pushed out
 }
 
@@ -133,25 +134,21 @@ func (c *chrome) await(ctx context.Context, timeout time.Duration, holds func() 
 // until returns a context that ends with errInterrupted once the state satisfies holds.
 func (c *chrome) until(ctx context.Context, holds func() bool) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
+	background.Go(func() {
 		if c.await(ctx, time.Hour, holds) == nil {
 			cancel(errInterrupted)
 		}
-	}()
+	})
 	return ctx, func() { cancel(nil) }
 }
 
 // note keeps a sentence for the next result. Like the two below, it needs the lock.
 func (c *chrome) note(format string, args ...any) {
-	text := tool.Abbreviate(fmt.Sprintf(format, args...), 400)
-	if slices.Contains(c.notes, text) {
-		return
-	}
-	if len(c.notes) == maxNotes {
+	c.notes.Add(clip.Abbreviate(fmt.Sprintf(format, args...), 400))
+	if len(c.notes) > maxNotes {
 		c.notes = c.notes[1:]
 		c.droppedNotes++
 	}
-	c.notes = append(c.notes, text)
 }
 
 // asking returns the tab that has a dialog open, if any. That can stop other tabs too.

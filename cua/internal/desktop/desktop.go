@@ -14,7 +14,7 @@ import (
 	"github.com/mcps/mcps/cua/internal/poll"
 	"github.com/mcps/mcps/cua/internal/x11"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
@@ -68,20 +68,20 @@ func Use[T any](ctx context.Context, d *Desktop, work func(context.Context, *Ses
 	}
 	var result T
 	done := make(chan error, 1)
-	go func() {
+	background.Go(func() {
 		var err error
 		defer func() {
 			<-d.turn
 			done <- err
 		}()
-		defer tool.Recover(d.options.Log, &err)
+		defer background.Recover(d.options.Log, &err)
 		err = d.connect(ctx)
 		if err == nil {
 			ctx, cancel := context.WithTimeout(ctx, actionTime)
 			defer cancel()
 			result, err = work(ctx, d.session)
 		}
-	}()
+	})
 	select {
 	case err := <-done:
 		return result, err

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const handshakeTime = 30 * time.Second
@@ -60,7 +61,7 @@ func Start(guard Guard, upstream func(*url.URL) (*url.URL, error)) (*Proxy, erro
 	}
 	p.relayed = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return upstream(r.URL) }, DisableCompression: true}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: handshakeTime, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0)}
-	go p.server.Serve(listener) //nolint:errcheck // it ends only on Close
+	background.Go(func() { p.server.Serve(listener) }) //nolint:errcheck // it ends only on Close
 	return p, nil
 }
 
@@ -133,10 +134,10 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request, via *url.URL) {
 	}
 	defer browser.Close()
 	fmt.Fprint(browser, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() {
+	background.Go(func() {
 		_, _ = io.Copy(site, buffered) // either side may hang up
 		site.Close()
-	}()
+	})
 	_, _ = io.Copy(browser, site)
 }
 
@@ -151,7 +152,7 @@ func connect(ctx context.Context, via *url.URL, address string) (net.Conn, error
 	if err != nil {
 		return nil, fmt.Errorf("HTTPS_PROXY: %w", err)
 	}
-	defer time.AfterFunc(handshakeTime, func() { conn.Close() }).Stop()
+	defer time.AfterFunc(handshakeTime, background.Safe(func() { conn.Close() })).Stop()
 	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
 	if via.User != nil {
 		password, _ := via.User.Password()

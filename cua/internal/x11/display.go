@@ -12,6 +12,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A Display is a connection to an X server, for one goroutine at a time.
@@ -47,7 +49,8 @@ func Open(name string) (*Display, error) {
 	xproto.ChangeWindowAttributes(conn, d.screen.Root, xproto.CwEventMask, []uint32{
 		xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify,
 	})
-	go d.drain(d.atom("_NET_WM_PING"))
+	ping := d.atom("_NET_WM_PING")
+	background.Go(func() { d.drain(ping) })
 	return d, nil
 }
 

@@ -59,10 +59,12 @@ func callerHash(caller string) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// prune removes the records that are out of bounds once so many bytes are added, and returns the rest, newest first.
-func (h history) prune(adding int64) (kept []entry) {
+// prune removes the records that are out of bounds once a caller adds so many bytes, and returns the rest, newest first.
+// Each caller has bounds of its own, so that a busy one does not erase another's history.
+func (h history) prune(caller string, adding int64) (kept []entry) {
 	files, _ := os.ReadDir(h.folder) // there is none before the first change
-	total := adding
+	counts := map[uint64]int{}
+	sizes := map[uint64]int64{callerHash(caller): adding}
 	for _, file := range slices.Backward(files) {
 		e := entry{name: file.Name()}
 		if strings.HasPrefix(e.name, unfinished) {
@@ -74,8 +76,9 @@ func (h history) prune(adding int64) (kept []entry) {
 		if _, err := fmt.Sscanf(e.name, nameForm, &e.time, &e.caller, &e.size); err != nil {
 			continue
 		}
-		total += e.size
-		if len(kept) == maxRecords || total > maxHistory || time.Since(time.Unix(0, e.time)) > maxAge {
+		counts[e.caller]++
+		sizes[e.caller] += e.size
+		if counts[e.caller] > maxRecords || sizes[e.caller] > maxHistory || time.Since(time.Unix(0, e.time)) > maxAge {
 			h.remove(e.name)
 			continue
 		}
@@ -114,7 +117,7 @@ func (h history) add(caller string, r *record) (name string, err error) {
 		return "", err
 	}
 	now := time.Now().UnixNano()
-	if earlier := h.prune(size); len(earlier) > 0 {
+	if earlier := h.prune(caller, size); len(earlier) > 0 {
 		now = max(now, earlier[0].time+1) // the clock may be coarse, or have been set back
 	}
 	name = fmt.Sprintf(nameForm, now, callerHash(caller), size)
@@ -145,7 +148,7 @@ func (r *record) keptSteps() []*step {
 
 // last returns the newest of a caller's records that is wanted, with its content, or nil.
 func (h history) last(caller string, wanted func(*record) bool) (name string, r *record, err error) {
-	for _, e := range h.prune(0) {
+	for _, e := range h.prune(caller, 0) {
 		if e.caller != callerHash(caller) {
 			continue
 		}

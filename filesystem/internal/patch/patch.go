@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A File is what a patch does to one file.
@@ -90,7 +90,7 @@ func Parse(patch string) ([]File, error) {
 		parse = p.envelope
 	}
 	if err := parse(); err != nil {
-		return nil, fmt.Errorf("line %d, %q: %w", p.at+1, tool.Abbreviate(p.peek(0), 60), err)
+		return nil, fmt.Errorf("line %d, %q: %w", p.at+1, clip.Abbreviate(p.peek(0), 60), err)
 	}
 	if len(p.files) == 0 {
 		return nil, errors.New("it names no file")

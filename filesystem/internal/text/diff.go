@@ -9,7 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -27,13 +27,13 @@ func Diff(name, before, after string, room int) (diff string, cut bool) {
 		return "", false
 	}
 	diff = "--- " + headerName("a/"+name) + "\n+++ " + headerName("b/"+name) + "\n"
-	room -= tool.TextSize(diff)
+	room -= clip.Size(diff)
 	first := true
 	for h := range hunks(before, after, room) {
 		if h.size <= utf8.UTFMax*room {
-			if text := h.String(); tool.TextSize(text) <= room {
+			if text := h.String(); clip.Size(text) <= room {
 				diff += text
-				room -= tool.TextSize(text)
+				room -= clip.Size(text)
 				first = false
 				continue
 			}
@@ -214,7 +214,7 @@ func (h *hunk) preview(room int) string {
 				line = "…"
 			}
 			line = string(b.sign) + Window(strings.TrimSuffix(line, "\n"), column, shownWidth) + "\n"
-			if tool.TextSize(text+line) > room {
+			if clip.Size(text+line) > room {
 				return text
 			}
 			text += line

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -60,7 +60,7 @@ func Closest(text, old, subject string) string {
 func numbered(lines []string, firstNumber int) string {
 	var shown strings.Builder
 	for i, line := range lines {
-		fmt.Fprintf(&shown, "\n%4d| %s", firstNumber+i, tool.Abbreviate(line, shownWidth))
+		fmt.Fprintf(&shown, "\n%4d| %s", firstNumber+i, clip.Abbreviate(line, shownWidth))
 	}
 	return shown.String()
 }
@@ -171,7 +171,7 @@ func difference(have, want, subject string) string {
 		}
 		have, want = have[width:], want[width:]
 	}
-	return fmt.Sprintf(`has %q where %s has %q`, tool.Abbreviate(have, 30), subject, tool.Abbreviate(want, 30))
+	return fmt.Sprintf(`has %q where %s has %q`, clip.Abbreviate(have, 30), subject, clip.Abbreviate(want, 30))
 }
 
 func describeIndent(indent string) string {

@@ -17,7 +17,7 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/op"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -70,7 +70,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c.ID = ""
-	c.Name = tool.Abbreviate(c.Name, maxName)
+	c.Name = clip.Abbreviate(c.Name, maxName)
 	id := idPrefix + base64.RawURLEncoding.EncodeToString(jsontree.Encode(c))
 	if len(id) > maxID {
 		refuse("invalid_client_metadata", errors.New("redirect_uris is too long"))
@@ -119,7 +119,7 @@ func (s *Server) fetchDocument(ctx context.Context, id string) (*client, error) 
 	if json.NewDecoder(response.Body).Decode(c) != nil || c.ID != id || response.Request.URL.String() != id {
 		return nil, errors.New("it must be JSON, at that very address, with the address as its client_id")
 	}
-	c.Name = tool.Abbreviate(c.Name, maxName)
+	c.Name = clip.Abbreviate(c.Name, maxName)
 	return c, c.check()
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/search/rank"
 	"github.com/mcps/mcps/internal/search/words"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxQuery is the characters of a request that are read.
@@ -65,7 +66,7 @@ func New(entries []Entry) *Index {
 // Rank returns the positions of the best entries that keep accepts, best first. meaning may be nil.
 // The note says what kept the search from going by meaning, if anything.
 func (x *Index) Rank(ctx context.Context, meaning *Meaning, query string, limit int, keep func(int) bool) (best []int, note string) {
-	query = tool.Head(query, maxQuery)
+	query = clip.Head(query, maxQuery)
 	request := x.interpret(query)
 	byWords := rank.Evidence[int]{Weight: 1}
 	var kept []embed.Item[text]

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/proxy/schema"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -28,7 +28,7 @@ func catalogue(t testing.TB) (entries []Entry) {
 			InputSchema       json.RawMessage
 		}](t, servetest.Read(t, snapshot)) {
 			name := strings.ReplaceAll(server, "-", "_") + "_" + d.Name
-			spec := tool.Spec{Name: name, Description: d.Description, Input: proxy.ParseSchema(jsontree.From(d.InputSchema))}
+			spec := tool.Spec{Name: name, Description: d.Description, Input: schema.Parse(jsontree.From(d.InputSchema))}
 			if server != "gateway" {
 				entries = append(entries, Entry{tool.Tool{Spec: spec}, server, about, server + " " + d.Name})
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/proxy/schema"
 	"github.com/mcps/mcps/internal/search/model"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -34,7 +34,7 @@ func otherProjects(t *testing.T) (entries []Entry) {
 		for listed, err := range client.Session.Tools(t.Context(), nil) {
 			servetest.Must(t, err)
 			name := s.name + "_" + strings.TrimPrefix(listed.Name, s.name+"_")
-			spec := tool.Spec{Name: name, Description: listed.Description, Input: proxy.ParseSchema(jsontree.From(listed.InputSchema))}
+			spec := tool.Spec{Name: name, Description: listed.Description, Input: schema.Parse(jsontree.From(listed.InputSchema))}
 			entries = append(entries, Entry{Tool: tool.Tool{Spec: spec}, Server: s.name})
 		}
 		client.Stop()

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/gateway/internal/config"
 )
 
 // visitTime is how long a person has to sign in.
@@ -27,7 +27,7 @@ type flow struct {
 }
 
 // Run is SignIn with a return to this page. It gives the address to visit to show.
-func (c *Callbacks) Run(ctx context.Context, logins *Logins, spec proxy.Spec, redirect string, show func(address string)) error {
+func (c *Callbacks) Run(ctx context.Context, logins *Logins, spec config.Server, redirect string, show func(address string)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, visitTime, errors.New("nobody signed in within 10 minutes"))
 	defer cancel()
 	f := &flow{returned: make(chan url.Values, 1), done: make(chan struct{})}

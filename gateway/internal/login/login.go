@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcps/mcps/gateway/internal/config"
+
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
@@ -19,7 +21,6 @@ import (
 	"github.com/mcps/mcps/gateway/internal/state"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
-	"github.com/mcps/mcps/internal/proxy"
 )
 
 // requestTime bounds each request to an authorization server.
@@ -47,13 +48,13 @@ func New(store state.Store, secrets redact.Redactor) *Logins {
 }
 
 // id includes the address, so that a token is never sent to another one.
-func id(spec proxy.Spec) string {
+func id(spec config.Server) string {
 	address, _, _ := strings.Cut(spec.URL, "?")
 	return spec.Name + " " + address
 }
 
 // Applies reports whether OAuth can be used for a server: it is remote, and its entry has no token.
-func Applies(spec proxy.Spec) bool {
+func Applies(spec config.Server) bool {
 	for name := range spec.Headers {
 		if strings.EqualFold(name, "Authorization") {
 			return false
@@ -66,7 +67,7 @@ func Applies(spec proxy.Spec) bool {
 type Visit func(ctx context.Context, address string) (url.Values, error)
 
 // SignIn takes the person through a server's sign-in, which ends at the redirect address, and stores the tokens.
-func (l *Logins) SignIn(ctx context.Context, spec proxy.Spec, redirect string, visit Visit) error {
+func (l *Logins) SignIn(ctx context.Context, spec config.Server, redirect string, visit Visit) error {
 	if !Applies(spec) {
 		return fmt.Errorf("the server %s takes no sign-in: it has no url, or a token of its own", spec.Name)
 	}
@@ -115,8 +116,8 @@ func (l *Logins) SignIn(ctx context.Context, spec proxy.Spec, redirect string, v
 }
 
 // clientConfig offers each way to name a client that the entry allows. The SDK takes the best that the server has.
-func clientConfig(spec proxy.Spec, redirect string) *auth.AuthorizationCodeHandlerConfig {
-	config := &auth.AuthorizationCodeHandlerConfig{
+func clientConfig(spec config.Server, redirect string) *auth.AuthorizationCodeHandlerConfig {
+	options := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
 			ClientName: "mcps gateway", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: "none",
@@ -124,15 +125,15 @@ func clientConfig(spec proxy.Spec, redirect string) *auth.AuthorizationCodeHandl
 		}},
 	}
 	if spec.OAuth.MetadataURL != "" {
-		config.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: spec.OAuth.MetadataURL}
+		options.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: spec.OAuth.MetadataURL}
 	}
 	if spec.OAuth.ClientID != "" {
-		config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: spec.OAuth.ClientID}
+		options.PreregisteredClient = &oauthex.ClientCredentials{ClientID: spec.OAuth.ClientID}
 		if spec.OAuth.ClientSecret != "" {
-			config.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: spec.OAuth.ClientSecret}
+			options.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: spec.OAuth.ClientSecret}
 		}
 	}
-	return config
+	return options
 }
 
 func fetchCode(ctx context.Context, visit Visit, address string) (*auth.AuthorizationResult, error) {
@@ -147,7 +148,7 @@ func fetchCode(ctx context.Context, visit Visit, address string) (*auth.Authoriz
 }
 
 // challenge returns the WWW-Authenticate header that says where to sign in: the last one, or else the answer to a request without a token.
-func (l *Logins) challenge(ctx context.Context, spec proxy.Spec, last []string) (*http.Request, []string, error) {
+func (l *Logins) challenge(ctx context.Context, spec config.Server, last []string) (*http.Request, []string, error) {
 	method, body := http.MethodPost, io.Reader(strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":`+
 		`{"protocolVersion":"`+serve.LastWithHandshake+`","capabilities":{},"clientInfo":{"name":"mcps","version":"1"}}}`))
 	if spec.SSE {

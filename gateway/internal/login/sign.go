@@ -11,11 +11,12 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/mcps/mcps/gateway/internal/config"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
 // Sign returns a transport that adds the server's token to each request.
-func (l *Logins) Sign(spec proxy.Spec, next http.RoundTripper) http.RoundTripper {
+func (l *Logins) Sign(spec config.Server, next http.RoundTripper) http.RoundTripper {
 	if !Applies(spec) {
 		return next
 	}
@@ -24,7 +25,7 @@ func (l *Logins) Sign(spec proxy.Spec, next http.RoundTripper) http.RoundTripper
 
 type signer struct {
 	*Logins
-	spec proxy.Spec
+	spec config.Server
 	next http.RoundTripper
 
 	mu     sync.Mutex

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"github.com/mcps/mcps/internal/store/datadir"
 	"github.com/mcps/mcps/internal/store/jsonfile"
 )
+
+var errBlank = errors.New("is blank, and may have been cut short; restore it, or remove it to start afresh")
 
 // InFolder returns a store with one JSON file for each kind. It touches nothing until a record is stored.
 func InFolder(path string) Store { return &folder{path: path} }
@@ -38,8 +41,12 @@ func (f *folder) file(kind string) *jsonfile.File[record] {
 
 func (f *folder) read(ctx context.Context, kind, id string) (values []json.RawMessage, err error) {
 	file := f.file(kind)
-	if _, err := os.Stat(file.Path()); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(file.Path())
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	}
+	if err == nil && info.Size() == 0 {
+		return nil, fmt.Errorf("%s %w", file.Path(), errBlank)
 	}
 	now := time.Now()
 	err = file.View(ctx, func(list *jsonfile.List[record]) error {

@@ -5,6 +5,7 @@ package state
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -28,6 +29,8 @@ type Table[T any] struct {
 	Kind  string
 	// Lifetime counts from a record's last change.
 	Lifetime time.Duration
+	// NeverBlank takes a file with nothing in it for a damaged one, where losing a record would grant a right.
+	NeverBlank bool
 }
 
 // Get returns a record, or nil.
@@ -47,7 +50,10 @@ func (t Table[T]) List(ctx context.Context) ([]T, error) {
 	return t.decode(t.Store.read(ctx, t.Kind, ""))
 }
 
-func (Table[T]) decode(records []json.RawMessage, err error) ([]T, error) {
+func (t Table[T]) decode(records []json.RawMessage, err error) ([]T, error) {
+	if errors.Is(err, errBlank) && !t.NeverBlank {
+		return nil, nil
+	}
 	values := make([]T, len(records))
 	for i, record := range records {
 		if err := json.Unmarshal(record, &values[i]); err != nil {

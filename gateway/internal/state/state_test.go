@@ -28,7 +28,7 @@ func testSharedStore(t *testing.T, one, other Store) {
 	for _, store := range []Store{one, other, one, other} {
 		writers.Go(func() {
 			for range 10 {
-				err := Table[int]{store, "counts", time.Hour}.Update(t.Context(), "a", func(old *int) (*int, error) {
+				err := Table[int]{Store: store, Kind: "counts", Lifetime: time.Hour}.Update(t.Context(), "a", func(old *int) (*int, error) {
 					if old == nil {
 						return new(1), nil
 					}
@@ -41,11 +41,11 @@ func testSharedStore(t *testing.T, one, other Store) {
 		})
 	}
 	writers.Wait()
-	counts := Table[int]{one, "counts", time.Hour}
+	counts := Table[int]{Store: one, Kind: "counts", Lifetime: time.Hour}
 	refusal := errors.New("no")
 	servetest.Equal(t, errors.Is(counts.Update(t.Context(), "a", func(*int) (*int, error) { return nil, refusal }), refusal), true)
-	servetest.Must(t, Table[int]{other, "counts", -time.Hour}.Put(t.Context(), "expired", 1))
-	servetest.Must(t, Table[int]{other, "others", time.Hour}.Put(t.Context(), "a", 2))
+	servetest.Must(t, Table[int]{Store: other, Kind: "counts", Lifetime: -time.Hour}.Put(t.Context(), "expired", 1))
+	servetest.Must(t, Table[int]{Store: other, Kind: "others", Lifetime: time.Hour}.Put(t.Context(), "a", 2))
 	servetest.Must(t, counts.Put(t.Context(), "deleted", 3))
 	servetest.Must(t, counts.Delete(t.Context(), "deleted"))
 	all, err := counts.List(t.Context())

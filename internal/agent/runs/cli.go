@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const maxDenied = 20
@@ -80,7 +80,7 @@ func (r *Report) Doing(text string) string {
 
 // Brief returns the start of a text, on one line.
 func Brief(text string) string {
-	return tool.Abbreviate(strings.Join(strings.Fields(tool.Abbreviate(text, 1000)), " "), 200)
+	return clip.Abbreviate(strings.Join(strings.Fields(clip.Abbreviate(text, 1000)), " "), 200)
 }
 
 // ToolCall describes a call in one line.

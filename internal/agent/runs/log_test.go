@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 func texts() *rapid.Generator[string] {
@@ -25,7 +25,7 @@ func TestPagesAddUpToTheLogAndATailEndsIt(t *testing.T) {
 		defer run.closeLogs()
 		_, _ = run.logs[Stdout].Write([]byte(text))
 		check := func(e Excerpt, err error) Excerpt {
-			if err != nil || e.Text != text[e.Start:e.End] || e.Lines > lines || tool.TextSize(e.Text) > room || e.Text == "" && text != "" {
+			if err != nil || e.Text != text[e.Start:e.End] || e.Lines > lines || clip.Size(e.Text) > room || e.Text == "" && text != "" {
 				rt.Fatalf("%+v, %v", e, err)
 			}
 			return e

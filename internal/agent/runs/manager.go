@@ -16,8 +16,10 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/jobs"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxListed bounds the runs in memory. Older ones are still found on disk.
@@ -50,9 +52,18 @@ type Manager struct {
 
 // NewManager returns one that has no runs yet.
 func NewManager(options Options) *Manager {
-	table := jobs.NewTable(jobs.Options[*Run]{MaxRunning: options.MaxLive, MaxEnded: maxListed, Retention: options.Retention})
+	table := jobs.NewTable(jobs.Options[*Run]{
+		MaxRunning: options.MaxLive, MaxEnded: maxListed, Retention: options.Retention,
+		Stop: func(run *Run) { run.Stop(false) },
+	})
 	return &Manager{Options: options, table: table, turn: make(chan struct{}, 1)}
 }
+
+// AnyRunning implements serve.Jobs.
+func (m *Manager) AnyRunning() bool { return m.table.AnyRunning() }
+
+// End implements serve.Jobs.
+func (m *Manager) End(caller string) { m.table.End(caller) }
 
 // List returns the caller's runs on this server, newest first.
 func (m *Manager) List(ctx context.Context) (records []Record) {
@@ -188,7 +199,7 @@ func (m *Manager) launch(ctx context.Context, program string, request Request, p
 	run := &Run{folder: filepath.Join(m.Folder, request.ID), done: make(chan struct{})}
 	run.record = Record{
 		Version: version, ID: request.ID, Caller: new(tool.Caller(ctx)), Status: Running, Started: time.Now(), Place: place,
-		Title: Brief(request.Title), Preview: tool.Abbreviate(Brief(request.Message), 100), Model: request.Model,
+		Title: Brief(request.Title), Preview: clip.Abbreviate(Brief(request.Message), 100), Model: request.Model,
 		Report: Report{Conversation: request.Resume},
 	}
 	defer func() {
@@ -213,7 +224,7 @@ func (m *Manager) launch(ctx context.Context, program string, request Request, p
 	run.mu.Lock()
 	run.record.PID = run.process.PID()
 	run.mu.Unlock()
-	go func() {
+	background.Go(func() {
 		defer close(run.done)
 		defer release()
 		exit := run.process.Wait()
@@ -221,6 +232,6 @@ func (m *Manager) launch(ctx context.Context, program string, request Request, p
 		if err := run.finish(m.CLI.Name, exit); err != nil {
 			m.Log.Warn(fmt.Sprintf("session %s will not be known after a restart: %v", request.ID, err))
 		}
-	}()
+	})
 	return run, nil
 }

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // The states of a run.
@@ -106,8 +106,8 @@ func (r *Run) Stop(force bool) {
 func (r *Run) follow(cli CLI, line []byte, maxAnswer int) {
 	r.mu.Lock()
 	text := cli.Read(line, &r.record.Report)
-	r.record.Answer = tool.Abbreviate(r.record.Answer, maxAnswer)
-	r.record.Error = tool.Abbreviate(r.record.Error, maxError)
+	r.record.Answer = clip.Abbreviate(r.record.Answer, maxAnswer)
+	r.record.Error = clip.Abbreviate(r.record.Error, maxError)
 	readable := r.logs[Readable]
 	r.mu.Unlock()
 	if text != "" {

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // chunkSize is how much of a spool is read at a time.
@@ -27,7 +27,7 @@ func (s Stream) String() string { return [...]string{"stdout", "stderr", "both"}
 
 // Limits bound a Log.
 type Limits struct {
-	Result tool.Limit
+	Result clip.Limit
 	Kept   int64 // the newest bytes of each stream
 	Quota  int   // bytes of each stream that are accepted at all; 0 for any number
 }

@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 func logOf(text string, chunk int) *Log {
@@ -111,7 +111,7 @@ func FuzzPagesOfASearchHoldEveryMatchOnce(f *testing.F) {
 		search := Search{Pattern: regexp.MustCompile("a"), Context: int(context), Room: int(room)}
 		for left := -1; left != 0; {
 			got, err := l.Search(t.Context(), search)
-			if err != nil || left > 0 && got.Matches != left || got.Matches > 0 && got.Shown == 0 || tool.TextSize(got.Text) > search.Room {
+			if err != nil || left > 0 && got.Matches != left || got.Matches > 0 && got.Shown == 0 || clip.Size(got.Text) > search.Room {
 				t.Fatalf("got %+v, %v, with %d left", got, err, left)
 			}
 			left = got.Matches - got.Shown

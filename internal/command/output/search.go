@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -192,7 +192,7 @@ func (r *report) addMatch(offset int64, shown string) {
 			r.found.Next = offset
 			return
 		}
-		r.write(tool.Head(match, r.Room))
+		r.write(clip.Head(match, r.Room))
 	}
 	r.found.Shown++
 	r.before = nil
@@ -204,7 +204,7 @@ func contextLine(l line) string { return fmt.Sprintf("%d-%s\n", l.offset, shorte
 
 // write adds text if it fits.
 func (r *report) write(text string) bool {
-	size := tool.TextSize(text)
+	size := clip.Size(text)
 	if size > r.Room {
 		return false
 	}

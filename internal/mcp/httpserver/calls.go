@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // requestHeader is added to a POST, because headers are all that the SDK shows a handler of it.
@@ -25,7 +28,21 @@ type calls struct {
 	posts   sync.Map // from a requestHeader to the request's context
 }
 
-type streamKey struct{}
+type (
+	streamKey struct{}
+	rightKey  struct{}
+)
+
+// noticeTime is how long a request stays open after its caller's right has ended, so that its calls can say why.
+const noticeTime = time.Second
+
+// ServeWhile serves a request for as long as right lasts. That context comes from the request's own, and names the caller.
+func ServeWhile(right context.Context, protocol http.Handler, w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(tool.WithCaller(context.WithValue(r.Context(), rightKey{}, right), tool.Caller(right)))
+	defer cancel()
+	defer context.AfterFunc(right, background.Safe(func() { time.AfterFunc(noticeTime, background.Safe(cancel)) }))()
+	protocol.ServeHTTP(w, r.WithContext(ctx))
+}
 
 func newCalls(server *mcp.Server, limit int) *calls {
 	c := &calls{limit: int64(limit)}
@@ -61,11 +78,21 @@ func (c *calls) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		if !ok {
 			return nil, errDropped
 		}
+		if right, ok := connection.Value(rightKey{}).(context.Context); ok {
+			connection = right
+		}
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
-		defer context.AfterFunc(connection, func() { cancel(errDropped) })()
+		defer context.AfterFunc(connection, background.Safe(func() { cancel(whyEnded(connection)) }))()
 		return next(ctx, method, request)
 	}
+}
+
+func whyEnded(connection context.Context) error {
+	if cause := context.Cause(connection); !errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	return errDropped
 }
 
 func (c *calls) busy() error {

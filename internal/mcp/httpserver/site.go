@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -123,13 +124,13 @@ func (site *Site) Serve(ctx context.Context, protocol *mcp.Server, cancelCalls f
 	}
 	defer server.Close()
 	failed := make(chan error, 1)
-	go func() { failed <- serveOn(server, listener) }()
+	background.Go(func() { failed <- serveOn(server, listener) })
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
 	// Shutdown stops accepting. It never finishes by itself, because streams stay open.
-	go func() { _ = server.Shutdown(context.WithoutCancel(ctx)) }()
+	background.Go(func() { _ = server.Shutdown(context.WithoutCancel(ctx)) })
 	calls.await(drainTime)
 	cancelCalls()
 	calls.await(cancelTime)

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -125,6 +126,6 @@ func (t *transports) admit(id, caller string) {
 			return cmp.Or(counts[second.caller]-counts[first.caller], first.last.Compare(second.last))
 		})
 		delete(live, ended.ID())
-		go ended.Close() // which waits for its calls
+		background.Go(func() { ended.Close() }) // which waits for its calls
 	}
 }

@@ -4,6 +4,7 @@ package plaintext
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,8 +17,12 @@ const maxCell = 200
 // Render returns the fields of an object as text. Single values come first, so that long texts and lists end it.
 func Render(object *jsontree.Node) string {
 	fields := filled(object)
-	if len(fields) == 1 && (strings.Contains(fields[0].Value, "\n") || fields[0].Kind == jsontree.Array) {
-		return body(fields[0], "") // which needs no name
+	// A result of one field needs no name for it, and its text no fences: there is nothing else that it could pass for.
+	if len(fields) == 1 && strings.Contains(fields[0].Value, "\n") {
+		return strings.TrimSuffix(fields[0].Value, "\n")
+	}
+	if len(fields) == 1 && fields[0].Kind == jsontree.Array {
+		return body(fields[0], "", "")
 	}
 	return strings.Join(lines(fields, ""), "\n")
 }
@@ -45,17 +50,17 @@ func isScalar(n *jsontree.Node) bool { return n.Kind != jsontree.Array && n.Kind
 // inline returns a value as one line, if it has such a form.
 func inline(n *jsontree.Node) (text string, ok bool) {
 	if isScalar(n) {
-		return n.Value, !strings.ContainsAny(n.Value, "\r\n")
+		return n.Value, !hasBreak(n.Value)
 	}
 	var parts []string
 	for _, child := range n.Children {
-		if !isScalar(child) || strings.ContainsAny(child.Value, ",\r\n") {
+		if !isScalar(child) || strings.Contains(child.Value, ",") || hasBreak(child.Value) {
 			return "", false
 		}
 		if n.Kind == jsontree.Array {
 			parts = append(parts, child.Value)
 		} else if !isEmpty(child) {
-			parts = append(parts, child.Key+"="+child.Value)
+			parts = append(parts, oneLine(child.Key)+"="+child.Value)
 		}
 	}
 	text = strings.Join(parts, ", ")
@@ -66,16 +71,16 @@ func lines(fields []*jsontree.Node, indent string) []string {
 	var short, long []string
 	for _, field := range fields {
 		if text, ok := inline(field); ok {
-			short = append(short, indent+field.Key+": "+text)
+			short = append(short, indent+oneLine(field.Key)+": "+text)
 		} else {
-			long = append(long, indent+field.Key+":\n"+body(field, indent))
+			long = append(long, indent+oneLine(field.Key)+":\n"+body(field, indent, indent+"- "))
 		}
 	}
 	return append(short, long...)
 }
 
-// body never indents a text, which a model may have to copy exactly.
-func body(n *jsontree.Node, indent string) string {
+// body never indents a text, which a model may have to copy exactly. bullet goes before each single value of a list.
+func body(n *jsontree.Node, indent, bullet string) string {
 	switch n.Kind {
 	case jsontree.Object:
 		return strings.Join(lines(filled(n), indent+"  "), "\n")
@@ -83,13 +88,13 @@ func body(n *jsontree.Node, indent string) string {
 		if table, ok := table(n.Children, indent); ok {
 			return table
 		}
-		return list(n.Children, indent)
+		return list(n.Children, indent, bullet)
 	default:
-		return strings.TrimSuffix(n.Value, "\n")
+		return Fenced(strings.TrimSuffix(n.Value, "\n"))
 	}
 }
 
-func list(items []*jsontree.Node, indent string) string {
+func list(items []*jsontree.Node, indent, bullet string) string {
 	var rows []string
 	for _, item := range items {
 		switch item.Kind {
@@ -99,7 +104,7 @@ func list(items []*jsontree.Node, indent string) string {
 		case jsontree.Array:
 			rows = append(rows, indent+string(item.JSON()))
 		default:
-			rows = append(rows, item.Value)
+			rows = append(rows, bullet+oneLine(item.Value))
 		}
 	}
 	return strings.Join(rows, "\n")
@@ -120,7 +125,7 @@ func table(items []*jsontree.Node, indent string) (string, bool) {
 			if !slices.Contains(columns, field.Key) {
 				columns = append(columns, field.Key)
 			}
-			if len(columns) > maxColumns {
+			if len(columns) > maxColumns || hasBreak(field.Key) {
 				return "", false
 			}
 		}
@@ -138,4 +143,32 @@ func table(items []*jsontree.Node, indent string) (string, bool) {
 		rows = append(rows, indent+strings.TrimRight(strings.Join(cells, separator), " |"))
 	}
 	return strings.Join(rows, "\n"), len(items) > 1
+}
+
+func hasBreak(text string) bool { return strings.ContainsAny(text, "\r\n\v\f\u0085\u2028\u2029") }
+
+// oneLine quotes a text that would otherwise pass for several items.
+func oneLine(text string) string {
+	if hasBreak(text) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// Fenced returns a text, unchanged, between fences that it cannot close.
+func Fenced(text string) string {
+	longest := 0
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", max(3, longest+1))
+	return fence + "\n" + text + "\n" + fence
+}
+
+// Value returns a text as it stands after a field's name and colon.
+func Value(text string) string {
+	if hasBreak(text) {
+		return "\n" + Fenced(text)
+	}
+	return " " + text
 }

@@ -100,12 +100,3 @@ func (r Redactor) Tree(root *jsontree.Node) (found bool) {
 	})
 	return found
 }
-
-// NamesSecret reports whether a key, a variable or a header is named as credentials are.
-func NamesSecret(key string) bool {
-	endings := []string{
-		"password", "passwd", "passphrase", "secret", "token", "_key", "-key", "apikey", "authorization", "credentials", "cookie",
-	}
-	key = strings.ToLower(key)
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
-}

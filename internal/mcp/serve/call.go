@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/stdio"
 	"github.com/mcps/mcps/internal/mcp/steps"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // call runs one tool through a real client, joined to the server by pipes.
@@ -28,11 +29,14 @@ func (in *instance[Config]) call(ctx context.Context, p Process) error {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	served := make(chan error, 1)
-	go func() {
-		served <- in.serve(ctx, serverIn, serverOut)
-		serverIn.Close()
-		serverOut.Close()
-	}()
+	background.Go(func() {
+		defer serverOut.Close()
+		defer serverIn.Close()
+		var err error
+		defer func() { served <- err }()
+		defer background.Recover(in.env.Log, &err)
+		err = in.serve(ctx, serverIn, serverOut)
+	})
 	// On an interrupt the server cancels the call, and its answer is still printed.
 	result, err := callOnce(context.WithoutCancel(ctx), &mcp.IOTransport{Reader: clientIn, Writer: clientOut, MaxLineLength: -1},
 		&mcp.CallToolParams{Name: p.Args[0], Arguments: arguments})

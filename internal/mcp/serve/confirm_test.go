@@ -26,7 +26,7 @@ func TestAToolRunsOnlyAfterAYesInBothEras(t *testing.T) {
 		servetest.Equal(t, len(events), 0)
 		action = "accept"
 		c.OK("sleep", servetest.Args{"seconds": 0})
-		servetest.Equal(t, []string{shown, <-events}, []string{"Run sleep?\n{\n  \"seconds\": 0\n}", "sleeping"})
+		servetest.Equal(t, []string{shown, <-events}, []string{"Run sleep?\nseconds: 0", "sleeping"})
 		shown = ""
 		c.OK("echo", servetest.Args{"text": "a"})
 		servetest.Equal(t, shown, "")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const checkTime = 30 * time.Second
@@ -62,7 +62,7 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 }
 
 func (h *Host) runCheck(ctx context.Context, check Check) (finding string, err error) {
-	defer tool.Recover(h.env.Log, &err)
+	defer background.Recover(h.env.Log, &err)
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	return check.Run(ctx)

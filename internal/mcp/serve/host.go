@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Family starts the title of each of these servers, by which they know one another.
@@ -37,7 +38,7 @@ type Host struct {
 }
 
 // chain is the way of every call. A call goes down this list, and its result comes back up.
-func (env Env) chain(needsYes func(tool.Tool) bool) tool.Handler {
+func (env Env) chain(needsYes func(context.Context, tool.Call) bool) tool.Handler {
 	last := steps.Run(env.Log)
 	if env.Common.ResultFormat == textFormat {
 		last = steps.PlainText(last)
@@ -134,7 +135,7 @@ func (h *Host) Call(ctx context.Context, call tool.Call) tool.Result {
 // untilShutdown returns a context that also ends when the server does.
 func (h *Host) untilShutdown(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stop := context.AfterFunc(h.life, func() { cancel(errShuttingDown) })
+	stop := context.AfterFunc(h.life, background.Safe(func() { cancel(errShuttingDown) }))
 	return ctx, func() {
 		stop()
 		cancel(nil)
@@ -146,7 +147,7 @@ func (h *Host) start(ctx context.Context) error {
 	if h.app.Start == nil {
 		return nil
 	}
-	defer context.AfterFunc(ctx, func() { h.stop(errShuttingDown) })()
+	defer context.AfterFunc(ctx, background.Safe(func() { h.stop(errShuttingDown) }))()
 	return h.app.Start(h.life, h)
 }
 

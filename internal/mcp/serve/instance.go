@@ -14,13 +14,14 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // Common holds the settings that every server has.
 type Common struct {
-	Tools    []string `env:"MCP_TOOLS" is:"strict" help:"Offer only these tools, comma-separated."`
-	ReadOnly bool     `env:"MCP_READ_ONLY" is:"strict" help:"Offer only tools that change nothing."`
-	Confirm  []string `env:"MCP_CONFIRM" is:"strict" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
+	Tools    []string `env:"MCP_TOOLS" is:"limit" help:"Offer only these tools, comma-separated."`
+	ReadOnly bool     `env:"MCP_READ_ONLY" is:"limit" help:"Offer only tools that change nothing."`
+	Confirm  []string `env:"MCP_CONFIRM" is:"limit" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
 	Prefix   string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
 
 	MaxOutput    int    `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
@@ -59,7 +60,7 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 		return nil, err
 	}
 	env := Env{
-		Common: all.Common, Limit: tool.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
+		Common: all.Common, Limit: clip.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
 		Environ: p.Environ, Version: currentVersion(), Secrets: redact.New(report.Secrets...),
 	}
 	env.Log = newLogger(p.Stderr, env.Common, env.Secrets)

@@ -1,11 +1,13 @@
 package serve
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
@@ -52,7 +54,7 @@ func (c Common) Prefixed(t tool.Tool) tool.Tool {
 	if c.Prefix == "" {
 		return t
 	}
-	renamed := t.Renamed(c.Prefix + t.Name)
+	renamed := t.Renamed(c.Prefix + t.Name).WithOverlapsPrefixed(c.Prefix)
 	for _, alias := range t.Aliases {
 		renamed.Aliases = append(renamed.Aliases, c.Prefix+alias)
 	}
@@ -68,15 +70,31 @@ func (c Common) CheckNames(tools []tool.Tool, excused func(name string) bool) er
 	}
 	_, toolsErr := tool.Select(prefixed, "MCP_TOOLS", slices.DeleteFunc(slices.Clone(c.Tools), excused))
 	confirmed := slices.DeleteFunc(slices.Clone(c.Confirm), func(name string) bool { return isAllChanges(name) || excused(name) })
-	_, confirmErr := tool.Select(prefixed, "MCP_CONFIRM", confirmed)
+	_, confirmErr := tool.Select(append(prefixed, effects(prefixed)...), "MCP_CONFIRM", confirmed)
 	return errors.Join(toolsErr, confirmErr)
 }
 
 func isAllChanges(name string) bool { return strings.EqualFold(name, allChanges) }
 
-func (c Common) needsYes(t tool.Tool) bool {
+func (c Common) needsYes(ctx context.Context, call tool.Call) bool {
 	if len(c.Confirm) == 0 {
 		return false
 	}
-	return t.IsSelected(c.Confirm) || t.Effect != tool.Reads && slices.ContainsFunc(c.Confirm, isAllChanges)
+	isNamed := func(name string) bool { return tool.Tool{Spec: tool.Spec{Name: name}}.IsSelected(c.Confirm) }
+	return call.Tool.IsSelected(c.Confirm) ||
+		call.Tool.Effect != tool.Reads && slices.ContainsFunc(c.Confirm, isAllChanges) ||
+		steps.GuardedEffect(ctx, call, isNamed) != ""
+}
+
+// effects returns a stand-in for each tool whose effect another can have. It can be guarded even where it is not offered.
+func effects(tools []tool.Tool) (standIns []tool.Tool) {
+	for _, t := range tools {
+		for _, overlap := range t.Overlaps {
+			isIt := func(t tool.Tool) bool { return slices.ContainsFunc(overlap.Names, t.AnswersTo) }
+			if !slices.ContainsFunc(tools, isIt) && !slices.ContainsFunc(standIns, isIt) {
+				standIns = append(standIns, tool.Tool{Spec: tool.Spec{Name: overlap.Names[0], Aliases: overlap.Names[1:]}})
+			}
+		}
+	}
+	return standIns
 }

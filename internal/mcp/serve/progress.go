@@ -9,7 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/redact"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -38,18 +39,18 @@ func startProgress(ctx context.Context, session *mcp.ServerSession, token any, r
 		if ctx.Err() == nil {
 			// A client that cannot be reached will miss the result too.
 			_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-				ProgressToken: token, Progress: done, Total: total, Message: tool.Abbreviate(redactor.Text(message), 500),
+				ProgressToken: token, Progress: done, Total: total, Message: clip.Abbreviate(redactor.Text(message), 500),
 			})
 		}
 	}
 	start := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.timer = time.AfterFunc(heartbeat, func() {
+	p.timer = time.AfterFunc(heartbeat, background.Safe(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.send(p.done, p.total, fmt.Sprintf("still working after %v", time.Since(start).Round(time.Second)))
-	})
+	}))
 	return p
 }
 

@@ -10,6 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 // intercept serves the requests about tools, and does for all others what the SDK leaves undone.
 func (h *Host) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (_ mcp.Result, err error) {
-		defer tool.Recover(h.env.Log, &err)
+		defer background.Recover(h.env.Log, &err)
 		ctx, cancel := h.untilShutdown(ctx)
 		defer cancel()
 		switch request := request.(type) {
@@ -44,10 +46,13 @@ func (h *Host) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 // callTool turns a request into a Call, and the Result into a reply.
 func (h *Host) callTool(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
 	t, ok := h.Find(request.Params.Name)
+	call := newCall(ctx, t, request)
+	if query, isQuery := call.Meta[QueryKey].(string); isQuery && (ok || !strings.HasPrefix(query, HasEffectOf)) {
+		return reply(h.answerQuery(ctx, query, call))
+	}
 	if !ok {
 		return nil, UnknownTool(request.Params.Name, h.Tools())
 	}
-	call := newCall(ctx, t, request)
 	if token := request.Params.GetProgressToken(); token != nil {
 		progress := startProgress(ctx, request.Session, token, h.env.Secrets)
 		defer progress.stop()
@@ -72,7 +77,7 @@ func (h *Host) callTool(ctx context.Context, request *mcp.CallToolRequest) (mcp.
 
 // UnknownTool is the error for a call of a tool that is not among tools.
 func UnknownTool(name string, tools []tool.Tool) error {
-	names := tool.Abbreviate(strings.Join(tool.Names(tools), ", "), 2000)
+	names := clip.Abbreviate(strings.Join(tool.Names(tools), ", "), 2000)
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %.80q; the tools are: %s", name, names)}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A Server describes one binary. Config is its struct of settings, tagged as
@@ -37,7 +38,7 @@ type Server[Config any] struct {
 type Env struct {
 	Common Common
 	// Limit is MCP_MAX_OUTPUT.
-	Limit tool.Limit
+	Limit clip.Limit
 	// ReadOnly is MCP_READ_ONLY, for a tool that has a form which changes nothing.
 	ReadOnly bool
 	Log      *slog.Logger
@@ -50,7 +51,9 @@ type Env struct {
 }
 
 // Handler is for a server that calls tools itself. Those calls take the same steps, but nobody is asked to confirm them.
-func (env Env) Handler() tool.Handler { return env.chain(func(tool.Tool) bool { return false }) }
+func (env Env) Handler() tool.Handler {
+	return env.chain(func(context.Context, tool.Call) bool { return false })
+}
 
 // An App is a server that has been set up. Only Tools is needed.
 type App struct {
@@ -61,6 +64,8 @@ type App struct {
 	Start func(context.Context, *Host) error
 	// Close runs last, after every call has ended or been cancelled.
 	Close func() error
+	// Jobs, if set, is the work that outlives calls. A proxy in front asks about it.
+	Jobs Jobs
 	// Protocol is for a server with more than a fixed list of tools, which has capabilities to declare.
 	Protocol mcp.ServerOptions
 }

@@ -13,14 +13,6 @@ import (
 
 // This file translates between package tool's values and the SDK's.
 
-// The keys of _meta by which these servers tell one another what the protocol has no field for.
-const (
-	// CallerKey, on a call, names the person for whom a proxy makes it.
-	CallerKey = Family + "/caller"
-	// SecretsKey, on a tool, lists the arguments that must not be logged.
-	SecretsKey = Family + "/secrets"
-)
-
 // questionKey names the one question of a result, and its answer.
 const questionKey = "question"
 
@@ -45,8 +37,8 @@ func Definition(t tool.Tool) *mcp.Tool {
 			OpenWorldHint:   new(t.OpenWorld),
 		}
 	}
-	if secrets := t.Input.Secrets(); len(secrets) > 0 && t.Definition == nil {
-		definition.Meta = mcp.Meta{SecretsKey: secrets}
+	if t.Definition == nil {
+		definition.Meta = familyMeta(t)
 	}
 	return definition
 }
@@ -57,9 +49,8 @@ func newCall(ctx context.Context, t tool.Tool, request *mcp.CallToolRequest) too
 		Tool: t, Arguments: params.Arguments, Meta: params.Meta,
 		Caller: tool.Caller(ctx), Client: tool.Client{Connection: request.Session},
 	}
-	// Where nobody signs in, the one client has every right, and so may say for whom it calls.
-	if call.Caller == "" {
-		call.Caller, _ = params.Meta[CallerKey].(string)
+	if behind, _ := params.Meta[CallerKey].(string); behind != "" {
+		call.Caller = tool.CallerBehind(call.Caller, behind)
 	}
 	if can := request.ClientCapabilities(); can != nil && can.Elicitation != nil {
 		call.Client.URLs = can.Elicitation.URL != nil

@@ -13,13 +13,24 @@ type Environ []string
 
 // Get returns the value of a variable, or "".
 func (e Environ) Get(name string) string {
+	value, _ := e.lookUp(name)
+	return value
+}
+
+// Has reports whether a variable is set, if only to nothing.
+func (e Environ) Has(name string) bool {
+	_, ok := e.lookUp(name)
+	return ok
+}
+
+func (e Environ) lookUp(name string) (value string, ok bool) {
 	for _, entry := range slices.Backward(e) {
 		key, value, _ := strings.Cut(entry, "=")
 		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
+			return value, true
 		}
 	}
-	return ""
+	return "", false
 }
 
 // Home returns the user's home folder, or "" if there is none.

@@ -11,6 +11,7 @@
 //	prefix:"CLAUDE_"     on a nested struct, goes before each name inside it
 //	is:"required"        while it is unset, every tool fails and says so
 //	is:"strict"          it limits access, so a malformed value ends the start
+//	is:"limit"           strict, and unset means no limit, so a blank value or a misspelt name ends the start too
 //	is:"store"           a Path with lock files beside it: containers mount its folder
 //
 // A field is a string, bool, int, float64, time.Duration (a bare number is
@@ -42,9 +43,9 @@ type Setting struct {
 	Secret   bool     `json:"secret,omitempty"`
 	Store    bool     `json:"store,omitempty"`
 
-	strict   bool
-	min, max string
-	field    reflect.Value
+	strict, limit bool
+	min, max      string
+	field         reflect.Value
 }
 
 // Describe lists the settings of the struct that config points to.
@@ -74,7 +75,8 @@ func describe(v reflect.Value, prefix string) []Setting {
 			Required: slices.Contains(is, "required"),
 			Store:    slices.Contains(is, "store"),
 			Secret:   f.Type == reflect.TypeFor[Secret]() || f.Type == reflect.TypeFor[[]Secret](),
-			strict:   slices.Contains(is, "strict"),
+			strict:   slices.Contains(is, "strict") || slices.Contains(is, "limit"),
+			limit:    slices.Contains(is, "limit"),
 			min:      f.Tag.Get("min"), max: f.Tag.Get("max"), field: value,
 		})
 	}
@@ -134,6 +136,9 @@ func Load(config any, env Environ) (Report, error) {
 			}
 		}
 		name, text := s.Lookup(env)
+		if err := s.checkLimit(env); err != nil {
+			return report, err
+		}
 		if text == "" {
 			if s.Required {
 				report.Unusable = append(report.Unusable, fmt.Errorf("%s is not set. %s", name, s.Help))

@@ -14,6 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A Conn is both an mcp.Transport and its one connection. The end of input
@@ -59,7 +61,7 @@ func start(in io.Reader, out io.Writer, client bool) *Conn {
 	}
 	c.end = sync.OnceFunc(func() { close(c.ended) })
 	c.close = sync.OnceFunc(func() { close(c.closed) })
-	go c.readLines(bufio.NewReaderSize(in, 64<<10))
+	background.Go(func() { c.readLines(bufio.NewReaderSize(in, 64<<10)) })
 	return c
 }
 

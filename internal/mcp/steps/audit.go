@@ -11,9 +11,10 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
-// Bounds on the arguments that are shown to a person, in characters.
+// Bounds on the arguments that are kept on record, in characters.
 const (
 	shownString = 2000
 	shownCall   = 20000
@@ -109,7 +110,7 @@ func ShowArguments(call tool.Call, secrets redact.Redactor) json.RawMessage {
 	secrets.Tree(root)
 	root.Each(func(n *jsontree.Node) {
 		if n.Kind == jsontree.String {
-			n.Value = tool.CutMiddle(n.Value, shownString)
+			n.Value = clip.Middle(n.Value, shownString)
 		}
 	})
 	if tool.Size(root) <= shownCall {

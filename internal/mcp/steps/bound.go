@@ -8,13 +8,15 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const cutNote = "The result was cut to fit MCP_MAX_OUTPUT; narrow the request, or ask for it in parts."
 
 // Bound writes the notes into a result and fits it to the limit. It is the net
 // under every tool: a handler that pages its own result is never cut here.
-func Bound(limit tool.Limit) tool.Step {
+func Bound(limit clip.Limit) tool.Step {
 	return func(next tool.Handler) tool.Handler {
 		return func(ctx context.Context, call tool.Call) tool.Result {
 			result := next(ctx, call)
@@ -33,8 +35,8 @@ type bounder struct {
 
 func (b bounder) bound(result tool.Result) tool.Result {
 	// A note is one line, so that nothing which it quotes can end it.
-	note := strings.Join(strings.Fields(strings.Join(result.Notes, " ")), " ")
-	note = tool.CutMiddle(note, tool.Aside.Of(b.limit)+tool.NoteRoom)
+	remark := strings.Join(strings.Fields(strings.Join(result.Notes, " ")), " ")
+	remark = clip.Middle(remark, clip.Aside.Of(b.limit)+clip.NoteRoom)
 	result.Notes = nil
 	if result.ProtocolError != nil && tool.Size(result.ProtocolError) > b.limit {
 		result.ProtocolError = shrink(result.ProtocolError, b.limit) // if nil, the text of the result says it
@@ -43,36 +45,51 @@ func (b bounder) bound(result tool.Result) tool.Result {
 	var structureCut bool
 	if result.Structured != nil {
 		var fitted []byte
-		fitted, structureCut = b.fitStructure(result.Structured, note)
+		fitted, structureCut = b.fitStructure(result.Structured, remark)
 		result.Structured = fitted
 		if isJSON && fitted != nil {
 			result.Blocks[0].Set("text", jsontree.NewString(string(fitted)))
 			return result
 		}
 	}
+	remark = withinBrackets(remark)
 	const frame = len("\n[Note: ]")
-	size := utf8.RuneCountInString(note)
-	if note != "" {
+	size := utf8.RuneCountInString(remark)
+	if remark != "" {
 		size += frame
 	}
 	for _, block := range result.Blocks {
 		size += blockSize(block)
 	}
 	if size > b.limit || structureCut && b.fixedFields {
-		note = join(note, cutNote)
-		result.Blocks = fitBlocks(result.Blocks, b.limit-frame-utf8.RuneCountInString(note))
+		remark = note.Join(remark, cutNote)
+		result.Blocks = fitBlocks(result.Blocks, b.limit-frame-utf8.RuneCountInString(remark))
 	}
-	if note != "" {
-		result.Blocks = appendNote(result.Blocks, "[Note: "+note+"]")
+	if remark != "" {
+		result.Blocks = appendNote(result.Blocks, "[Note: "+remark+"]")
 	}
 	return result
 }
 
-func join(notes ...string) string { return strings.TrimSpace(strings.Join(notes, " ")) }
+// withinBrackets escapes the brackets of a note that quotes something which would seem to end it, or to start another.
+func withinBrackets(text string) string {
+	depth := 0
+	for _, r := range text {
+		if r == '[' && depth >= 0 {
+			depth++
+		} else if r == ']' {
+			depth--
+		}
+	}
+	if depth >= 0 && !noteStart.MatchString(text) {
+		return text
+	}
+	return strings.NewReplacer("[", `\[`, "]", `\]`).Replace(text)
+}
 
 // fitStructure returns structured content with the note in it, within the limit, or nil if that is impossible.
-func (b bounder) fitStructure(data []byte, note string) (fitted []byte, cut bool) {
-	if note == "" && utf8.RuneCount(data) <= b.limit {
+func (b bounder) fitStructure(data []byte, remark string) (fitted []byte, cut bool) {
+	if remark == "" && utf8.RuneCount(data) <= b.limit {
 		return data, false
 	}
 	root, err := jsontree.Parse(data)
@@ -81,14 +98,14 @@ func (b bounder) fitStructure(data []byte, note string) (fitted []byte, cut bool
 	}
 	takesFields := root.Kind == jsontree.Object && !b.fixedFields
 	room := b.limit
-	if takesFields && note != "" {
-		room -= len(`,"note":""`) + tool.TextSize(note)
+	if takesFields && remark != "" {
+		room -= len(`,"note":""`) + clip.Size(remark)
 	}
 	cut = tool.Size(root) > room
 	if cut {
 		room -= len(`,"truncated":true,"note":" "`) + len(cutNote)
 		root = shrink(root, room)
-		note = join(note, cutNote)
+		remark = note.Join(remark, cutNote)
 	}
 	if root == nil {
 		return nil, true
@@ -96,8 +113,8 @@ func (b bounder) fitStructure(data []byte, note string) (fitted []byte, cut bool
 	if takesFields && cut {
 		root.Set("truncated", jsontree.From(true))
 	}
-	if earlier := root.Get("note"); takesFields && note != "" && (earlier == nil || earlier.Kind == jsontree.String) {
-		root.Set("note", jsontree.NewString(join(root.Text("note"), note)))
+	if earlier := root.Get("note"); takesFields && remark != "" && (earlier == nil || earlier.Kind == jsontree.String) {
+		root.Set("note", jsontree.NewString(note.Join(root.Text("note"), remark)))
 	}
 	return root.JSON(), cut
 }
@@ -147,17 +164,17 @@ func cutText(text string, room int) string {
 			return string(cut.JSON())
 		}
 	}
-	return tool.CutMiddle(text, room)
+	return clip.Middle(text, room)
 }
 
 // appendNote ends the last text with the note. JSON would not survive that, so there the note gets a block of its own.
-func appendNote(blocks []*jsontree.Node, note string) []*jsontree.Node {
+func appendNote(blocks []*jsontree.Node, remark string) []*jsontree.Node {
 	if len(blocks) > 0 {
 		last := blocks[len(blocks)-1].Get("text")
 		if last.Is(jsontree.String) && jsontree.ParseContainer(last.Value) == nil {
-			last.Value += "\n" + note
+			last.Value += "\n" + remark
 			return blocks
 		}
 	}
-	return append(blocks, tool.TextBlock("\n"+note)) // LocalAI joins blocks with nothing between them
+	return append(blocks, tool.TextBlock("\n"+remark)) // LocalAI joins blocks with nothing between them
 }

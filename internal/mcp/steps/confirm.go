@@ -1,9 +1,7 @@
 package steps
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
@@ -11,12 +9,12 @@ import (
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
-// Confirm runs the tools that needsYes names only after the person has agreed to that very call.
-func Confirm(needsYes func(tool.Tool) bool, secrets redact.Redactor) tool.Step {
+// Confirm runs the calls that needsYes picks only after the person has agreed to that very call.
+func Confirm(needsYes func(context.Context, tool.Call) bool, secrets redact.Redactor) tool.Step {
 	c := &confirmer{secrets: secrets}
 	return func(next tool.Handler) tool.Handler {
 		return func(ctx context.Context, call tool.Call) tool.Result {
-			if !call.Tool.NeedsYes && !needsYes(call.Tool) {
+			if !call.Tool.NeedsYes && !needsYes(ctx, call) {
 				return next(ctx, call)
 			}
 			if call.Answer == nil {
@@ -49,15 +47,17 @@ func (c *confirmer) ask(call tool.Call) tool.Result {
 		return call.Tool.Fail(fmt.Errorf("%s runs only after a person says yes (MCP_CONFIRM), and this client cannot ask, "+
 			"so nothing was done; use a client that supports elicitation", call.Tool.Name))
 	}
+	arguments, err := ShowWhole(call.Arguments, c.secrets)
+	if err != nil {
+		return call.Tool.Fail(err)
+	}
 	id, err := c.asked.Add(call, "", nil)
 	if err != nil {
 		return call.Tool.Fail(err)
 	}
-	var arguments bytes.Buffer
-	_ = json.Indent(&arguments, ShowArguments(call, c.secrets), "", "  ") // without arguments there is nothing to show
 	return tool.Result{Question: &tool.Question{
 		ID:      id,
-		Message: fmt.Sprintf("Run %s?\n%s", call.Tool.Name, &arguments),
+		Message: fmt.Sprintf("Run %s?\n%s", call.Tool.Name, arguments),
 		Form:    jsontree.NewObject().Set("type", jsontree.NewString("object")).Set("properties", jsontree.NewObject()),
 	}}
 }

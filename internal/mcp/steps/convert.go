@@ -10,6 +10,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxExactFloat is the largest whole number that a float64 holds without rounding.
@@ -176,10 +177,10 @@ func show(value *jsontree.Node) string {
 	case jsontree.String:
 		return quote(value.Value)
 	default:
-		return tool.Abbreviate(value.Value, maxQuoted)
+		return clip.Abbreviate(value.Value, maxQuoted)
 	}
 }
 
 const maxQuoted = 60
 
-func quote(text string) string { return string(jsontree.Encode(tool.Abbreviate(text, maxQuoted))) }
+func quote(text string) string { return string(jsontree.Encode(clip.Abbreviate(text, maxQuoted))) }

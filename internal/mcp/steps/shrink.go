@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -54,9 +54,9 @@ func (c *cutter) copy(n *jsontree.Node) *jsontree.Node {
 	switch n.Kind {
 	case jsontree.String:
 		if length := c.lengths[n]; length > c.characters {
-			copied.Value = tool.CutCounted(n.Value, length, c.characters)
+			copied.Value = clip.MiddleCounted(n.Value, length, c.characters)
 		}
-		c.room -= tool.TextSize(copied.Value) + len(`""`)
+		c.room -= clip.Size(copied.Value) + len(`""`)
 	case jsontree.Array:
 		children = children[:min(len(children), c.items)]
 		c.room -= len("[]")
@@ -69,7 +69,7 @@ func (c *cutter) copy(n *jsontree.Node) *jsontree.Node {
 	for _, child := range children {
 		c.room -= len(",")
 		if n.Kind == jsontree.Object {
-			c.room -= tool.TextSize(child.Key) + len(`"":`)
+			c.room -= clip.Size(child.Key) + len(`"":`)
 		}
 		inner := c.copy(child)
 		if inner == nil {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Run is the end of the chain. It runs the tool, and turns a panic into a failure.
@@ -18,7 +19,7 @@ func Run(log *slog.Logger) tool.Handler {
 				result = call.Tool.Fail(panicked)
 			}
 		}()
-		defer tool.Recover(log, &panicked)
+		defer background.Recover(log, &panicked)
 		return call.Tool.Handle(ctx, call)
 	}
 }

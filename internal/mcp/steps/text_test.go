@@ -7,6 +7,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"pgregory.net/rapid"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -29,7 +32,7 @@ func answering(data string) tool.Tool {
 func TestPlainText(t *testing.T) {
 	for _, c := range []struct{ data, want string }{
 		{`{"path":"a","content":"\tx := \"1\"\n}\n","success":true}`, "\tx := \"1\"\n}"},
-		{`{"stdout":"a\nb\n","stderr":"","exit_code":0,"on":false}`, "exit_code: 0\non: false\nstdout:\na\nb"},
+		{`{"stdout":"a\nb\n","stderr":"","exit_code":0,"on":false}`, "exit_code: 0\non: false\nstdout:\n```\na\nb\n```"},
 		{`{"path":"a","success":true}`, "ok"},
 		{`{"path":"a","status":"pending"}`, "status: pending"},
 		{`{"files":[],"count":0,"total":0,"truncated":false}`, "files: none"},
@@ -38,7 +41,9 @@ func TestPlainText(t *testing.T) {
 			"x\ny\n[Note: Hidden files were skipped. There is more (9 in all); go on with offset=2.]",
 		},
 		{`{"items":[{"id":"1","tags":["p","q"],"due":""},{"id":"2","tags":[]}]}`, "id | tags\n1 | p, q\n2"},
-		{`{"items":[{"id":"1","text":"a|b"},{"id":"2","text":"c\nd"}]}`, "- id: 1\n  text: a|b\n- id: 2\n  text:\nc\nd"},
+		{`{"items":[{"id":"1","text":"a|b"},{"id":"2","text":"c\nd"}]}`, "- id: 1\n  text: a|b\n- id: 2\n  text:\n```\nc\nd\n```"},
+		{`{"files":["a\nb","c"]}`, "\"a\\nb\"\nc"},
+		{`{"files":["a"],"note":"Near: a] [Note: b"}`, "a\n[Note: Near: a\\] \\[Note: b]"},
 		{`{"wind":{"speed":0,"gust":null},"place":{"name":"A, B"}}`, "wind: speed=0\nplace:\n  name: A, B"},
 	} {
 		servetest.Equal(t, asText(t, answering(c.data), `{"path":"a"}`), c.want)
@@ -74,6 +79,25 @@ func FuzzPlainText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string) {
 		if text := asText(t, answering(data), ""); utf8.RuneCountInString(text) > limit+1 {
 			t.Errorf("%s gave %s", data, text)
+		}
+	})
+}
+
+func TestNoContentPassesForAnotherItem(t *testing.T) {
+	type message struct {
+		From string `json:"from"`
+		Text string `json:"text"`
+	}
+	show := func(messages ...message) string {
+		return asText(t, answering(string(jsontree.Encode(map[string]any{"messages": messages}))), "")
+	}
+	servetest.Property(t, func(r *rapid.T) {
+		text := rapid.StringOf(rapid.RuneFrom([]rune("a `|:-\n")))
+		two := show(message{"intern", "Hello" + text.Draw(r, "first")}, message{"lead", text.Draw(r, "second")})
+		_, rest, _ := strings.Cut(two, "Hello")
+		forged := "Hello" + rest[:rapid.IntRange(0, len(rest)).Draw(r, "end")]
+		if show(message{"intern", forged}) == two {
+			r.Fatalf("one message reads as two:\n%s", two)
 		}
 	})
 }

@@ -78,3 +78,11 @@ func Caller(ctx context.Context) string {
 	name, _ := ctx.Value(callerKey{}).(string)
 	return name
 }
+
+// CallerBehind names the person for whom a proxy calls. The name lies within the proxy's own, so no client can pose as another.
+func CallerBehind(proxy, person string) string {
+	if proxy == "" {
+		return person
+	}
+	return proxy + "/" + person
+}

@@ -1,6 +1,11 @@
 package tool
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/text/clip"
+)
 
 // PageArgs is embedded in a tool's arguments to select a page of a list.
 type PageArgs struct {
@@ -58,11 +63,14 @@ type TextPage struct {
 
 // PaginateText returns as much of s, from character offset on, as takes at most room characters.
 func PaginateText(s string, offset, room int) (string, TextPage) {
-	rest := s[runeOffset(s, offset):]
-	part := Head(rest, room)
+	rest := s[clip.Offset(s, offset):]
+	part := clip.Head(rest, room)
 	page := TextPage{Total: utf8.RuneCountInString(s)}
 	if len(part) < len(rest) {
 		page.Truncated, page.NextOffset = true, offset+utf8.RuneCountInString(part)
 	}
 	return part, page
 }
+
+// Size is the number of characters that v takes in a result.
+func Size(v any) int { return utf8.RuneCount(jsontree.Encode(v)) }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A ProgressFunc receives the progress of one call. total is 0 when unknown.
@@ -28,7 +30,7 @@ func Progress(ctx context.Context, done, total float64, message string) {
 func Heartbeat(ctx context.Context, timeout time.Duration, message string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var beating sync.WaitGroup
-	beating.Go(func() {
+	beating.Go(background.Safe(func() {
 		for seconds, tick := 1.0, time.Tick(time.Second); ; seconds++ {
 			select {
 			case <-tick:
@@ -37,7 +39,7 @@ func Heartbeat(ctx context.Context, timeout time.Duration, message string) (stop
 				return
 			}
 		}
-	})
+	}))
 	return func() {
 		cancel()
 		beating.Wait()

@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
 	// AnswerTime is how long a person has to answer a question.
-	AnswerTime   = 10 * time.Minute
+	AnswerTime = 10 * time.Minute
+	// maxQuestions is for each caller.
 	maxQuestions = 1000
 )
 
@@ -22,8 +24,9 @@ var errNotAsked = errors.New("the answer is to no open question about this call;
 // OpenQuestions keeps a value for each question until it is answered. An answer
 // counts once, and only for the same caller, tool and arguments. The zero value is ready.
 type OpenQuestions[T any] struct {
-	mu   sync.Mutex
-	byID map[string]openQuestion[T]
+	mu     sync.Mutex
+	byID   map[string]openQuestion[T]
+	counts map[string]int // by caller
 }
 
 type openQuestion[T any] struct {
@@ -36,21 +39,24 @@ type openQuestion[T any] struct {
 func (o *OpenQuestions[T]) Add(call Call, value T, expired func()) (string, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.byID) >= maxQuestions {
+	if o.counts[call.Caller] >= maxQuestions {
 		return "", fmt.Errorf("%d questions are waiting for an answer, which is the limit; try again later", maxQuestions)
 	}
 	if o.byID == nil {
 		o.byID = map[string]openQuestion[T]{}
+		o.counts = map[string]int{}
 	}
-	id := rand.Text()
-	expiry := time.AfterFunc(AnswerTime, func() {
+	id, caller := rand.Text(), call.Caller
+	o.counts[caller]++
+	expiry := time.AfterFunc(AnswerTime, background.Safe(func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		delete(o.byID, id)
+		o.counts[caller]--
 		if expired != nil {
 			expired()
 		}
-	})
+	}))
 	o.byID[id] = openQuestion[T]{digest(call), value, expiry}
 	return id, nil
 }
@@ -64,6 +70,7 @@ func (o *OpenQuestions[T]) Take(call Call) (value T, err error) {
 		return value, errNotAsked
 	}
 	delete(o.byID, call.Answer.ID)
+	o.counts[call.Caller]--
 	return question.value, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 // A Result is the outcome of a call.
@@ -16,7 +17,7 @@ type Result struct {
 	IsError    bool
 	Meta       *jsontree.Node // the result's _meta, or nil
 	// Notes say what a step has dropped or changed. The step that bounds the result writes them into it.
-	Notes []string
+	Notes note.List
 	// NotesWritten says that the text comes from a server that has written its own notes into it.
 	NotesWritten bool
 	// Value is what a typed handler returned.

@@ -26,9 +26,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"reflect"
-	"runtime/debug"
 	"slices"
 )
 
@@ -51,6 +49,8 @@ type Spec struct {
 	Idempotent  bool     // repeating a call has no further effect
 	OpenWorld   bool     // it reaches beyond a closed set of things, as the web does
 	Aliases     []string // other names that can be called but are not listed
+	// Overlaps name the other tools whose effect this one can have.
+	Overlaps []Overlap
 	// Input is derived from the argument struct. Set it only for a tool defined
 	// at run time, whose handler then takes a map[string]any.
 	Input *Schema
@@ -131,11 +131,5 @@ func (t Tool) Disabled(reason error) Tool {
 	return t
 }
 
-// Recover is deferred to turn a panic into *err and logs its stack. Handlers
-// are covered already; a goroutine that a handler starts needs its own.
-func Recover(log *slog.Logger, err *error) {
-	if cause := recover(); cause != nil {
-		log.Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		*err = fmt.Errorf("internal error: %v; this is a bug in the server, and the work may be partly done", cause)
-	}
-}
+// IsRelayed reports whether the tool is another server's.
+func (t Tool) IsRelayed() bool { return t.Definition != nil }

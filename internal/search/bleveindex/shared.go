@@ -16,6 +16,7 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 
 	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -107,7 +108,7 @@ func (x *Shared) acquire(ctx context.Context) error {
 	}
 	x.held = s
 	if s.release != nil {
-		go x.yield(s)
+		background.Go(func() { x.yield(s) })
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -43,7 +44,7 @@ func (s *Store[Key]) Fill(items []Item[Key]) <-chan struct{} {
 		ctx, stop := context.WithCancel(context.Background())
 		s.done = make(chan struct{})
 		s.stop = stop
-		go s.work(ctx)
+		background.Go(func() { s.work(ctx) })
 	}
 	return s.done
 }

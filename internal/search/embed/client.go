@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // Settings are nested in a server's own, under a prefix such as MEMORY_.
@@ -92,14 +92,14 @@ func (c *Client) EmbedQuery(ctx context.Context, query string) (Vector, error) {
 func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
 	starts := make([]string, len(texts))
 	for i, text := range texts {
-		starts[i] = tool.Abbreviate(text, maxText)
+		starts[i] = clip.Abbreviate(text, maxText)
 	}
 	for {
 		vectors, err := c.request(ctx, starts)
 		if !isRefusal(err) || len(starts) != 1 || utf8.RuneCountInString(starts[0]) <= minText {
 			return vectors, err
 		}
-		starts[0] = tool.Abbreviate(starts[0], utf8.RuneCountInString(starts[0])/2)
+		starts[0] = clip.Abbreviate(starts[0], utf8.RuneCountInString(starts[0])/2)
 	}
 }
 

@@ -117,8 +117,8 @@ func (s Settings) Reranker(model embed.Model, environ settings.Environ) *Reranke
 	return nil
 }
 
-// describe checks the models that a server would use, or says how to add them.
-func (s Settings) describe(ctx context.Context, use Use, environ settings.Environ) (string, error) {
+// Describe checks the models that a server would use, or says how to add them.
+func (s Settings) Describe(ctx context.Context, use Use, environ settings.Environ) (string, error) {
 	if s.Name == off {
 		return "off, by MCP_MODEL", nil
 	}

@@ -109,20 +109,20 @@ func TestAnIdleModelIsClosed(t *testing.T) {
 
 func TestDoctorSaysWhatToDo(t *testing.T) {
 	s := Settings{Folder: settings.Path(t.TempDir())}
-	finding, err := s.describe(t.Context(), Embeds, nil)
+	finding, err := s.Describe(t.Context(), Embeds, nil)
 	servetest.Must(t, err)
 	servetest.Contains(t, finding, "words alone", "model pull")
 
 	r := embedders()[0]
 	servetest.Must(t, s.Name.UnmarshalText([]byte("Sentence-Transformers/all-minilm-l6-v2")))
-	_, err = s.describe(t.Context(), Embeds, nil)
+	_, err = s.Describe(t.Context(), Embeds, nil)
 	servetest.Contains(t, err.Error(), "all-MiniLM-L6-v2 has not been pulled")
 
 	servetest.Must(t, os.Mkdir(r.folderIn(string(s.Folder)), 0o700))
 	for _, f := range r.files {
 		servetest.Must(t, os.WriteFile(filepath.Join(r.folderIn(string(s.Folder)), f.name), []byte("{"), 0o600))
 	}
-	_, err = s.describe(t.Context(), Embeds, nil)
+	_, err = s.Describe(t.Context(), Embeds, nil)
 	servetest.Contains(t, err.Error(), "damaged", "model pull")
 	_, err = s.Embedder(nil, AllTokens, nil).Embed(t.Context(), "text")
 	servetest.Contains(t, err.Error(), "damaged", "model pull")

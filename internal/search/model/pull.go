@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/store/filelock"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // stallTime is how long a download may go without a byte.
@@ -55,7 +56,7 @@ func (r release) pull(ctx context.Context, hub, models string, progress io.Write
 func (f file) download(ctx context.Context, address, path string, bar *progressBar) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	bar.stalled = time.AfterFunc(stallTime, func() { cancel(errors.New("nothing arrived for a minute")) })
+	bar.stalled = time.AfterFunc(stallTime, background.Safe(func() { cancel(errors.New("nothing arrived for a minute")) }))
 	defer bar.stalled.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {

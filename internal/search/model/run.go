@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcps/mcps/internal/search/bert"
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -56,7 +57,7 @@ func (r *runner) keepFor(idle time.Duration) {
 	if r.closing != nil {
 		r.closing.Stop()
 	}
-	r.closing = time.AfterFunc(time.Until(r.keepUntil), r.closeIfIdle)
+	r.closing = time.AfterFunc(time.Until(r.keepUntil), background.Safe(r.closeIfIdle))
 }
 
 func (r *runner) closeIfIdle() {
@@ -77,7 +78,7 @@ func (r *runner) each(ctx context.Context, count int, keep time.Duration, work f
 	defer r.keepFor(keep)
 	var (
 		taken   atomic.Int64
-		workers sync.WaitGroup
+		workers background.Workers
 	)
 	for range min(count, runtime.GOMAXPROCS(0), maxCores) {
 		workers.Go(func() {

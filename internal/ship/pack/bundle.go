@@ -34,7 +34,7 @@ func (r release) manifest(target string) object {
 		platform = "win32"
 		binary += ".exe"
 	}
-	env, fields := object{}, object{}
+	env, fields := object{settings.FromForm: "true"}, object{}
 	for _, s := range r.Settings {
 		key := strings.ToLower(s.Name)
 		env[s.Name] = "${user_config." + key + "}"

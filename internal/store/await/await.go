@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -46,11 +47,13 @@ func Until(ctx context.Context, timeout time.Duration, watch Watch, try func() (
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	changes := make(chan struct{}, 1)
-	go watch(ctx, func() {
-		select {
-		case changes <- struct{}{}:
-		default:
-		}
+	background.Go(func() {
+		watch(ctx, func() {
+			select {
+			case changes <- struct{}{}:
+			default:
+			}
+		})
 	})
 	deadline := time.After(timeout - time.Since(start))
 	tick := time.Tick(recheck)

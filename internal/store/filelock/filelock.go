@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Patience is how long a turn is waited for, the time behind this process's other waiters included.
@@ -85,13 +87,13 @@ func (l *Lock) acquire(ctx context.Context, exclusive bool, lock func(*flock.Flo
 	}
 	// Blocking in the kernel wakes at once. Polling would let busier processes starve this one.
 	locked := make(chan error, 1)
-	go func() {
+	background.Go(func() {
 		err := lock(file)
 		if err == nil && l.guarded != "" {
 			releaseGuarded, err = lockItself(l.guarded, exclusive)
 		}
 		locked <- err
-	}()
+	})
 	select {
 	case err := <-locked:
 		if err != nil {
@@ -100,10 +102,10 @@ func (l *Lock) acquire(ctx context.Context, exclusive bool, lock func(*flock.Flo
 		}
 		return release, nil
 	case <-ctx.Done():
-		go func() {
+		background.Go(func() {
 			<-locked //nolint:errcheck // granted or not, it is given up
 			release()
-		}()
+		})
 		return nil, context.Cause(ctx)
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/store/await"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -87,12 +88,12 @@ func (db *DB) newPool(url settings.Secret) (*pgxpool.Pool, error) {
 // answering, which rolls back what is unfinished once it sees that they are gone.
 func (db *DB) Close() error {
 	closed := make(chan struct{})
-	go func() {
+	background.Go(func() {
 		defer close(closed)
 		if pool, err := db.pool(); err == nil {
 			pool.Close()
 		}
-	}()
+	})
 	select {
 	case <-closed:
 	case <-time.After(closeTime):

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Why a Table refuses to start a job.
@@ -24,7 +25,7 @@ type Job interface {
 	Ended() time.Time
 }
 
-// Options say how many jobs a Table holds. The limits are for all callers together, since they guard the machine.
+// Options say how many jobs a Table holds. The limits are for each caller, so that none can use up another's.
 type Options[J Job] struct {
 	MaxRunning int
 	MaxEnded   int           // beyond these, the oldest are forgotten
@@ -32,6 +33,8 @@ type Options[J Job] struct {
 	// Size, if set, returns the bytes that a job keeps. Those that have ended may keep MaxSize together.
 	Size    func(J) int64
 	MaxSize int64
+	// Stop ends a job, for End.
+	Stop func(J)
 	// Release, if set, frees what a forgotten job keeps.
 	Release func(J)
 }
@@ -42,8 +45,8 @@ type Table[J Job] struct {
 	starts  sync.WaitGroup
 
 	mu       sync.Mutex
-	entries  []entry[J] // newest first
-	starting int        // jobs that hold a place but are not entries yet
+	entries  []entry[J]     // newest first
+	starting map[string]int // by caller, the jobs that hold a place but are not entries yet
 	closed   bool
 }
 
@@ -53,12 +56,15 @@ type entry[J Job] struct {
 }
 
 // NewTable returns an empty table.
-func NewTable[J Job](options Options[J]) *Table[J] { return &Table[J]{options: options} }
+func NewTable[J Job](options Options[J]) *Table[J] {
+	return &Table[J]{options: options, starting: map[string]int{}}
+}
 
 // Start adds the job that start returns, if there is room for one more.
 // The table stays usable while start runs, which may take as long as a login.
 func (t *Table[J]) Start(ctx context.Context, start func() (J, error)) (job J, err error) {
-	if err := t.reserve(); err != nil {
+	caller := tool.Caller(ctx)
+	if err := t.reserve(caller); err != nil {
 		return job, err
 	}
 	defer t.starts.Done()
@@ -66,7 +72,7 @@ func (t *Table[J]) Start(ctx context.Context, start func() (J, error)) (job J, e
 	defer func() { // also if start panics
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.starting--
+		t.starting[caller]--
 		if started {
 			t.insert(ctx, job)
 		}
@@ -76,12 +82,12 @@ func (t *Table[J]) Start(ctx context.Context, start func() (J, error)) (job J, e
 	return job, err
 }
 
-func (t *Table[J]) reserve() error {
+func (t *Table[J]) reserve(caller string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	running := t.starting
+	running := t.starting[caller]
 	for _, e := range t.entries {
-		if e.job.Ended().IsZero() {
+		if e.caller == caller && e.job.Ended().IsZero() {
 			running++
 		}
 	}
@@ -91,7 +97,7 @@ func (t *Table[J]) reserve() error {
 	case running >= t.options.MaxRunning:
 		return ErrFull
 	}
-	t.starting++
+	t.starting[caller]++
 	t.starts.Add(1)
 	return nil
 }
@@ -146,7 +152,25 @@ func (t *Table[J]) collect(wanted func(entry[J]) bool) []J {
 func (t *Table[J]) Forget(id string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.remove(func(job J) bool { return job.ID() == id })
+	t.remove(func(e entry[J]) bool { return e.job.ID() == id })
+}
+
+// AnyRunning reports whether any caller has a job that has not ended.
+func (t *Table[J]) AnyRunning() bool {
+	return len(t.collect(func(e entry[J]) bool { return e.job.Ended().IsZero() })) > 0
+}
+
+// End stops and forgets the jobs of a caller.
+func (t *Table[J]) End(caller string) {
+	isOwn := func(e entry[J]) bool { return e.caller == caller }
+	var stopping background.Workers
+	for _, job := range t.collect(isOwn) {
+		stopping.Go(func() { t.options.Stop(job) })
+	}
+	stopping.Wait()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.remove(func(e entry[J]) bool { return isOwn(e) && !e.job.Ended().IsZero() })
 }
 
 // Close refuses further starts, waits for those under way, and returns every job for its owner to end.
@@ -160,31 +184,31 @@ func (t *Table[J]) Close() []J {
 
 // sweep forgets the jobs that have expired, and the oldest of the ended ones that pass a limit.
 func (t *Table[J]) sweep() {
-	var kept int
-	var keptSize int64
-	t.remove(func(job J) bool {
-		ended := job.Ended()
+	kept := map[string]int{}
+	keptSize := map[string]int64{}
+	t.remove(func(e entry[J]) bool {
+		ended := e.job.Ended()
 		if ended.IsZero() {
 			return false
 		}
 		var size int64
 		if t.options.Size != nil {
-			size = t.options.Size(job)
+			size = t.options.Size(e.job)
 		}
 		expired := t.options.Retention > 0 && time.Since(ended) > t.options.Retention
-		if expired || kept >= t.options.MaxEnded || keptSize+size > t.options.MaxSize {
+		if expired || kept[e.caller] >= t.options.MaxEnded || keptSize[e.caller]+size > t.options.MaxSize {
 			return true
 		}
-		kept++
-		keptSize += size
+		kept[e.caller]++
+		keptSize[e.caller] += size
 		return false
 	})
 }
 
 // remove asks about each job once, newest first.
-func (t *Table[J]) remove(unwanted func(J) bool) {
+func (t *Table[J]) remove(unwanted func(entry[J]) bool) {
 	t.entries = slices.DeleteFunc(t.entries, func(e entry[J]) bool {
-		if !unwanted(e.job) {
+		if !unwanted(e) {
 			return false
 		}
 		if t.options.Release != nil {

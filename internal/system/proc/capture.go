@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A Capture is a writer that keeps the start and the end of a stream. It is
@@ -21,7 +21,7 @@ type Capture struct {
 func NewCapture(size int) *Capture { return &Capture{half: (size + 1) / 2} }
 
 // CaptureSize is the size of a Capture that can fill a result.
-func CaptureSize(limit tool.Limit) int { return int(limit) * utf8.UTFMax }
+func CaptureSize(limit clip.Limit) int { return int(limit) * utf8.UTFMax }
 
 func (c *Capture) Write(data []byte) (int, error) {
 	c.total += int64(len(data))
@@ -78,8 +78,8 @@ func (c *Capture) Text(room int) Excerpt {
 		return e
 	}
 	const gap = "\n[… %d bytes dropped …]\n"
-	room = max(0, room-tool.TextSize(fmt.Sprintf(gap, c.total)))
-	half := tool.Half.Of(room)
+	room = max(0, room-clip.Size(fmt.Sprintf(gap, c.total)))
+	half := clip.Half.Of(room)
 	start, before := Text(head, half)
 	end, after := tailText(tail, room-half)
 	e.Offset = int64(before)
@@ -122,9 +122,9 @@ func Render(stdout, stderr *Capture, room int, asBase64 bool) Output {
 		excerpt = (*Capture).Base64
 		encoding = "base64"
 	}
-	forStderr := tool.TextSize(excerpt(stderr, tool.Half.Of(room)).Text)
+	forStderr := clip.Size(excerpt(stderr, clip.Half.Of(room)).Text)
 	out := excerpt(stdout, room-forStderr)
-	errOut := excerpt(stderr, room-tool.TextSize(out.Text))
+	errOut := excerpt(stderr, room-clip.Size(out.Text))
 	return Output{
 		Stdout: out.Text, StdoutDropped: out.Dropped, StdoutOffset: out.Offset,
 		Stderr: errOut.Text, StderrDropped: errOut.Dropped, StderrOffset: errOut.Offset,
@@ -141,10 +141,10 @@ func (o Output) BinaryNote() string {
 }
 
 // Echo returns a script as a result repeats it, and the room that this leaves for output.
-func Echo(script string, limit tool.Limit) (echo string, room int) {
-	echo = tool.Head(script, tool.Echo.Of(limit.Room()))
+func Echo(script string, limit clip.Limit) (echo string, room int) {
+	echo = clip.Head(script, clip.Echo.Of(limit.Room()))
 	if echo != script {
 		echo += "…"
 	}
-	return echo, limit.Room() - tool.TextSize(echo)
+	return echo, limit.Room() - clip.Size(echo)
 }

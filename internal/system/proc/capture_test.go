@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 func captured(size int, chunks ...string) *Capture {
@@ -49,7 +49,7 @@ func TestAnExcerptIsTheTwoEndsAndAnExactCount(t *testing.T) {
 		if e.Dropped > 0 {
 			want = all[:e.Offset] + fmt.Sprintf("\n[… %d bytes dropped …]\n", e.Dropped) + all[e.Offset+e.Dropped:]
 		}
-		if e.Text != want || e.Binary || tool.TextSize(e.Text) > room {
+		if e.Text != want || e.Binary || clip.Size(e.Text) > room {
 			t.Fatalf("got %+v, want %q", e, want)
 		}
 	})
@@ -58,9 +58,9 @@ func TestAnExcerptIsTheTwoEndsAndAnExactCount(t *testing.T) {
 func TestAFloodLeavesRoomForTheOtherStream(t *testing.T) {
 	flood := captured(4000, strings.Repeat("x", 9000))
 	o := Render(flood, captured(4000, "oops"), 1000, false)
-	servetest.Equal(t, []any{o.Stderr, o.Truncated, tool.TextSize(o.Stdout)}, []any{"oops", true, 996})
+	servetest.Equal(t, []any{o.Stderr, o.Truncated, clip.Size(o.Stdout)}, []any{"oops", true, 996})
 	o = Render(flood, flood, 1000, false)
-	servetest.Equal(t, []int{tool.TextSize(o.Stdout), tool.TextSize(o.Stderr)}, []int{500, 500})
+	servetest.Equal(t, []int{clip.Size(o.Stdout), clip.Size(o.Stderr)}, []int{500, 500})
 }
 
 func FuzzText(f *testing.F) {
@@ -69,7 +69,7 @@ func FuzzText(f *testing.F) {
 		text, used := Text(raw, int(room))
 		rest, _ := Text(raw[used:], 6*len(raw))
 		all, _ := Text(raw, 6*len(raw))
-		if text+rest != all || tool.TextSize(text) > int(room) || !utf8.ValidString(all) || strings.Contains(all, "\x1b") {
+		if text+rest != all || clip.Size(text) > int(room) || !utf8.ValidString(all) || strings.Contains(all, "\x1b") {
 			t.Fatalf("%q + %q, of %q", text, rest, all)
 		}
 	})

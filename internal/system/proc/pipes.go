@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // settleTime is how long output may still arrive after a command's exit, as it does from "> >(tee log)".
@@ -66,7 +68,7 @@ func (p *pipes) releaseTerminal() {
 func (p *pipes) follow(from *os.File, to io.Writer) {
 	o := &output{pipe: from, to: to, flushed: make(chan struct{}), ended: make(chan struct{})}
 	p.outputs = append(p.outputs, o)
-	go o.copy()
+	background.Go(o.copy)
 }
 
 func (p *pipes) input(from io.Reader) (io.Reader, error) {
@@ -78,10 +80,10 @@ func (p *pipes) input(from io.Reader) (io.Reader, error) {
 		return nil, err
 	}
 	p.childEnds = append(p.childEnds, r)
-	go func() {
+	background.Go(func() {
 		_, _ = io.Copy(w, from) // the child may leave it unread
 		w.Close()
-	}()
+	})
 	return r, nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -131,10 +133,10 @@ func (p *Process) supervise(ctx context.Context, c Command) {
 		defer cancel()
 	}
 	exited := make(chan struct{})
-	go func() {
+	background.Go(func() {
 		_ = p.cmd.Wait() // ProcessState says the same
 		close(exited)
-	}()
+	})
 	var stopped error
 	select {
 	case <-exited:

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Grace is how long a tree has between TERM and KILL. It is short because
@@ -110,13 +112,13 @@ func (r *Runner) Start(ctx context.Context, c Command) (*Process, error) {
 	}
 	r.live[p] = true
 	r.watchdog.guard(r.live, r.marker)
-	go func() {
+	background.Go(func() {
 		p.supervise(ctx, c)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.live, p)
 		r.watchdog.guard(r.live, r.marker)
-	}()
+	})
 	return p, nil
 }
 

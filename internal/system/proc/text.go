@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
@@ -77,7 +77,7 @@ func next(raw []byte) (r rune, width, size int) {
 		return 0, width, 0
 	}
 	r, width = utf8.DecodeRune(raw)
-	return r, width, tool.TextSize(string(r))
+	return r, width, clip.Size(string(r))
 }
 
 // escapeWidth measures the ECMA-48 sequence that raw starts with. open is set if raw ends inside it.

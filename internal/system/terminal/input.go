@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 var errBacklog = errors.New("the program has not read what was typed before; wait for it with read_job")
 
 // Connect passes what is typed on to the program's input, until the Terminal is closed.
-func (t *Terminal) Connect(input io.Writer) { go t.input.drain(input) }
+func (t *Terminal) Connect(input io.Writer) { background.Go(func() { t.input.drain(input) }) }
 
 // Send types text, with Enter for each line end, and then presses keys.
 func (t *Terminal) Send(text string, keys []Key) error {

@@ -17,15 +17,17 @@ const MaxKeys = 100
 // A Key is one press of a key, with its modifiers.
 type Key struct{ event vt.KeyPressEvent }
 
-// Text returns the character that the key types, or "" for a key that moves or edits.
+// Text returns the character that the key types. Any key that moves or edits is given as Escape.
 func (k Key) Text() string {
-	if k.event.Mod != 0 {
-		return ""
-	}
-	if k.event.Code == vt.KeyEnter {
+	switch e := k.event; {
+	case e.Mod == 0 && e.Code == vt.KeyEnter:
 		return "\n"
+	case e.Mod == 0 && e.Text != "":
+		return e.Text
+	case e.Mod == vt.ModCtrl && (e.Code == 'c' || e.Code == 'd'):
+		return string(e.Code - 'a' + 1)
 	}
-	return k.event.Text
+	return "\x1b"
 }
 
 func (k Key) isEscape() bool { return k.event.Code == vt.KeyEscape }

@@ -15,6 +15,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // What programs are told about the terminal. It is wide so that few of them wrap or shorten their lines.
@@ -58,7 +60,8 @@ func New(lines io.Writer) *Terminal {
 		})
 	}
 	// The emulator's own output is what is typed, and its answers to a program's questions.
-	go t.input.fill(t.emulator)
+	emulator := t.emulator // which Close takes away
+	background.Go(func() { t.input.fill(emulator) })
 	return t
 }
 

@@ -3,7 +3,8 @@ package walk
 import (
 	"iter"
 	"runtime"
-	"sync"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // batchSize is large enough to make handing over a batch cheap, and small enough to share out one folder.
@@ -16,22 +17,22 @@ const batchSize = 32
 func InParallel[Result any](entries iter.Seq[Entry], newWorker func() func([]Entry) Result) iter.Seq[Result] {
 	type job struct {
 		batch  []Entry
-		result chan Result
+		result chan func() Result
 	}
 	return func(yield func(Result) bool) {
 		workers := runtime.GOMAXPROCS(0)
 		// The queue is long so that one large file does not leave the other workers idle.
 		jobs := make(chan job, 16*workers)
-		results := make(chan chan Result, 16*workers)
+		results := make(chan chan func() Result, 16*workers)
 		stop := make(chan struct{})
-		var running sync.WaitGroup
+		var running background.Workers
 		defer running.Wait()
 		defer close(stop)
 		running.Go(func() {
 			defer close(jobs)
 			defer close(results)
 			for batch := range batches(entries) {
-				j := job{batch, make(chan Result, 1)}
+				j := job{batch, make(chan func() Result, 1)}
 				select {
 				case results <- j.result:
 					jobs <- j
@@ -48,14 +49,14 @@ func InParallel[Result any](entries iter.Seq[Entry], newWorker func() func([]Ent
 					select {
 					case <-stop:
 					default:
-						j.result <- work(j.batch)
+						j.result <- background.Try(func() Result { return work(j.batch) })
 					}
 					j.batch[0].folder.release()
 				}
 			})
 		}
 		for result := range results {
-			if !yield(<-result) {
+			if !yield((<-result)()) {
 				return
 			}
 		}

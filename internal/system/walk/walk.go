@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
@@ -136,25 +137,26 @@ type subfolders struct {
 	walker  *Walker
 	scope   scope
 	rest    []Entry
-	pending []chan listing
+	pending []chan func() listing
 }
 
 func (s *subfolders) next() listing {
 	for ; len(s.rest) > 0 && len(s.pending) < readAhead; s.rest = s.rest[1:] {
 		if entry := &s.rest[0]; entry.IsDir() {
-			done := make(chan listing, 1)
-			go func() { done <- s.walker.enter(*entry, s.scope) }()
+			done := make(chan func() listing, 1)
+			enter := func() listing { return s.walker.enter(*entry, s.scope) }
+			background.Go(func() { done <- background.Try(enter) })
 			s.pending = append(s.pending, done)
 		}
 	}
 	first := s.pending[0]
 	s.pending = s.pending[1:]
-	return <-first
+	return (<-first)()
 }
 
 func (s *subfolders) discard() {
 	for _, unused := range s.pending {
-		(<-unused).folder.release()
+		(<-unused)().folder.release()
 	}
 }
 

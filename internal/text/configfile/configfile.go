@@ -26,6 +26,15 @@ var ErrEmpty = errors.New("is empty")
 
 // Read is Parse for the file at path.
 func Read(path string) (*yaml.Node, error) {
+	content, err := Content(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, content)
+}
+
+// Content reads a file, up to a byte more than Parse takes.
+func Content(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
@@ -35,7 +44,7 @@ func Read(path string) (*yaml.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
 	}
-	return Parse(path, content)
+	return content, nil
 }
 
 // Parse returns the top node of a document. An error starts with name, and gives the line where there is one.

@@ -14,9 +14,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/text/configfile"
 )
@@ -57,7 +57,7 @@ var ErrNotExecutable = errors.New("it is not executable")
 func (f *Folder) Scan(ctx context.Context) (found []*Finding, changed bool, err error) {
 	budget := maxEntries
 	found, err = f.walk("", 1, &budget)
-	var probes sync.WaitGroup
+	var probes background.Workers
 	slots := make(chan struct{}, maxProbes)
 	for i, file := range found {
 		if j := slices.IndexFunc(f.found, file.isSameAs); j >= 0 {
@@ -65,9 +65,9 @@ func (f *Folder) Scan(ctx context.Context) (found []*Finding, changed bool, err 
 		} else if file.Problem == nil {
 			slots <- struct{}{}
 			probes.Go(func() {
+				defer func() { <-slots }()
 				file.Problem = f.probe(ctx, &file.Script)
 				file.checked = time.Now()
-				<-slots
 			})
 		}
 	}

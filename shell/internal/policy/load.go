@@ -167,10 +167,13 @@ func (p *Policy) readRules(file security, shell string) error {
 		if strings.TrimSpace(text) == "" {
 			return errors.New("blocked_commands has an empty entry")
 		}
+		if err := checkTyped(text); err != nil {
+			return fmt.Errorf("blocked_commands: %w", err)
+		}
 		p.blocked = append(p.blocked, block{"blocked_commands", text, regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(text, "")))})
 	}
 	for _, text := range file.BlockedPatterns {
-		pattern, err := regexp.Compile(text)
+		pattern, err := compilePattern(text)
 		if err != nil {
 			return fmt.Errorf("blocked_patterns: %w", err)
 		}

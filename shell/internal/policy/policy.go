@@ -14,9 +14,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/roots"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A SandboxNeed says how much a policy wants the sandbox.
@@ -104,24 +104,6 @@ func (p *Policy) judge(c Call) ([]string, error) {
 // listsAllowed reports whether only what the policy names may run.
 func (p *Policy) listsAllowed() bool { return len(p.allowed) > 0 || p.scriptsOnly || p.withoutShell }
 
-// JudgeInput refuses text that is to be typed on a terminal, or lets it through.
-func (p *Policy) JudgeInput(text string) error {
-	err := p.checkBlocks(text)
-	if p.listsAllowed() {
-		err = errors.New("what a program does with typed input cannot be held to the allow list")
-	}
-	// A shell may be reading it, so it is also tested with its quotes removed.
-	for line := range strings.Lines(text) {
-		if err == nil && len(p.blocked) > 0 {
-			_, err = p.judgeScript(line, true)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("refused by the policy: %w", err)
-	}
-	return nil
-}
-
 // AllowsDir reports whether a command may start in a folder.
 func (p *Policy) AllowsDir(dir string) bool {
 	if p.Dir == "" {
@@ -191,7 +173,7 @@ func (p *Policy) Summary() string {
 		allowed = append(allowed, strings.Join(entry, " "))
 	}
 	if len(allowed) > 0 {
-		sentences = append(sentences, "Allowed commands: "+tool.Abbreviate(strings.Join(allowed, ", "), 600)+".")
+		sentences = append(sentences, "Allowed commands: "+clip.Abbreviate(strings.Join(allowed, ", "), 600)+".")
 	}
 	return strings.Join(sentences, " ")
 }

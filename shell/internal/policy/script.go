@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // maxScript bounds the parser's work, and with it the depth of its recursion.
@@ -21,7 +21,7 @@ func (p *Policy) judgeScript(script string, inBash bool) (args []string, err err
 			return nil, err
 		}
 	} else if len(script) > maxScript {
-		return nil, nil
+		return nil, p.checkUnparsed(script)
 	}
 	dialects := p.dialects
 	if inBash {
@@ -33,7 +33,7 @@ func (p *Policy) judgeScript(script string, inBash bool) (args []string, err err
 		case err != nil && strict:
 			return nil, fmt.Errorf("the script cannot be parsed: %w", err)
 		case err != nil:
-			return nil, nil // a block list has passed the text, and the shell may know a syntax that we do not
+			return nil, p.checkUnparsed(script) // the shell may know a syntax that we do not
 		}
 		for node := range syntax.Preorder(file) {
 			if err := p.judgeNode(node, script); err != nil {
@@ -80,7 +80,7 @@ func (p *Policy) judgeNode(node syntax.Node, script string) error {
 	end := min(max(int(node.End().Offset()), start), len(script))
 	source := script[start:end]
 	if reason := objection(node, source); reason != "" {
-		return fmt.Errorf("%q %s", tool.Abbreviate(source, 60), reason)
+		return fmt.Errorf("%q %s", clip.Abbreviate(source, 60), reason)
 	}
 	return nil
 }

@@ -133,3 +133,10 @@ func (own *shelf) makeRoom(name string) (note string, err error) {
 	own.dropped = append(own.dropped[max(0, len(own.dropped)-maxDropped+1):], oldest)
 	return fmt.Sprintf("%s Only %d are kept, so %q, the longest unused, was dropped.", note, MaxSessions, oldest), nil
 }
+
+// Forget drops the sessions of a caller.
+func (st *Store) Forget(caller string) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	delete(st.callers, caller)
+}

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const maxKeyFile = 1 << 20
@@ -179,7 +181,7 @@ func (l *login) agentKeys(ctx context.Context) []ssh.Signer {
 	var signers []ssh.Signer
 	if err == nil {
 		l.agent = conn
-		context.AfterFunc(ctx, func() { conn.Close() })
+		context.AfterFunc(ctx, background.Safe(func() { conn.Close() }))
 		signers, err = agent.NewClient(conn).Signers()
 	}
 	if err != nil {

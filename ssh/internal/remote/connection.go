@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -35,12 +37,12 @@ type connection struct {
 
 func newConnection(client *ssh.Client) *connection {
 	c := &connection{client: client, closed: make(chan struct{}), lastUsed: time.Now()}
-	go func() {
+	background.Go(func() {
 		_ = client.Wait() // whoever is using it gets an error of their own
 		c.retire()
 		close(c.closed)
-	}()
-	go c.keepAlive()
+	})
+	background.Go(c.keepAlive)
 	return c
 }
 
@@ -57,7 +59,7 @@ func (c *connection) keepAlive() {
 		if idle {
 			c.retire()
 		}
-		dead := time.AfterFunc(deadTime, func() { c.client.Close() })
+		dead := time.AfterFunc(deadTime, background.Safe(func() { c.client.Close() }))
 		_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // any answer will do
 		dead.Stop()
 	}
@@ -66,10 +68,10 @@ func (c *connection) keepAlive() {
 // answers reports whether the host is still there.
 func (c *connection) answers() bool {
 	answered := make(chan bool, 1)
-	go func() {
+	background.Go(func() {
 		_, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil) // any answer will do
 		answered <- err == nil
-	}()
+	})
 	select {
 	case ok := <-answered:
 		return ok
@@ -97,7 +99,7 @@ func (c *connection) count(change int) {
 	c.channels += change
 	c.lastUsed = time.Now()
 	if c.retired && c.channels == 0 {
-		go c.client.Close()
+		background.Go(func() { c.client.Close() })
 	}
 }
 
@@ -121,7 +123,7 @@ func (c *connection) open(ctx context.Context) (*Session, error) {
 	opened := make(chan error)
 	abandoned := make(chan struct{})
 	release := sync.OnceFunc(func() { c.count(-1) })
-	go func() {
+	background.Go(func() {
 		defer release()
 		channel, requests, err := c.client.OpenChannel("session", nil)
 		s.Channel = channel
@@ -135,7 +137,7 @@ func (c *connection) open(ctx context.Context) (*Session, error) {
 		if err == nil {
 			s.follow(requests)
 		}
-	}()
+	})
 	select {
 	case err := <-opened:
 		return s, err
@@ -167,13 +169,13 @@ func (s *Session) follow(requests <-chan *ssh.Request) {
 // request asks the host for something, such as to run a command, and waits for its answer unless ctx ends first.
 func (s *Session) request(ctx context.Context, kind string, payload []byte) error {
 	answer := make(chan error, 1)
-	go func() {
+	background.Go(func() {
 		accepted, err := s.SendRequest(kind, true, payload)
 		if err == nil && !accepted {
 			err = errRefused
 		}
 		answer <- err
-	}()
+	})
 	select {
 	case err := <-answer:
 		return err
@@ -187,12 +189,12 @@ func stringPayload(value string) []byte { return ssh.Marshal(struct{ Value strin
 
 // abandon closes the session without waiting, and the connection too if the host does not confirm that.
 func (s *Session) abandon() {
-	go s.Close()
-	go func() {
+	background.Go(func() { s.Close() })
+	background.Go(func() {
 		if !s.closesWithin(staleTime) {
 			s.connection.retire()
 		}
-	}()
+	})
 }
 
 func (s *Session) closesWithin(limit time.Duration) bool {

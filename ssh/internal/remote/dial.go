@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/ssh/internal/hostkeys"
 )
@@ -51,10 +52,11 @@ func (d *Dialer) dial(ctx context.Context, t *Target) (client *ssh.Client, notes
 		return nil, notes, fmt.Errorf("cannot connect to %s: %w", t, err)
 	}
 	if jump != nil {
-		go func(through *ssh.Client) {
+		through := client
+		background.Go(func() {
 			_ = through.Wait() // however it ends, the tunnel is no longer needed
 			jump.Close()
-		}(client)
+		})
 	}
 	return client, notes, nil
 }
@@ -111,12 +113,12 @@ func (d *Dialer) handshake(ctx context.Context, t *Target, jump *ssh.Client, alg
 	config.MACs = t.Options.Algorithms("macs", config.MACs)
 	config.KeyExchanges = t.Options.Algorithms("kexalgorithms", config.KeyExchanges)
 
-	disarm := context.AfterFunc(ctx, func() {
+	disarm := context.AfterFunc(ctx, background.Safe(func() {
 		conn.Close()
 		if jump != nil { // closing a tunnel takes its answer
 			jump.Close()
 		}
-	})
+	}))
 	session, channels, requests, err := ssh.NewClientConn(conn, t.Address(), config)
 	key := checked.Load()
 	inTime := disarm()

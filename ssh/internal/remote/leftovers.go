@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A leftover is a process of a finished script that still holds its output.
@@ -18,12 +20,12 @@ func (p *Pool) track(s *Session, l leftover) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.leftovers[s] = l
-	go func() {
+	background.Go(func() {
 		<-s.closed
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.leftovers, s)
-	}()
+	})
 }
 
 func (p *Pool) stopLeftovers() {
@@ -32,11 +34,11 @@ func (p *Pool) stopLeftovers() {
 	p.mu.Unlock()
 	var stopping sync.WaitGroup
 	for held, l := range leftovers {
-		stopping.Go(func() {
+		stopping.Go(background.Safe(func() {
 			if !held.closesWithin(closeTime) { // as most are just about to
 				p.stopMarked(l)
 			}
-		})
+		}))
 	}
 	stopping.Wait()
 }
@@ -53,7 +55,7 @@ func (p *Pool) stopMarked(l leftover) {
 	if s.request(ctx, "exec", stringPayload("exec sh")) != nil {
 		return
 	}
-	go fmt.Fprintf(s, "{ mark=%s file=\n%s\nstop; }\n", l.mark, supervisor)
+	background.Go(func() { fmt.Fprintf(s, "{ mark=%s file=\n%s\nstop; }\n", l.mark, supervisor) })
 	select {
 	case <-s.closed:
 	case <-ctx.Done():

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
@@ -27,15 +28,15 @@ func (d *Dialer) startProxy(ctx context.Context, command string) (net.Conn, erro
 	if err != nil {
 		return nil, fmt.Errorf("ProxyCommand: %w", err)
 	}
-	go func() {
+	background.Go(func() {
 		<-c.process.Done()
 		theirs.Close()
-	}()
+	})
 	return c, nil
 }
 
 func (c *proxyConn) Close() error {
-	go c.process.Stop()
+	background.Go(func() { c.process.Stop() })
 	return c.Conn.Close()
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
@@ -73,7 +74,7 @@ func (p *Pool) Run(ctx context.Context, t *Target, script Script) (exit proc.Exi
 	if err != nil {
 		return proc.Exit{Code: -1}, nil, err
 	}
-	defer context.AfterFunc(ctx, e.stop)()
+	defer context.AfterFunc(ctx, background.Safe(e.stop))()
 	exit = e.Wait()
 	return exit, e.Notes, causeOr(ctx, exit.Stopped)
 }
@@ -92,7 +93,7 @@ func (e *Execution) start(ctx context.Context) error {
 	if err := s.request(ctx, "exec", stringPayload(command)); err != nil {
 		return fmt.Errorf("the script could not be started: %w", err)
 	}
-	go func() {
+	background.Go(func() {
 		_, _ = io.WriteString(s, input) // a session that has ended says why
 		// The supervisor takes the end of its input as the order to stop.
 		if script.Shell != nil {
@@ -102,8 +103,9 @@ func (e *Execution) start(ctx context.Context) error {
 			}
 		}
 		_ = s.CloseWrite()
-	}()
-	go e.supervise(follow(s, script.Stdout, end), follow(s.Stderr(), script.Stderr, end))
+	})
+	stdout, stderr := follow(s, script.Stdout, end), follow(s.Stderr(), script.Stderr, end)
+	background.Go(func() { e.supervise(stdout, stderr) })
 	return nil
 }
 
@@ -113,14 +115,14 @@ func (e *Execution) supervise(stdout, stderr *stream) {
 	s.connection.count(1) // so that it is still there to be asked whether it was lost
 	defer s.connection.count(-1)
 	over := make(chan struct{})
-	go func() {
+	background.Go(func() {
 		defer close(over)
 		<-stdout.ended
 		<-stderr.ended
 		if _, marked := stdout.result(); !marked {
 			<-s.closed
 		}
-	}()
+	})
 	var exit proc.Exit
 	select {
 	case <-over:
@@ -199,12 +201,12 @@ func (e *Execution) halt(byMark bool) proc.Exit {
 	defer s.abandon()
 	switch {
 	case e.script.Shell == nil:
-		go s.SendRequest("signal", false, stringPayload("KILL")) //nolint:errcheck // It has no answer.
+		background.Go(func() { s.SendRequest("signal", false, stringPayload("KILL")) }) //nolint:errcheck // It has no answer.
 	case byMark:
 		e.pool.stopMarked(leftover{e.target, e.mark})
 	}
 	if e.script.Terminal {
-		go s.Close() // which hangs up on whatever is left, such as a command under sudo
+		background.Go(func() { s.Close() }) // which hangs up on whatever is left, such as a command under sudo
 	}
 	// A session also closes when its connection is lost.
 	if !s.closesWithin(stopTime) || !s.connection.answers() {

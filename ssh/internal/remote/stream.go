@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 	"sync"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // A stream passes output on, except for the supervisor's last line, which holds the script's status.
@@ -22,14 +24,14 @@ type stream struct {
 
 func follow(from io.Reader, to io.Writer, end []byte) *stream {
 	s := &stream{to: to, end: end, ended: make(chan struct{}), drained: make(chan struct{})}
-	go func() {
+	background.Go(func() {
 		defer close(s.drained)
 		_, _ = io.Copy(s, from) // the session tells how it ended
 		s.detach()
 		if _, marked := s.result(); !marked {
 			close(s.ended)
 		}
-	}()
+	})
 	return s
 }
 

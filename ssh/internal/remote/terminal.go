@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/system/terminal"
 )
@@ -45,7 +46,8 @@ func (e *Execution) startOnTerminal(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the script could not be started: %w", err)
 	}
-	go e.supervise(follow(s, e.script.Stdout, nil), follow(s.Stderr(), e.script.Stdout, nil))
+	stdout, stderr := follow(s, e.script.Stdout, nil), follow(s.Stderr(), e.script.Stdout, nil)
+	background.Go(func() { e.supervise(stdout, stderr) })
 	return nil
 }
 

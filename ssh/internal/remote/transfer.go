@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/pkg/sftp"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 // Files is an SFTP session.
@@ -29,14 +31,14 @@ func (p *Pool) WithFiles(ctx context.Context, t *Target, work func(Files) error)
 	}
 	defer s.abandon()
 	// The work gets a moment to tidy up; a host that does not answer loses the connection.
-	defer context.AfterFunc(ctx, func() {
+	defer context.AfterFunc(ctx, background.Safe(func() {
 		if !s.closesWithin(time.Second) {
 			s.Close()
 		}
 		if !s.closesWithin(time.Second) {
 			s.connection.client.Close()
 		}
-	})()
+	}))()
 	var client *sftp.Client
 	greeting := skipGreeting(s)
 	err = s.request(ctx, "subsystem", stringPayload("sftp"))

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/mcps/mcps/internal/system/background"
 )
 
 const (
@@ -198,7 +200,7 @@ func (c *copier) write(ctx context.Context) error {
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	var copying sync.WaitGroup
+	var copying background.Workers
 	slots := make(chan struct{}, workers)
 	for _, file := range c.files {
 		slots <- struct{}{}

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/httpclient"
-	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
-// formerDefault is what earlier releases asked for. Local servers often have a model under this name for that reason.
-const formerDefault = "gpt-3.5-turbo"
+// commonAlias is what mudler/MCPs and many other programs ask for, so local servers often have a model under this name.
+const commonAlias = "gpt-3.5-turbo"
 
 // Models lists the names that the endpoint knows.
 func (c *Client) Models(ctx context.Context) ([]string, error) {
@@ -41,16 +41,16 @@ func (c *Client) DefaultModel(ctx context.Context, waiting func(why string)) (st
 	refusal, refused := errors.AsType[*httpclient.Error](err)
 	switch {
 	case refused && refusal.Status == http.StatusNotFound:
-		return formerDefault, nil // a server without a list has one model, whatever it is called
+		return commonAlias, nil // a server without a list has one model, whatever it is called
 	case err != nil:
 		return "", err
 	case len(names) == 0:
 		return "", errors.New("OPENAI_MODEL is not set, and the endpoint lists no model; install one there, or set OPENAI_MODEL")
 	case len(names) == 1:
 		return names[0], nil
-	case slices.Contains(names, formerDefault) && !c.isOpenAI():
-		return formerDefault, nil
+	case slices.Contains(names, commonAlias) && !c.isOpenAI():
+		return commonAlias, nil
 	}
 	return "", fmt.Errorf(`no model is chosen; give "model", or set OPENAI_MODEL, to one of: %s`,
-		tool.Abbreviate(strings.Join(names, ", "), 1000))
+		clip.Abbreviate(strings.Join(names, ", "), 1000))
 }

@@ -9,12 +9,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcps/mcps/sub-agent/internal/toolbox"
+
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
+	proxyconfig "github.com/mcps/mcps/internal/proxy/config"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/loop"
 )
@@ -25,7 +28,7 @@ const (
 	systemPrompt = "You are a helpful assistant with access to the user's files, notes, lists and devices. " +
 		"Use the functions to do what the user asks. Paths are relative to the user's folder. Keep your answers short."
 	maxRounds                = 6 // no task needs more than five
-	maxOutput     tool.Limit = 4000
+	maxOutput     clip.Limit = 4000
 	contextTokens            = 8192
 	startWait                = time.Minute
 )
@@ -59,13 +62,13 @@ func (e examiner) attempt(ctx context.Context, t task, seed int) (outcome, error
 	if err != nil {
 		return result, err
 	}
-	toolbox, err := e.connect(ctx, t.suite.name, w)
+	tools, err := e.connect(ctx, t.suite.name, w)
 	if err != nil {
 		return result, err
 	}
-	defer toolbox.Pool.Close()
+	defer tools.Pool.Close()
 
-	agent := loop.Loop{Client: e.client, Toolbox: toolbox, MaxRounds: maxRounds, ContextTokens: contextTokens}
+	agent := loop.Loop{Client: e.client, Toolbox: tools, MaxRounds: maxRounds, ContextTokens: contextTokens}
 	start := time.Now()
 	var work loop.Work
 	var stopped error
@@ -105,7 +108,7 @@ func (e examiner) request(words string, seed int) chat.Request {
 }
 
 // connect starts the named server in a world.
-func (e examiner) connect(ctx context.Context, name string, w *world) (*loop.Toolbox, error) {
+func (e examiner) connect(ctx context.Context, name string, w *world) (*toolbox.Toolbox, error) {
 	environ := slices.Concat(e.environ, w.environ())
 	specs, err := readServers(e.servers, environ)
 	if err != nil {
@@ -115,24 +118,24 @@ func (e examiner) connect(ctx context.Context, name string, w *world) (*loop.Too
 	spec.Prefix = "" // the model sees the names that the server's makers chose
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	env := serve.Env{Limit: maxOutput, Log: log, Secrets: redact.New()}
-	pool := proxy.NewPool([]proxy.Spec{spec}, proxy.Options{
+	pool := proxy.NewPool([]proxyconfig.Spec{spec}, proxy.Options{
 		Environ: environ, Log: log, Limit: maxOutput, Version: "eval", Secrets: env.Secrets, ResultFormat: e.format,
 	})
 	pool.Ready(ctx, startWait)
-	if err := pool.Find(name).Err(); err != nil {
+	if err := pool.Find(name).ErrFor(ctx); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	return &loop.Toolbox{Pool: pool, Handle: env.Handler(), Limit: maxOutput}, nil
+	return &toolbox.Toolbox{Pool: pool, Handle: env.Handler(), Limit: maxOutput}, nil
 }
 
 // readServers returns the servers of a file that are not disabled, by name.
-func readServers(path string, environ settings.Environ) (map[string]proxy.Spec, error) {
-	file, err := proxy.ReadFile(path, environ)
+func readServers(path string, environ settings.Environ) (map[string]proxyconfig.Spec, error) {
+	file, err := proxyconfig.ReadFile(path, environ)
 	if err != nil {
 		return nil, err
 	}
-	specs, err := file.Servers(nil)
-	byName := map[string]proxy.Spec{}
+	specs, err := file.Servers(nil, nil)
+	byName := map[string]proxyconfig.Spec{}
 	for _, spec := range specs {
 		if !spec.Disabled {
 			byName[spec.Name] = spec

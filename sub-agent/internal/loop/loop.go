@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
@@ -27,7 +27,7 @@ const (
 // A Loop is shared by all tasks.
 type Loop struct {
 	Client    *chat.Client
-	Toolbox   *Toolbox // nil for none
+	Toolbox   Toolbox // nil for none
 	MaxRounds int
 	// ContextTokens is the size of the model's context, or 0 if that is not known.
 	ContextTokens int
@@ -66,7 +66,7 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 	}
 	for round, bad, reminders := 0, 0, 0; ; {
 		if l.Toolbox != nil {
-			w.Request.Tools, w.Warnings = l.Toolbox.offer(ctx)
+			w.Request.Tools, w.Warnings = l.Toolbox.Offer(ctx)
 		}
 		last := round == l.MaxRounds
 		reply, err := l.ask(ctx, &w, last, doing)
@@ -103,7 +103,7 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 			return w, err
 		}
 		if bad == maxBadRounds {
-			return w, fmt.Errorf("the model's tool calls failed %d rounds in a row, the last with: %s", bad, tool.Abbreviate(failure, 300))
+			return w, fmt.Errorf("the model's tool calls failed %d rounds in a row, the last with: %s", bad, clip.Abbreviate(failure, 300))
 		}
 	}
 }
@@ -113,14 +113,14 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 	var results []chat.Message
 	succeeded := false
 	for i, call := range asked.ToolCalls {
-		step := tool.Abbreviate(call.Function.Name+" "+call.Function.Arguments, 120)
+		step := clip.Abbreviate(call.Function.Name+" "+call.Function.Arguments, 120)
 		text := fmt.Sprintf("Error: not called; make at most %d calls at once", maxCalls)
 		if i < maxCalls && ctx.Err() == nil {
 			doing("calling " + step)
-			result := l.Toolbox.call(ctx, w.Request.Tools, call.Function)
-			text = proxy.Describe(result)
-			if result.IsError {
-				step += " failed: " + tool.Abbreviate(text, 100)
+			var failed bool
+			text, failed = l.Toolbox.Call(ctx, w.Request.Tools, call.Function)
+			if failed {
+				step += " failed: " + clip.Abbreviate(text, 100)
 				failure = text
 				w.FailedSteps++
 			} else {
@@ -138,4 +138,11 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 		return ""
 	}
 	return failure
+}
+
+// A Toolbox runs the tools. It is an interface so that the loop does not link the protocol.
+type Toolbox interface {
+	// Offer returns the tools, and what is wrong with the servers that have none to give.
+	Offer(ctx context.Context) (tools []tool.Tool, warnings []string)
+	Call(ctx context.Context, tools []tool.Tool, asked chat.Function) (text string, failed bool)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
@@ -80,7 +81,7 @@ func (w *Work) conclude(reply chat.Reply, shortfall string) error {
 	empty := strings.TrimSpace(reply.Content) == ""
 	switch {
 	case reply.Refusal != "":
-		return errors.New("the model refused: " + tool.Abbreviate(reply.Refusal, 500))
+		return errors.New("the model refused: " + clip.Abbreviate(reply.Refusal, 500))
 	case empty && reply.Finish == "length" && reply.Reasoned:
 		return errors.New(`the model's reasoning used up its token limit before it answered; raise "max_tokens"`)
 	case empty:

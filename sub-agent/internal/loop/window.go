@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 )
 
@@ -67,7 +68,7 @@ func cutResults(messages []chat.Message, room int) {
 	for length := room * 6; messageTokens(messages...) > room && length >= shortestCut; length = length * 9 / 10 {
 		for i, m := range whole {
 			if m.Role == "tool" {
-				messages[i].Content = tool.CutMiddle(m.Content, length)
+				messages[i].Content = clip.Middle(m.Content, length)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // MaxPage is the most items that one request gets.
@@ -90,7 +91,7 @@ func read[Wire any, T interface{ id() string }](
 	if at.after != "" {
 		items = items[slices.IndexFunc(items, func(item T) bool { return item.id() == at.after })+1:]
 	}
-	page = Page[T]{Items: tool.Fit(items[:min(want.Count, len(items))], want.Room), Warnings: tool.Abbreviate(describe(reply.Errors), 300)}
+	page = Page[T]{Items: tool.Fit(items[:min(want.Count, len(items))], want.Room), Warnings: clip.Abbreviate(describe(reply.Errors), 300)}
 	if n := len(page.Items); n < len(items) {
 		at.after = page.Items[n-1].id()
 		page.Next = at.String()
