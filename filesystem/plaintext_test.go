@@ -34,7 +34,7 @@ func TestPlainText(t *testing.T) {
 		{"read", args{"paths": []string{"src/deep/b.go", "src.txt"}}, "src/deep/b.go\n1| b()\n\nsrc.txt\n(The file is empty.)"},
 		{
 			"edit", args{"path": "src/deep/b.go", "old": "b", "new": "c"},
-			"replacements: 1\ndiff:\n--- a/src/deep/b.go\n+++ b/src/deep/b.go\n@@ -1,1 +1,1 @@\n-b()\n+c()",
+			"replacements: 1\ndiff:\n```\n--- a/src/deep/b.go\n+++ b/src/deep/b.go\n@@ -1,1 +1,1 @@\n-b()\n+c()\n```",
 		},
 		{"write", args{"path": "new.txt", "content": "ab\n"}, "Created the file, with 3 bytes."},
 		{"write", args{"path": "new.txt", "content": "c\n", "append": true}, "Added 2 bytes to the end of the file."},

@@ -44,8 +44,8 @@ func TestSlipsOfSmallModelsAreMendedOrNamed(t *testing.T) {
 func TestAMadeUpStartOfAPathIsNamed(t *testing.T) {
 	dir := servetest.Folder(t, servetest.Files{"notes/a.txt": "plum"})
 	t.Chdir(dir)
-	for _, roots := range []string{"", dir} {
-		c := servetest.Start(t, server(), "FILESYSTEM_ROOTS="+roots)
+	for _, env := range [][]string{nil, {"FILESYSTEM_ROOTS=" + dir}} {
+		c := servetest.Start(t, server(), env...)
 		c.Fail("read", args{"path": "/made-up/folder/notes/a.txt"}, "did you mean notes/a.txt?")
 	}
 }

@@ -46,10 +46,11 @@ func TestTheHistoryIsBoundedInCountSizeAndAge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newChanger(t).history
 		for i := range int64(maxRecords + 5) {
-			name := fmt.Sprintf(nameForm, time.Now().UnixNano()+i, 0, 100)
+			name := fmt.Sprintf(nameForm, time.Now().UnixNano()+i, callerHash(""), 100)
 			servetest.Must(t, os.WriteFile(filepath.Join(h.folder, name), nil, 0o600))
 		}
 		servetest.Equal(t, len(h.prune("", 0)), maxRecords)
+		servetest.Equal(t, len(h.prune("another", maxHistory)), maxRecords)
 		servetest.Equal(t, len(h.prune("", maxHistory-300)), 3)
 		time.Sleep(maxAge + time.Second)
 		h.prune("", 0)
