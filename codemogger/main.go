@@ -50,6 +50,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	h.workDir, _ = h.realPath(".") // without one, only absolute paths work
 	endpoint := embed.New(c.Embeddings, "CODEMOGGER_")
 	h.index = index.New(c.folder(h.workDir, env.Environ), c.Model.Embedder(endpoint, index.EmbeddedTokens, env.Environ))
+	h.index.Protected = env.Protected
 	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
 		tool.New(tool.Spec{
 			Name:        "codemogger_search",

@@ -31,6 +31,9 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return h.outlineFolder(ctx, path, args.Offset)
 	}
+	if err := h.index.Protected.CheckPath(path); err != nil {
+		return tool.Content{}, err
+	}
 	content, err := source.ReadFile(path)
 	if err != nil {
 		return tool.Content{}, fmt.Errorf("path %s cannot be outlined: %w; give a source file or a folder", path, source.Cause(err))
@@ -59,7 +62,7 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 const shownFolders = 30
 
 func (h handlers) outlineFolder(ctx context.Context, folder string, offset int) (tool.Content, error) {
-	overview, err := survey.MakeOverview(ctx, h.index.Languages, folder)
+	overview, err := survey.MakeOverview(ctx, h.index.Languages, h.index.Protected, folder)
 	if err != nil {
 		return tool.Content{}, err
 	}

@@ -45,7 +45,7 @@ func (h handlers) references(ctx context.Context, args referencesArgs) (tool.Con
 	for _, root := range roots {
 		folders = append(folders, root.Path)
 	}
-	found, err := survey.FindReferences(ctx, h.index.Languages, folders, name, keep)
+	found, err := survey.FindReferences(ctx, h.index.Languages, h.index.Protected, folders, name, keep)
 	if err != nil {
 		return tool.Content{}, err
 	}

@@ -17,8 +17,10 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/hostname"
 )
 
 type config struct {
@@ -51,11 +53,13 @@ func server() serve.Server[config] {
 
 type cua struct {
 	config
-	limit   clip.Limit
-	guard   *keys.Guard
-	desktop *desktop.Desktop
-	browser *browser.Browser
-	uploads *roots.Roots
+	limit     clip.Limit
+	guard     *keys.Guard
+	hosts     []hostname.Pattern
+	protected *protect.List
+	desktop   *desktop.Desktop
+	browser   *browser.Browser
+	uploads   *roots.Roots
 }
 
 func setup(given config, env serve.Env) (serve.App, error) {
@@ -73,6 +77,8 @@ func setup(given config, env serve.Env) (serve.App, error) {
 		Log:          env.Log,
 	}
 	c := &cua{config: given, limit: env.Limit, guard: keys.NewGuard(), desktop: desktop.New(screen)}
+	c.hosts = env.Common.Hosts
+	c.protected = env.Protected
 	chrome, err := c.browserOptions(screen)
 	if err != nil {
 		return serve.App{}, err
@@ -109,7 +115,7 @@ func (c *cua) browserOptions(screen desktop.Options) (browser.Options, error) {
 	o := browser.Options{
 		Program: string(c.Chrome), Args: args,
 		Profile: cmp.Or(string(c.Profile), filepath.Join(cache, "dante-browser-profile")), SpareProfile: c.Profile == "",
-		Guard:   httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS"},
+		Guard:   httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS", Hosts: c.hosts},
 		Environ: screen.Environ, Runner: screen.Runner, ReadyTimeout: c.ReadyTimeout, Timeout: c.Timeout,
 		Console: c.Developer, Uploads: len(c.Uploads) > 0,
 	}

@@ -33,6 +33,9 @@ func (c *cua) upload(ctx context.Context, args uploadArgs) (tool.Content, error)
 	var paths, names []string
 	for _, path := range args.Paths {
 		place, err := c.uploads.Resolve(path)
+		if err == nil {
+			err = c.protected.CheckRead(path, place)
+		}
 		if err != nil {
 			return tool.Content{}, err
 		}

@@ -33,7 +33,7 @@ type reader struct {
 }
 
 func newReader(c config, env serve.Env) reader {
-	guard := httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "FETCH_ALLOW_PRIVATE_URLS"}
+	guard := httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "FETCH_ALLOW_PRIVATE_URLS", Hosts: env.Common.Hosts}
 	fetcher := httpclient.NewFetcher(guard, httpclient.Service{
 		Header:         http.Header{"User-Agent": {userAgent}, "Accept": {"text/html, text/*;q=0.9, */*;q=0.5"}},
 		Timeout:        c.Timeout,

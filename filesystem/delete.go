@@ -57,5 +57,5 @@ func (f *files) removable(path string) (roots.Place, error) {
 	case f.roots.HoldsPrivate(place):
 		return place, fmt.Errorf("%s holds a folder that is private to this server, so it stays", path)
 	}
-	return place, nil
+	return place, f.checkWrite(path, place)
 }

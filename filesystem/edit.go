@@ -47,7 +47,7 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	}
 	var said note.List
 	args.Path = f.mend(args.Path, &said)
-	place, err := f.roots.Resolve(args.Path)
+	place, err := f.writable(args.Path)
 	if err != nil {
 		return editResult{}, err
 	}

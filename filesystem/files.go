@@ -14,6 +14,7 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/near"
 )
@@ -21,6 +22,7 @@ import (
 // files holds what the tools share.
 type files struct {
 	roots     *roots.Roots
+	protected *protect.List
 	room      int // characters for a result's main field
 	log       *slog.Logger
 	environ   settings.Environ
@@ -42,7 +44,7 @@ func (f *files) existing(path string) (roots.Place, fs.FileInfo, error) {
 
 // open opens an ordinary file for reading.
 func (f *files) open(path string) (*os.File, fs.FileInfo, error) {
-	place, err := f.roots.Resolve(path)
+	place, err := f.readable(path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/filesystem/internal/text"
 	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/walk"
 	"github.com/mcps/mcps/internal/text/note"
 )
@@ -37,7 +38,7 @@ type searcher struct {
 	// Matches after pageEnd are only counted, and the search stops at enough.
 	pageEnd, enough int
 
-	binary, documents, links, tooLarge, failed walk.Tally
+	binary, documents, links, tooLarge, protected, failed walk.Tally
 }
 
 type match struct {
@@ -115,6 +116,8 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 		var file io.ReadCloser
 		var err error
 		switch {
+		case s.files.protected.Hides(entry.Place().Path):
+			err = protect.ErrProtected
 		case documentKinds[extension(entry.Path)] != "":
 			err = documentError{}
 		case entry.Type()&fs.ModeSymlink != 0 && s.skipLinks:
@@ -127,7 +130,7 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 			file, err = entry.Open()
 		}
 		if err == nil {
-			err = s.scan(ctx, scanner, file, func() string { return s.name(entry.Path) }, &found)
+			err = s.scanEntry(ctx, scanner, entry, file, &found)
 			file.Close()
 		}
 		if err != nil {
@@ -137,8 +140,26 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 	return found
 }
 
+// scanEntry leaves out a private key, and a hard link to a credential. Looking for that is worth it only after a match.
+func (s *searcher) scanEntry(ctx context.Context, scanner *search.Scanner, entry walk.Entry, file io.Reader, found *findings) error {
+	before := *found
+	place := entry.Place()
+	err := s.scan(ctx, scanner, s.files.protected.Screen(place.Path, file), func() string { return s.name(entry.Path) }, found)
+	if len(found.matches) > len(before.matches) {
+		if err := s.files.protected.CheckRead(place.Path, place); err != nil {
+			*found = before
+			return err
+		}
+	}
+	return err
+}
+
 func (s *searcher) follow(link walk.Entry) (io.ReadCloser, error) {
-	if place, err := s.files.roots.Resolve(link.Place().Path); err == nil {
+	place, err := s.files.readable(link.Place().Path)
+	if errors.Is(err, protect.ErrProtected) {
+		return nil, err
+	}
+	if err == nil {
 		if file, _, err := place.OpenRegular(os.O_RDONLY); err == nil {
 			return withoutWaiting(file), nil
 		}
@@ -191,6 +212,8 @@ func excerpt(line []byte, at int) string { return text.Printable(text.Window(lin
 func (s *searcher) tally(skipped []skip) {
 	for _, file := range skipped {
 		switch {
+		case errors.Is(file.why, protect.ErrProtected):
+			s.protected.Add(file.path)
 		case errors.Is(file.why, text.ErrBinary):
 			s.binary.Add(file.path)
 		case errors.Is(file.why, documentError{}):
@@ -207,6 +230,7 @@ func (s *searcher) tally(skipped []skip) {
 
 func (s *searcher) leftOut() note.List {
 	said := s.tree.leftOut()
+	s.tell(&said, s.protected, fmt.Sprintf("Credential files not searched (%d; see MCP_ALLOWED_FILES)", s.protected.Count))
 	s.tell(&said, s.failed, "Files that could not be read")
 	s.tell(&said, s.links, "Links not followed")
 	s.tell(&said, s.tooLarge, "Files too large to search across lines")

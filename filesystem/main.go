@@ -46,7 +46,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return serve.App{}, errors.Join(err, allowed.Close())
 	}
 	f := &files{
-		roots: allowed, room: env.Limit.Room(), log: env.Log, environ: env.Environ,
+		roots: allowed, protected: env.Protected, room: env.Limit.Room(), log: env.Log, environ: env.Environ,
 		plainText: env.Common.ResultFormat == "text",
 		changer:   change.New(allowed, history),
 		documents: documents{reader: document.NewReader(cache)},

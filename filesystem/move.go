@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -42,6 +43,9 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 		said.Addf(`"destination" is a folder, so it was read as %s.`, args.Destination)
 	}
 	to, err := f.roots.ResolveLink(args.Destination)
+	if err == nil {
+		err = cmp.Or(f.checkWrite(args.Destination, to), f.protected.CheckMove(ctx, from.Path, to.Path))
+	}
 	if err != nil {
 		return noted{}, err
 	}

@@ -139,7 +139,7 @@ func (p *patcher) resolve(sections []patch.File, said *note.List) (places []root
 			}
 			resolve := p.files.removable
 			if section.From == section.To {
-				resolve = p.files.roots.Resolve // only a change of content goes through a link
+				resolve = p.files.writable // only a change of content goes through a link
 			}
 			place, err := resolve(p.files.mend(name, said))
 			if err != nil {

@@ -106,7 +106,7 @@ func (f *files) filesThatMatch(ctx context.Context, pattern *search.Pattern, arg
 	*said = append(*said, s.leftOut()...)
 	places := make([]roots.Place, len(matches))
 	for i, m := range matches {
-		places[i], err = f.roots.Resolve(m.file)
+		places[i], err = f.writable(m.file)
 		if err != nil {
 			return nil, err
 		}

@@ -44,7 +44,7 @@ func (f *files) write(ctx context.Context, args writeArgs) (writeResult, error) 
 	if os.IsPathSeparator(args.Path[len(args.Path)-1]) {
 		return writeResult{}, fmt.Errorf("%s names a folder; add the file's name", args.Path)
 	}
-	place, err := f.roots.Resolve(args.Path)
+	place, err := f.writable(args.Path)
 	if err != nil {
 		return writeResult{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/localrecall/internal/recall"
 )
@@ -27,6 +28,7 @@ type knowledge struct {
 	recall        *recall.Client
 	pinned        string // LOCALRECALL_COLLECTION
 	roots         *roots.Roots
+	protected     *protect.List
 	uploadTimeout time.Duration
 	room          int
 }
@@ -53,6 +55,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
+	k.protected = env.Protected
 	k.roots, err = roots.Open("LOCALRECALL_UPLOAD_ROOTS", c.UploadRoots, env.Environ)
 	if err != nil {
 		return serve.App{}, err

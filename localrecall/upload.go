@@ -99,6 +99,9 @@ func (k *knowledge) open(in addArgs) (io.ReadCloser, int64, error) {
 		return io.NopCloser(strings.NewReader(in.Content)), int64(len(in.Content)), nil
 	}
 	place, err := k.roots.Resolve(in.Path)
+	if err == nil {
+		err = k.protected.CheckRead(in.Path, place)
+	}
 	if err != nil {
 		return nil, 0, err
 	}

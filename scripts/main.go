@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -42,6 +43,7 @@ type scripts struct {
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
+	env.Secrets.Add(redact.InEnvironment(env.Environ.ForChild("SCRIPTS"))...)
 	// SCRIPTS holds the variables of every entry, which are no business of the others.
 	s := &scripts{config: c, env: env, environ: env.Environ.ForChild("SCRIPTS"), list: catalog.List{Environ: env.Environ}}
 	if err := s.readEntries(); err != nil {

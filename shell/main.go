@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/command/output"
+	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
@@ -27,7 +28,7 @@ type config struct {
 	Dir        settings.Path `env:"SHELL_WORKING_DIR" help:"Where commands run; the current folder if unset."`
 	InitScript string        `env:"SHELL_INIT_SCRIPT" help:"A script to run once at start. If it fails, the server ends."`
 	PolicyFile settings.Path `env:"SHELL_POLICY_FILE,MCP_SHELL_SEC_CONFIG_FILE" is:"limit" help:"A YAML file that limits what may run."`
-	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"limit" help:"workspace lets commands write only in the working and temp folders (Linux)."`
+	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"limit" help:"workspace lets commands write only in the working and temp folders, and read no credentials in the home folder (Linux)."`
 	SandboxTCP bool          `env:"SHELL_SANDBOX_TCP" is:"strict" help:"Let sandboxed commands use TCP."`
 	SpoolMiB   int           `env:"SHELL_SPOOL_MIB" default:"64" min:"1" max:"65536" help:"How much of each output stream is kept on disk for paging."`
 	ToolName   string        `env:"TOOL_NAME" help:"Another name for execute_command."`
@@ -63,6 +64,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, fmt.Errorf("SHELL_POLICY_FILE: %w", err)
 	}
+	env.Secrets.Add(redact.InEnvironment(env.Environ)...)
 	s := &shell{config: c, env: env, policy: rules}
 	s.jobs = command.NewStore(command.Options{
 		Limits:      output.Limits{Result: env.Limit, Kept: int64(c.SpoolMiB) << 20, Quota: rules.MaxOutput},
@@ -94,7 +96,7 @@ func (s *shell) chooseSandbox() error {
 	if !required && s.policy.Sandbox != policy.SandboxPreferred {
 		return nil
 	}
-	box, err := sandbox.New([]string{s.dir, cmp.Or(s.env.Environ.Get("TMPDIR"), "/tmp")}, s.SandboxTCP)
+	box, err := sandbox.New([]string{s.dir, cmp.Or(s.env.Environ.Get("TMPDIR"), "/tmp")}, s.SandboxTCP, s.env.Protected)
 	if err != nil && required {
 		return fmt.Errorf("nothing can be run in the sandbox that SHELL_SANDBOX or the policy asks for: %w", err)
 	}

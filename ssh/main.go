@@ -19,7 +19,7 @@ type config struct {
 	Host       string                 `env:"SSH_HOST" help:"The host when a call names none: a name, an address or an alias in ~/.ssh/config."`
 	Port       int                    `env:"SSH_PORT" min:"1" max:"65535" help:"The default port; otherwise that in ~/.ssh/config, or 22."`
 	User       string                 `env:"SSH_USER" help:"The default user; otherwise that in ~/.ssh/config, or the local one."`
-	Password   settings.Secret        `env:"SSH_PASSWORD" help:"The default password. With SSH_HOST set, it goes only there and to SSH_ALLOWED_HOSTS."`
+	Password   settings.Secret        `env:"SSH_PASSWORD" help:"The password for SSH_HOST and SSH_ALLOWED_HOSTS. It goes to no other host."`
 	KeyPath    settings.Path          `env:"SSH_KEY_PATH" help:"A private key to try before the usual ones and the agent's."`
 	Passphrase settings.Secret        `env:"SSH_KEY_PASSPHRASE" help:"Opens encrypted keys."`
 	Shell      proc.Shell             `env:"SSH_SHELL_CMD" default:"sh -c" is:"strict" help:"The remote shell and its flags, or none for a host without sh."`

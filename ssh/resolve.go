@@ -135,7 +135,7 @@ func (r *resolver) isHome(t *remote.Target) bool {
 	return r.home != nil && t.Address() == r.home.Address()
 }
 
-// addCredentials gives a target its credentials and host key rules. asDefault extends those of SSH_HOST to it.
+// addCredentials gives a target its credentials and host key rules. asDefault extends the pins of SSH_HOST to it.
 func (r *resolver) addCredentials(t *remote.Target, asDefault bool) {
 	t.KeyPath = string(r.KeyPath)
 	t.HostKeys = hostkeys.Rules{
@@ -150,11 +150,11 @@ func (r *resolver) addCredentials(t *remote.Target, asDefault bool) {
 	if r.KnownHosts != "" {
 		t.HostKeys.UserFiles = []string{string(r.KnownHosts)}
 	}
-	asDefault = asDefault || r.isHome(t)
-	if asDefault {
+	if asDefault || r.isHome(t) {
 		t.HostKeys.Pins = r.Pins
 	}
-	if asDefault || r.isListed(t) {
+	// A host that only a call names may be anyone's, and would be told the password.
+	if r.isHome(t) || r.isListed(t) {
 		t.Password = string(r.Password)
 	} else if r.Password != "" {
 		t.Withheld = "SSH_PASSWORD was not sent, as it goes only to SSH_HOST and SSH_ALLOWED_HOSTS"

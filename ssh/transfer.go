@@ -58,7 +58,7 @@ func (c *client) transfer(ctx context.Context, args transferArgs, isUpload bool)
 	var done transfer.Summary
 	err = c.pool.WithFiles(ctx, target, func(files remote.Files) (err error) {
 		maxBytes := int64(c.MaxFileMiB) << 20
-		local := transfer.Path{Side: transfer.Local{Roots: c.local}, Name: args.LocalPath}
+		local := transfer.Path{Side: transfer.Local{Roots: c.local, Protected: c.env.Protected}, Name: args.LocalPath}
 		host := transfer.Path{Side: transfer.Host{Files: files, MaxBytes: maxBytes}, Name: args.RemotePath}
 		options := transfer.Options{Overwrite: args.Overwrite, MaxBytes: maxBytes}
 		if isUpload {
@@ -82,6 +82,10 @@ func (c *client) transfer(ctx context.Context, args transferArgs, isUpload bool)
 	if len(done.Skipped) > 0 {
 		names := clip.Abbreviate(strings.Join(done.Skipped, ", "), clip.Echo.Of(c.env.Limit.Room()))
 		result.Note.Add("Links and special files were not copied (tar keeps them): " + names)
+	}
+	if len(done.Protected) > 0 {
+		names := clip.Abbreviate(strings.Join(done.Protected, ", "), clip.Echo.Of(c.env.Limit.Room()))
+		result.Note.Addf("Credential and start-up files were not copied (%d; see MCP_ALLOWED_FILES): %s", len(done.Protected), names)
 	}
 	return result, nil
 }

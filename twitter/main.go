@@ -33,7 +33,8 @@ type handlers struct {
 }
 
 func setup(c config, env serve.Env) (serve.App, error) {
-	images := httpclient.NewFetcher(httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "TWITTER_ALLOW_PRIVATE_URLS"}, httpclient.Service{
+	guard := httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "TWITTER_ALLOW_PRIVATE_URLS", Hosts: env.Common.Hosts}
+	images := httpclient.NewFetcher(guard, httpclient.Service{
 		Header:         http.Header{"Accept": {"image/jpeg, image/png, image/gif, image/webp"}},
 		Timeout:        c.API.Timeout,
 		TimeoutSetting: "TWITTER_TIMEOUT",

@@ -75,7 +75,9 @@ func App(p Program, c Settings, env serve.Env) (serve.App, error) {
 	if err != nil {
 		return serve.App{}, err
 	}
+	env.Secrets.Add(redact.InEnvironment(env.Environ)...) // the agent can print its environment
 	manager := runs.NewManager(runs.Options{
+		Protected: env.Protected,
 		CLI:       p.CLI,
 		Prefix:    strings.ToUpper(p.Name) + "_",
 		Package:   p.Package,

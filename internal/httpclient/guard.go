@@ -2,13 +2,17 @@ package httpclient
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 
 	"code.dny.dev/ssrf"
+
+	"github.com/mcps/mcps/internal/text/hostname"
 )
 
 // A Guard keeps a URL that a model chose away from private, loopback,
@@ -16,6 +20,8 @@ import (
 type Guard struct {
 	AllowPrivate bool
 	Setting      string // the setting behind AllowPrivate, for errors
+	// Hosts, if there are any, are the only ones that may be reached.
+	Hosts []hostname.Pattern
 }
 
 type refusedError string
@@ -85,6 +91,9 @@ func (g Guard) CheckAddr(ip netip.Addr) error {
 }
 
 func (g Guard) checkName(host string) error {
+	if len(g.Hosts) > 0 && !slices.ContainsFunc(g.Hosts, func(p hostname.Pattern) bool { return p.Matches(host) }) {
+		return refusedError(fmt.Sprintf("%s is not among the hosts that MCP_ALLOWED_HOSTS allows: %s", host, g.Hosts))
+	}
 	if g.AllowPrivate {
 		return nil
 	}

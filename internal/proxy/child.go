@@ -41,6 +41,12 @@ func (s *Server) environment() []string {
 		return !strings.Contains(inherited, " "+strings.ToUpper(name)+" ")
 	})
 	env = append(env, fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit), "MCP_RESULT_FORMAT="+s.pool.options.ResultFormat)
+	// These guard what a child does, so they would hold nothing if they stayed here.
+	for _, name := range []string{"MCP_ALLOWED_HOSTS", "MCP_PROTECTED_FILES", "MCP_ALLOWED_FILES"} {
+		if value := s.pool.options.Environ.Get(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
 	for name, value := range s.Env {
 		env = append(env, name+"="+value)
 	}

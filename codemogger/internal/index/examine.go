@@ -39,6 +39,9 @@ func (w *worker) examine(entry walk.Entry) (o outcome) {
 		return outcome{leftOut: source.OtherType}
 	}
 	o.path = filepath.Join(w.root, entry.Path)
+	if w.Protected.Hides(o.path) {
+		return outcome{leftOut: source.Protected}
+	}
 	opened, err := entry.Open()
 	if err == nil {
 		err = source.ReadAll(&w.buffer, opened)
@@ -51,6 +54,9 @@ func (w *worker) examine(entry walk.Entry) (o outcome) {
 		return o
 	}
 	content := w.buffer.Bytes()
+	if w.Protected.HidesContent(o.path, content) {
+		return outcome{leftOut: source.Protected}
+	}
 	f := &file{Path: o.path, Root: w.root, Hash: hashOf(content)}
 	o.size = len(content)
 	if old := w.known[o.path]; old != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/store/datadir"
+	"github.com/mcps/mcps/internal/system/protect"
 )
 
 // layout names the index's folder. It changes when an older index cannot be read.
@@ -26,6 +27,8 @@ const layout = "v1"
 
 // An Index is the store in one folder.
 type Index struct {
+	// Protected files are left out.
+	Protected *protect.List
 	Languages chunk.Languages
 	// Vectors is nil without a model.
 	Vectors *embed.Store[ref]

@@ -43,6 +43,7 @@ const (
 	Binary    Reason = "binary"
 	TooLarge  Reason = "too large"
 	Empty     Reason = "empty"
+	Protected Reason = "protected"
 	Link      Reason = "linked or special"
 	OtherType Reason = "of other types"
 )

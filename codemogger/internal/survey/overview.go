@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
+	"github.com/mcps/mcps/internal/system/protect"
 )
 
 // A Definition is one entry of an Overview. Its Path starts at the folder.
@@ -45,14 +46,14 @@ type contents struct {
 type scoped struct{ folder, mention string }
 
 // MakeOverview reads a folder.
-func MakeOverview(ctx context.Context, languages chunk.Languages, folder string) (Overview, error) {
+func MakeOverview(ctx context.Context, languages chunk.Languages, protected *protect.List, folder string) (Overview, error) {
 	o := Overview{Folders: map[string]int{}, LeftOut: LeftOut{}}
 	users := map[scoped]float64{} // how many files have a mention
 	err := pass[contents]{
-		languages: languages,
-		leftOut:   o.LeftOut,
-		wants:     func(file, string) bool { return true },
-		examine:   contentsOf,
+		languages: languages, protected: protected,
+		leftOut: o.LeftOut,
+		wants:   func(file, string) bool { return true },
+		examine: contentsOf,
 		collect: func(f file, c contents) {
 			o.Files++
 			if top, _, nested := strings.Cut(f.relative, "/"); nested {

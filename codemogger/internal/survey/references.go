@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -38,13 +39,13 @@ type References struct {
 
 // FindReferences looks for a name in the files below some folders that keep, which may be nil, accepts.
 func FindReferences(
-	ctx context.Context, languages chunk.Languages, folders []string, name string, keep func(path, relative string) bool,
+	ctx context.Context, languages chunk.Languages, protected *protect.List, folders []string, name string, keep func(path, relative string) bool,
 ) (References, error) {
 	all := References{LeftOut: LeftOut{}}
 	seen := map[string]bool{} // one folder may lie in another
 	p := pass[References]{
-		languages: languages,
-		leftOut:   all.LeftOut,
+		languages: languages, protected: protected,
+		leftOut: all.LeftOut,
 		wants: func(f file, text string) bool {
 			return strings.Contains(text, name) && (keep == nil || keep(f.path, f.relative))
 		},

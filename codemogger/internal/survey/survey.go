@@ -12,6 +12,7 @@ import (
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/system/walk"
 )
@@ -43,6 +44,7 @@ type LeftOut map[source.Reason]int
 // A pass reads the code below a folder.
 type pass[T any] struct {
 	languages chunk.Languages
+	protected *protect.List
 	leftOut   LeftOut
 	// wants and examine run on several goroutines, and collect on one, in the order of the files.
 	wants   func(f file, text string) bool
@@ -97,6 +99,9 @@ func (p pass[T]) read(f file) (r reading[T]) {
 	content, err := source.ReadFile(f.path)
 	if err != nil {
 		return reading[T]{err: err}
+	}
+	if p.protected.Hides(f.path) || p.protected.HidesContent(f.path, content) {
+		return reading[T]{leftOut: source.Protected}
 	}
 	text := source.Text(content)
 	if text == "" || !p.wants(f, text) {

@@ -19,6 +19,7 @@ import (
 	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/jobs"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -27,6 +28,7 @@ const maxListed = 500
 
 // Options are what a Manager works with.
 type Options struct {
+	Protected *protect.List
 	CLI       CLI
 	Prefix    string // of the settings that errors name
 	Package   string // the CLI on npm

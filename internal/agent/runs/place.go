@@ -60,6 +60,9 @@ func (m *Manager) locate(dir string, files []string) (paths []string, err error)
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("cannot attach %s: %w", path, errors.Unwrap(err))
 		}
+		if err := m.Protected.CheckPath(path); err != nil {
+			return nil, fmt.Errorf("cannot attach it: %w", err)
+		}
 		paths = append(paths, path)
 	}
 	return paths, nil

@@ -14,7 +14,9 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/hostname"
 )
 
 // Common holds the settings that every server has.
@@ -23,6 +25,9 @@ type Common struct {
 	ReadOnly bool     `env:"MCP_READ_ONLY" is:"limit" help:"Offer only tools that change nothing."`
 	Confirm  []string `env:"MCP_CONFIRM" is:"limit" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
 	Prefix   string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
+
+	Files protect.Settings
+	Hosts []hostname.Pattern `env:"MCP_ALLOWED_HOSTS" is:"limit" help:"The only hosts that a URL from the model may lead to, each with its subdomains, comma-separated."`
 
 	MaxOutput    int    `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
 	ResultFormat string `env:"MCP_RESULT_FORMAT" default:"json" enum:"json,text" help:"json for programs, or text, which costs a model fewer tokens."`
@@ -62,6 +67,10 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	env := Env{
 		Common: all.Common, Limit: clip.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
 		Environ: p.Environ, Version: currentVersion(), Secrets: redact.New(report.Secrets...),
+	}
+	env.Protected, err = protect.New(all.Common.Files, p.Environ, string(all.Common.AuditLog), string(all.HTTP.TokenFile))
+	if err != nil {
+		return nil, err
 	}
 	env.Log = newLogger(p.Stderr, env.Common, env.Secrets)
 	env.Site = &httpserver.Site{Config: all.HTTP, Log: env.Log}

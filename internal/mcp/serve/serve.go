@@ -16,6 +16,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -46,6 +47,8 @@ type Env struct {
 	Version  string
 	// Secrets are hidden in every result and log. A server adds those that are not among its settings.
 	Secrets redact.Redactor
+	// Protected is asked before a tool reads, sends or writes a local file.
+	Protected *protect.List
 	// Site is how the server appears under --http.
 	Site *httpserver.Site
 }

@@ -22,7 +22,7 @@ func (s *Sandbox) exec(program string, args, env []string) error {
 		// These are allowed nowhere: a device node in the workspace would lead to the whole disk.
 		makeDevice = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 	)
-	config := landlock.Config{HandledAccessFS: write | makeDevice}
+	config := landlock.Config{HandledAccessFS: write | makeDevice | ll.AccessFSReadFile}
 	if !s.TCP {
 		config.HandledAccessNet = ll.AccessNetBindTCP | ll.AccessNetConnectTCP
 	}
@@ -31,7 +31,12 @@ func (s *Sandbox) exec(program string, args, env []string) error {
 	if input, _ := os.Readlink("/proc/self/fd/0"); strings.HasPrefix(input, "/dev/pts/") {
 		devices = append(devices, input)
 	}
+	open := []string{"/"}
+	if len(s.Hidden) > 0 {
+		open = readable("/", s.Hidden)
+	}
 	err := config.Restrict(
+		landlock.PathAccess(ll.AccessFSReadFile, open...).IgnoreIfMissing(),
 		landlock.PathAccess(write, s.Writable...),
 		landlock.PathAccess(write, "/dev/shm").IgnoreIfMissing(),
 		landlock.PathAccess(overwrite, devices...).IgnoreIfMissing(),

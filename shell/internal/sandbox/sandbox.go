@@ -9,11 +9,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/system/protect"
 )
 
 const (
@@ -22,15 +25,19 @@ const (
 	inertPrefix = "SANDBOXED_"
 )
 
-// A Sandbox says what a command may still do. Reading and running files is never limited.
+// A Sandbox says what a command may still do.
 type Sandbox struct {
 	Writable []string
 	TCP      bool
+	// Hidden are the real paths that cannot be read. Wrap looks for them anew for each command.
+	Hidden []string
+
+	protected *protect.List
 }
 
 // New returns a sandbox, or says why this machine cannot enforce it.
-func New(writable []string, tcp bool) (*Sandbox, error) {
-	s := &Sandbox{TCP: tcp}
+func New(writable []string, tcp bool, protected *protect.List) (*Sandbox, error) {
+	s := &Sandbox{TCP: tcp, protected: protected}
 	for _, folder := range writable {
 		// A link is followed once, now, so that a command cannot point it elsewhere.
 		resolved, err := filepath.EvalSymlinks(folder)
@@ -72,7 +79,7 @@ func (s *Sandbox) Wrap(c proc.Command) (proc.Command, error) {
 	if err != nil {
 		return c, err
 	}
-	rules, err := json.Marshal(s)
+	rules, err := json.Marshal(Sandbox{Writable: s.Writable, TCP: s.TCP, Hidden: s.protected.InHome()})
 	c.Path = ""
 	c.Args = append([]string{"/proc/self/exe", enterFlag, string(rules), program}, c.Args...)
 	env := make([]string, len(c.Env))
@@ -81,6 +88,22 @@ func (s *Sandbox) Wrap(c proc.Command) (proc.Command, error) {
 	}
 	c.Env = env
 	return c, err
+}
+
+// readable returns the paths below a folder that together cover all but the hidden ones. Landlock can only allow.
+func readable(folder string, hidden []string) (paths []string) {
+	entries, _ := os.ReadDir(folder) // what cannot be listed stays closed
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case slices.Contains(hidden, path), entry.Type() == fs.ModeSymlink: // a link is judged by its target
+		case slices.ContainsFunc(hidden, func(h string) bool { return strings.HasPrefix(h, path+"/") }):
+			paths = append(paths, readable(path, hidden)...)
+		default:
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // EnterIfAsked comes first in main. In a process that Wrap describes, it does not return.

@@ -9,12 +9,28 @@ import (
 	"os"
 
 	"github.com/mcps/mcps/internal/store/safefile"
+	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/ssh/internal/remote"
 )
 
 // Local is this machine, within its roots.
-type Local struct{ Roots *roots.Roots }
+type Local struct {
+	Roots     *roots.Roots
+	Protected *protect.List
+}
+
+// Check refuses a protected file.
+func (l Local) Check(name string, writing bool) error {
+	place, err := l.Roots.Resolve(name)
+	switch {
+	case err != nil:
+		return err
+	case writing:
+		return l.Protected.CheckWrite(name, place)
+	}
+	return l.Protected.CheckRead(name, place)
+}
 
 // Resolve refuses a path outside the roots, as each of the other methods does again.
 func (l Local) Resolve(name string) (string, error) {
@@ -95,6 +111,9 @@ type Host struct {
 	Files    remote.Files
 	MaxBytes int64
 }
+
+// Check refuses nothing: a command can reach the same files.
+func (Host) Check(string, bool) error { return nil }
 
 // Resolve leaves a path that does not exist as it is.
 func (h Host) Resolve(name string) (string, error) { return h.Files.Resolve(name), nil }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/system/protect"
 )
 
 const (
@@ -26,6 +27,8 @@ const (
 type Side interface {
 	// Resolve returns the absolute form of a path, with its links followed.
 	Resolve(name string) (string, error)
+	// Check says why a file may not be read or written.
+	Check(name string, writing bool) error
 	// Stat does not follow a link, which the other methods are therefore never given.
 	Stat(name string) (fs.FileInfo, error)
 	List(ctx context.Context, folder string) ([]fs.FileInfo, error)
@@ -54,6 +57,7 @@ type Summary struct {
 	Files, Planned int
 	Bytes          int64
 	Skipped        []string
+	Protected      []string // left out of a folder
 }
 
 // An item is a file or folder to copy.
@@ -87,6 +91,9 @@ func Copy(ctx context.Context, from, to Path, options Options) (Summary, error) 
 	}
 	if !isCopied(info) {
 		return Summary{}, fmt.Errorf("%s is neither an ordinary file nor a folder", source)
+	}
+	if err := from.Side.Check(from.Name, false); err != nil {
+		return Summary{}, err
 	}
 	target, err := locate(to, baseName(from.Name, source))
 	if err != nil {
@@ -142,6 +149,14 @@ func (c *copier) plan(ctx context.Context, it item, info fs.FileInfo, mayExist b
 		return fmt.Errorf("%w; nothing was copied", err)
 	}
 	if !info.IsDir() {
+		err := errors.Join(c.source.Check(it.from, false), c.destination.Check(it.to, true))
+		if errors.Is(err, protect.ErrProtected) && depth > 0 {
+			c.summary.Protected = append(c.summary.Protected, strings.TrimPrefix(it.from, c.summary.From+"/"))
+			return nil
+		}
+		if err != nil {
+			return err
+		}
 		c.files = append(c.files, it)
 		return nil
 	}
