@@ -62,7 +62,7 @@ func TestRunsAsAnotherUser(t *testing.T) {
 }
 
 func TestTheSandboxDeniesAWriteAndAConnection(t *testing.T) {
-	if _, err := sandbox.New(nil, false); err != nil {
+	if _, err := sandbox.New(nil, false, nil); err != nil {
 		servetest.Missing(t, "Landlock 4 (Linux 6.7)")
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
