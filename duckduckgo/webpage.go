@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
 	"github.com/mcps/mcps/duckduckgo/internal/extract"
-	"github.com/mcps/mcps/duckduckgo/internal/markdown"
+	"github.com/mcps/mcps/internal/web/dom"
+	"github.com/mcps/mcps/internal/web/markdown"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 // byline returns a paragraph with a post's author and date, or nil if it has neither.

@@ -3,7 +3,7 @@ package extract
 import (
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 // A name is only a hint, since a wrapper called "sidebar-layout" may hold the whole article. An element with more than
@@ -134,6 +134,10 @@ func (e *extractor) dropControls() {
 			return true
 		}
 		isTabs := dom.Attr(n.Node, "role") == "tablist" || n.isCalled("tabs", "tabbed", "tab") && n.parent.codeBlocks > 0
+		if n.DataAtom == atom.Code || n.isDeclaration() {
+			dropButtons(n)
+			return false
+		}
 		if n.role == note || n.DataAtom == atom.Table || isTabs {
 			return false
 		}
@@ -163,7 +167,24 @@ func (e *extractor) isControl(n *node) bool {
 	return false
 }
 
+func dropButtons(code *node) {
+	code.walk(func(n *node) bool {
+		n.dropped = n.DataAtom == atom.Button
+		return true
+	})
+}
+
 // isMenu is true of a block of short links that no paragraph introduces.
 func isMenu(n *node) bool {
-	return n.block && n.links >= 3 && n.linkDensity() > 0.8 && n.link < n.links*shortControl && n.cards == 0 && !n.parent.hasParagraph
+	isLinks := n.block && n.links >= 3 && n.linkDensity() > 0.8 && n.link < n.links*shortControl
+	return isLinks && n.cards == 0 && !n.parent.hasParagraph && !holdsDeclaration(n)
+}
+
+// holdsDeclaration is true if there is a signature in n, or code that is made of several links.
+func holdsDeclaration(n *node) (found bool) {
+	n.walk(func(below *node) bool {
+		found = found || below.isDeclaration() || below.DataAtom == atom.Code && below.links > 1
+		return !found
+	})
+	return found
 }

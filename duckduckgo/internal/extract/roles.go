@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 // A role is what an element is for, as far as its tag and its names tell.
@@ -152,6 +152,8 @@ func roleOf(n *node) role {
 		found = max(found, roleOfName(name))
 	}
 	switch {
+	case n.isDeclaration():
+		return unknown
 	case found != unknown:
 		return found
 	case n.DataAtom == atom.Header:
@@ -160,6 +162,11 @@ func roleOf(n *node) role {
 		return sidebar
 	}
 	return unknown
+}
+
+// isDeclaration is true of what is named as a piece of code, such as a function's signature, whose types are often all links.
+func (n *node) isDeclaration() bool {
+	return n.isCalled("signature", "signatures", "sig", "prototype", "declaration", "decl") || n.isCalled("code") && n.isCalled("header")
 }
 
 func roleOfName(name string) role {
@@ -179,7 +186,7 @@ func roleOfName(name string) role {
 		return meta
 	case "nav", "navbar", "navigation", "menu", "megamenu", "submenu", "subnav", "breadcrumb", "breadcrumbs", "pagination",
 		"pager", "toolbar", "toc", "share", "sharing", "social", "login", "filter",
-		"filters", "facet", "facets", "sort", "ads", "advert", "advertisement", "signature":
+		"filters", "facet", "facets", "sort", "ads", "advert", "advertisement":
 		return navigation
 	case "footer", "copyright", "newsletter", "subscribe", "signup":
 		return footer

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 // mostSeries is how many series are tried, since each costs a pass over the page.
@@ -183,7 +183,7 @@ func (e *extractor) openingOf(first post) (found []*node) {
 			return true
 		case n.holdsTitle && n.DataAtom == atom.H1:
 			started = true
-		case n.role >= sidebar && !n.holdsTitle && !n.holdsMain:
+		case (n.role >= sidebar || n.isCalled("signature")) && !n.holdsTitle && !n.holdsMain:
 			return false
 		case !started || !n.isProse() && (!n.isRunningText() || n.parent.prose == 0):
 			return true
@@ -201,7 +201,7 @@ func (e *extractor) keepPosts() {
 		keep = append(keep, p.body)
 		p.body.byline = p.byline()
 		p.body.walk(func(n *node) bool {
-			isChrome := n.role >= navigation && 2*n.prose < p.body.text || n.DataAtom == atom.Button
+			isChrome := (n.role >= navigation || n.isCalled("signature")) && 2*n.prose < p.body.text || n.DataAtom == atom.Button
 			n.dropped = n != p.body && isChrome && !n.inSentence()
 			return n.DataAtom != atom.Code
 		})

@@ -23,6 +23,8 @@ type Page struct {
 	// Schema is what its structured data says.
 	Schema Schema
 	Body   *html.Node
+
+	struck []selector // of what its style sheets strike out
 }
 
 // Parse reads a page that is in UTF-8.
@@ -50,6 +52,9 @@ func Parse(ctx context.Context, source string) (*Page, error) {
 	}
 	if attributes > len(source)+maxRepeated {
 		return nil, fmt.Errorf("the page is too large: its unclosed links repeat more than %d MiB of attributes", maxRepeated>>20)
+	}
+	if err := page.applyStyles(ctx); err != nil {
+		return nil, err
 	}
 	normalise(page.Body)
 	return page, nil

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 const (

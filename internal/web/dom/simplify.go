@@ -158,8 +158,8 @@ func (s *simplifier) readAttributes(more bool) {
 			// One byte over the limit is enough to tell that an address is too long.
 			s.attrs = append(s.attrs, html.Attribute{Key: string(key), Val: string(value[:min(len(value), MaxAddress+1)])})
 		case "style":
-			// All that matters is whether it hides the element, or keeps it from being selected.
-			if bytes.Contains(value, []byte("none")) {
+			// All that matters is whether it hides the element, keeps it from being selected, or strikes out, raises or lowers its text.
+			if bytes.Contains(value, []byte("none")) || strikePattern.Match(value) || shiftPattern.Match(value) {
 				s.attrs = append(s.attrs, html.Attribute{Key: "style", Val: string(value[:min(len(value), maxAttribute)])})
 			}
 		case "class", "id", "role", "hidden", "title", "alt", "type", "start", "colspan", "rowspan", "checked",
@@ -188,7 +188,9 @@ func (s *simplifier) readUnseen(tag atom.Atom) bool {
 		}
 	case atom.Script:
 		s.readScript(strings.ToLower(s.attr("type")))
-	case atom.Style, atom.Textarea, atom.Iframe, atom.Noembed, atom.Noframes:
+	case atom.Style:
+		s.page.readStyles(s.rawText())
+	case atom.Textarea, atom.Iframe, atom.Noembed, atom.Noframes:
 		s.Next() // its text, or its end tag
 	case atom.Frame:
 		address := html.EscapeString(s.attr("src"))

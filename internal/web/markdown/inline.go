@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcps/mcps/duckduckgo/internal/dom"
+	"github.com/mcps/mcps/internal/web/dom"
 )
 
 func (c *converter) inline(n *html.Node) {
