@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -17,17 +15,11 @@ import (
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/background"
 )
-
-// EngineFolder is the name of the folder in the cache that holds the compiled engine, as machine code.
-const EngineFolder = "pdf-engine"
 
 const (
 	maxPages = 20_000
@@ -48,31 +40,8 @@ type pdfReader struct {
 }
 
 func newPDFReader(cacheFolder string) *pdfReader {
-	compiled := sync.OnceValue(func() wazero.CompilationCache {
-		if cacheFolder != "" {
-			if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(cacheFolder, EngineFolder)); err == nil {
-				return cache
-			}
-		}
-		return wazero.NewCompilationCache()
-	})
+	compiled := sync.OnceValue(func() wazero.CompilationCache { return openEngineCache(shippedFolder(), cacheFolder) })
 	return &pdfReader{compiled: compiled, engines: make(chan struct{}, maxEngines), pageTime: pageTime}
-}
-
-func startEngine(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, error) {
-	return webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4)),
-		MaxTotal: 1,
-		FSConfig: wazero.NewFSConfig(),
-		Stdout:   io.Discard,
-		Stderr:   io.Discard,
-		RuntimeConfig: wazero.NewRuntimeConfig().
-			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithCompilationCache(cache).
-			WithMemoryLimitPages(engineMemory).
-			WithCloseOnContextDone(true).
-			WithDebugInfoEnabled(false),
-	})
 }
 
 func (r *pdfReader) read(ctx context.Context, file *io.SectionReader, pages Range, out *output) error {
@@ -84,13 +53,7 @@ func (r *pdfReader) read(ctx context.Context, file *io.SectionReader, pages Rang
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	pool, err := startEngine(ctx, r.compiled())
-	if err != nil && ctx.Err() == nil {
-		// A cache on a full or read-only disk must not keep a file from being read.
-		cache := wazero.NewCompilationCache()
-		defer cache.Close(ctx)
-		pool, err = startEngine(ctx, cache)
-	}
+	pool, err := startEngineDespiteCache(ctx, r.compiled())
 	if err != nil {
 		return fmt.Errorf("%w here, because the PDF engine did not start: %w", ErrUnsupported, err)
 	}
