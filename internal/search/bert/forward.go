@@ -65,7 +65,7 @@ func (p *pass) lookUp(tokens []int32, second int) {
 	clear(p.state.rows)
 	clear(p.next.rows)
 	for i, token := range tokens {
-		word := p.words[int(token)*p.Width:]
+		word := p.words.row(int(token), p.Width)
 		position := p.positions[i*p.Width:]
 		segment := p.segments
 		if i >= second {

@@ -41,10 +41,11 @@ type Network struct {
 	tokenizer *tokenizer
 	file      *weightsFile
 
-	words, positions, segments []float32
-	inputNorm                  affine
-	layers                     []layer
-	pooler, classifier         affine // of a cross-encoder
+	words               table
+	positions, segments []float32
+	inputNorm           affine
+	layers              []layer
+	pooler, classifier  affine // of a cross-encoder
 
 	multiply  kernel
 	gelu, exp *curve
@@ -81,7 +82,7 @@ func (n *Network) findWeights() {
 	linear := func(name string, outputs, inputs int) affine {
 		return affine{n.file.tensor(name+".weight", outputs*inputs), n.file.tensor(name+".bias", outputs)}
 	}
-	n.words = n.file.tensor("embeddings.word_embeddings.weight", n.Vocabulary*n.Width)
+	n.words = n.file.table("embeddings.word_embeddings.weight", n.Vocabulary*n.Width)
 	n.positions = n.file.tensor("embeddings.position_embeddings.weight", n.Positions*n.Width)
 	n.segments = n.file.tensor("embeddings.token_type_embeddings.weight", 2*n.Width)
 	n.inputNorm = linear("embeddings.LayerNorm", n.Width, 1)

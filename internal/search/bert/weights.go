@@ -14,6 +14,7 @@ import (
 type weightsFile struct {
 	path    string
 	mapped  mmap.MMap
+	regions []mmap.MMap // hold the tensors that were widened
 	data    []byte
 	tensors map[string]tensorHeader
 	err     error // about the first tensor that was not as expected
@@ -21,6 +22,7 @@ type weightsFile struct {
 
 type tensorHeader struct {
 	Type    string `json:"dtype"`
+	Shape   []int  `json:"shape"`
 	Offsets [2]int `json:"data_offsets"`
 }
 
@@ -54,24 +56,40 @@ func (f *weightsFile) parse(content []byte) bool {
 	return json.Unmarshal(rest[:length], &f.tensors) == nil
 }
 
-func (f *weightsFile) close() { _ = f.mapped.Unmap() } // it fails only for what is not mapped
+func (f *weightsFile) close() {
+	for _, region := range append(f.regions, f.mapped) {
+		_ = region.Unmap() // it fails only for what is not mapped
+	}
+}
 
 func (f *weightsFile) has(name string) bool { return f.tensors[name].Type != "" }
 
-// tensor returns the numbers of a tensor in place. Every system that we build for is little-endian, as the file is.
+// tensor returns the numbers of a tensor, in place unless the file has them in half precision.
 func (f *weightsFile) tensor(name string, size int) []float32 {
+	switch t := f.table(name, size); {
+	case t.data == nil:
+		return nil
+	case t.isHalf:
+		return f.widened(t.data)
+	default:
+		return inPlace(t.data)
+	}
+}
+
+func (f *weightsFile) table(name string, size int) table {
 	if !f.has(name) {
 		name = "bert." + name // in a model with a classifier
 	}
 	header := f.tensors[name]
 	start, end := header.Offsets[0], header.Offsets[1]
-	if header.Type != "F32" || start < 0 || end <= start || end > len(f.data) || (end-start)/4 != size {
+	numberSize := map[string]int{singleType: 4, halfType: 2}[header.Type]
+	if start < 0 || end <= start || end > len(f.data) || end-start != size*numberSize {
 		if f.err == nil {
 			f.err = fmt.Errorf("%s is damaged: it lacks the %d numbers of %s", f.path, size, name)
 		}
-		return nil
+		return table{}
 	}
-	return unsafe.Slice((*float32)(unsafe.Pointer(&f.data[start])), size)
+	return table{data: f.data[start:end], isHalf: header.Type == halfType}
 }
 
 // numbers returns the same memory as rows.

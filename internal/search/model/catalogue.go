@@ -12,6 +12,8 @@ import (
 type release struct {
 	repository, revision string
 	files                []file
+	// halved is the SHA-256 of the weights after bert.Halve, as the images carry them.
+	halved string
 	// maxTokens is how much of a text is read.
 	maxTokens int
 	// english means that it knows no other language.
@@ -40,6 +42,7 @@ func embedders() []release {
 	return []release{{
 		repository: "sentence-transformers/all-MiniLM-L6-v2",
 		revision:   "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+		halved:     "5a08b8a3f227680d97eef6c05e555be462da4c595e4bb3b834a928540b73a548",
 		maxTokens:  256,
 		english:    true,
 		unrelated:  0.15,
@@ -51,6 +54,7 @@ func embedders() []release {
 	}, {
 		repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 		revision:   "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+		halved:     "e2d61b22d3fbc119d5b1631021d80cecea55536721f59ecab6952c0bc5d166f4",
 		maxTokens:  128,
 		unrelated:  0.25,
 		files: []file{
@@ -66,6 +70,7 @@ func crossEncoder() release {
 	return release{
 		repository: "cross-encoder/ms-marco-MiniLM-L6-v2",
 		revision:   "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+		halved:     "3c3246155d624af3efe56c7ca2e89d300ddfb385fb9e1832563dc68532f7e2c4",
 		maxTokens:  128, // it can read 512, but a search would take four times as long
 		english:    true,
 		files: []file{

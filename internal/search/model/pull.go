@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcps/mcps/internal/search/bert"
 	"github.com/mcps/mcps/internal/store/filelock"
 	"github.com/mcps/mcps/internal/system/background"
 )
@@ -34,7 +35,7 @@ func (r release) pull(ctx context.Context, hub, models string, progress io.Write
 	defer unlock()
 	for _, f := range r.files {
 		path := filepath.Join(folder, f.name)
-		if f.isAt(path) {
+		if r.isSound(f, path) {
 			continue
 		}
 		address := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, r.repository, r.revision, f.name)
@@ -100,10 +101,15 @@ func (f file) isAt(path string) bool {
 	return right && err == nil
 }
 
+// isSound also takes the weights in half precision.
+func (r release) isSound(f file, path string) bool {
+	return f.isAt(path) || f.name == bert.WeightsFile && file{size: f.size, sha256: r.halved}.isAt(path)
+}
+
 // verify reads the whole model, and so is for doctor alone.
 func (r *runner) verify(ctx context.Context) error {
 	for _, f := range r.files {
-		if path := filepath.Join(r.folder, f.name); !f.isAt(path) {
+		if path := filepath.Join(r.folder, f.name); !r.isSound(f, path) {
 			return damaged(path)
 		}
 	}
