@@ -30,7 +30,11 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "claude", Summary: "Hands coding tasks to Claude Code, in the background.", Setup: setup,
-		DockerArgs: []string{"-v", "/path/to/project:/workspace", "-w", "/workspace", "-e", "ANTHROPIC_API_KEY"},
+		Docker: serve.Docker{
+			Project: serve.ChangesProject,
+			// The home holds the sign-in and the conversations.
+			Args: []string{"-v", "mcps-claude:/root", "-e", "CLAUDE_SESSION_DIR=/root/sessions", "-e", "ANTHROPIC_API_KEY"},
+		},
 	}
 }
 

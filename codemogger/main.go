@@ -30,11 +30,11 @@ func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name:       "codemogger",
-		Summary:    "Finds the functions and types in a codebase from a name or a question.",
-		Setup:      setup,
-		Commands:   []serve.Command[config]{modelcmd.Pull(model.Embeds, func(c config) model.Settings { return c.Model })},
-		DockerArgs: []string{"-v", "/path/to/project:/workspace:ro", "-w", "/workspace"},
+		Name:     "codemogger",
+		Summary:  "Finds the functions and types in a codebase from a name or a question.",
+		Setup:    setup,
+		Commands: []serve.Command[config]{modelcmd.Pull(model.Embeds, func(c config) model.Settings { return c.Model })},
+		Docker:   serve.Docker{Project: serve.ReadsProject},
 	}
 }
 

@@ -32,10 +32,10 @@ type config struct {
 	ReadyTimeout time.Duration   `env:"CUA_READY_TIMEOUT"       default:"60s"                     help:"How long the display and the browser may each take to start."                                               min:"0.001"`
 	Timeout      time.Duration   `env:"CUA_BROWSER_TIMEOUT"     default:"30s"                     help:"How long a browser call may take; a site gets half of it to answer."                                        min:"1"`
 	Headless     bool            `env:"CUA_HEADLESS"                                              help:"Hide the browser even if there is a display."`
-	Chrome       settings.Path   `env:"CUA_CHROME_PATH"                                           help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
+	Chrome       settings.Path   `env:"CUA_CHROME_PATH" mount:"nothing"                                           help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
 	ChromeArgs   string          `env:"CUA_CHROME_ARGS"                                           help:"Further flags for the browser."`
-	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
-	Downloads    settings.Path   `env:"CUA_DOWNLOAD_DIR"        default:"~/Downloads"             help:"Where downloads go."`
+	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR" mount:"writable"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
+	Downloads    settings.Path   `env:"CUA_DOWNLOAD_DIR" mount:"writable"        default:"~/Downloads"             help:"Where downloads go."`
 	Uploads      []settings.Path `env:"CUA_UPLOAD_ROOTS"                              is:"limit" help:"Offer browser_upload, for files in these folders."`
 	Developer    bool            `env:"CUA_DEVELOPER_TOOLS"                                       help:"Offer browser_console, browser_evaluate and browser_resize, and screenshots of a whole page or an element."`
 	Driver       string          `env:"CUA_DRIVER_CMD"                                            help:"Accepted, with no effect."`
@@ -46,7 +46,7 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "cua", Summary: "Gives a model a real desktop and a real browser.", Setup: setup,
-		DockerArgs: []string{"-p", "127.0.0.1:6901:6901"},
+		Docker:     serve.Docker{Args: []string{"-p", "127.0.0.1:6901:6901", "-v", "mcps-cua:/home/cua/Downloads"}},
 		OlderNames: map[string]string{"MCP_LOG_LEVEL": "COGITO_LOG_LEVEL", "MCP_LOG_FORMAT": "LOG_FORMAT"},
 	}
 }

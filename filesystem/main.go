@@ -18,7 +18,7 @@ import (
 )
 
 type config struct {
-	Roots []settings.Path `env:"FILESYSTEM_ROOTS" is:"limit" help:"Confine every tool to these folders, comma-separated, and offer delete. Unset means no limit."`
+	Roots []settings.Path `env:"FILESYSTEM_ROOTS" mount:"project" is:"limit" help:"Confine every tool to these folders, comma-separated, and offer delete. Unset means no limit."`
 }
 
 // historyFolder is the name of undo's history, in the user's state folder.
@@ -29,7 +29,7 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "filesystem", Summary: "Reads, searches and edits files.", Setup: setup,
-		DockerArgs: []string{"-v", "/path/to/project:/workspace", "-w", "/workspace"},
+		Docker: serve.Docker{Project: serve.ChangesProject, KeepsState: true},
 	}
 }
 

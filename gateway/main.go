@@ -30,8 +30,8 @@ type options struct {
 	StartWait time.Duration `env:"GATEWAY_START_WAIT" default:"3" help:"How long a list of tools waits for slow servers. Unless it is set, a new one gets 20 seconds."`
 	PublicURL settings.URL  `env:"GATEWAY_PUBLIC_URL"             help:"The address at which people reach the gateway. It turns OAuth on."                             is:"strict"`
 
-	StateDir    settings.Path   `env:"GATEWAY_STATE_DIR"    help:"The folder for sign-ins and approvals; by default gateway in the data folder."`
-	DatabaseURL settings.Secret `env:"GATEWAY_DATABASE_URL" help:"Keep those in PostgreSQL instead, to share them between gateways."`
+	StateDir    settings.Path   `env:"GATEWAY_STATE_DIR" is:"store" mount:"writable" help:"The folder for sign-ins and approvals; by default gateway in the data folder."`
+	DatabaseURL settings.Secret `env:"GATEWAY_DATABASE_URL" mount:"no-store" help:"Keep those in PostgreSQL instead, to share them between gateways."`
 
 	AllowPrivate bool `env:"GATEWAY_ALLOW_PRIVATE_URLS" is:"strict" help:"Let an OAuth client name a metadata document on a private address."`
 
@@ -49,6 +49,7 @@ func main() {
 func server() serve.Server[options] {
 	return serve.Server[options]{
 		Name: "gateway", Summary: "Puts any MCP servers behind one endpoint, with keys, tool search and a dashboard.", Setup: setup,
+		MoreNeeds: addFilesNeeds,
 		Commands: []serve.Command[options]{
 			{Name: "key", Args: "add NAME", Help: "Make a token, show it once, and put its hash into the file.", Run: addKey},
 			{Name: "login", Args: "SERVER", Help: "Sign the gateway in to a remote server, with OAuth.", Run: logIn},
@@ -61,7 +62,7 @@ func (c options) openStore(env serve.Env) state.Store {
 	if c.DatabaseURL != "" {
 		return state.InDatabase("GATEWAY_DATABASE_URL", c.DatabaseURL)
 	}
-	return state.InFolder(datadir.Path(c.StateDir, "gateway", env.Environ))
+	return state.InContainer(datadir.Path(c.StateDir, "gateway", env.Environ), env.Container)
 }
 
 func (c options) readFile(env serve.Env) (*config.File, error) {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/serve"
@@ -16,7 +17,7 @@ import (
 type config struct {
 	Agent    string          `env:"MAILBOX_AGENT_NAME" help:"This agent's name. Without one, the server reads everyone's mail and changes nothing."`
 	File     settings.Path   `env:"MAILBOX_FILE_PATH" is:"store" help:"The mail. By default mailbox.json in /data if that is usable, or else in ~/.local/share/mcps."`
-	Database settings.Secret `env:"MAILBOX_DATABASE_URL" help:"Keep the mail in PostgreSQL instead, as in postgres://user:password@host/database."`
+	Database settings.Secret `env:"MAILBOX_DATABASE_URL" mount:"no-store" help:"Keep the mail in PostgreSQL instead, as in postgres://user:password@host/database."`
 }
 
 func main() { serve.Main(server()) }
@@ -26,7 +27,7 @@ func server() serve.Server[config] {
 		Name:     "mailbox",
 		Summary:  "Carries messages between the agents of a team.",
 		Setup:    setup,
-		Commands: []serve.Command[config]{storecmd.Import("messages", "mailbox.json", config.open)},
+		Commands: []serve.Command[config]{storecmd.Import("messages", "mailbox.json", config.open, config.storeLost)},
 	}
 }
 
@@ -35,6 +36,14 @@ func (c config) open(env serve.Env) *mail.Box {
 		return mail.InPostgres("MAILBOX_DATABASE_URL", c.Database, c.Agent)
 	}
 	return mail.InFile(datadir.Path(c.File, "mailbox.json", env.Environ), c.Agent)
+}
+
+func (c config) storeLost(env serve.Env) error {
+	if c.Database != "" {
+		return nil
+	}
+	file := datadir.Path(c.File, "mailbox.json", env.Environ)
+	return env.Container.CheckStore(file, filepath.Dir(file))
 }
 
 type handlers struct {
@@ -57,5 +66,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		}
 	}
 	tools := append(h.readTools(c.Agent != "" && !env.ReadOnly), changing...)
-	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "store", Run: h.box.Describe}}, Close: h.box.Close}, nil
+	return serve.App{
+		Tools: tools, StoreLost: c.storeLost(env),
+		Checks: []serve.Check{{Name: "store", Run: h.box.Describe}}, Close: h.box.Close,
+	}, nil
 }

@@ -51,6 +51,9 @@ func importFile(ctx context.Context, c config, env serve.Env, p serve.Process) e
 	if err != nil {
 		return err
 	}
+	if err := c.storeLost(env); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, storecmd.ImportTime)
 	defer cancel()
 	memories := c.open(env)

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/serve"
@@ -16,7 +17,7 @@ import (
 )
 
 type config struct {
-	Folder     settings.Path   `env:"MEMORY_INDEX_PATH" is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
+	Folder     settings.Path   `env:"MEMORY_INDEX_PATH" mount:"writable" is:"store" help:"The store's folder. By default memory.bleve in /data if that is usable, or else in ~/.local/share/mcps."`
 	Database   settings.Secret `env:"MEMORY_DATABASE_URL" help:"Keep the notes in PostgreSQL, as in postgres://user:password@host/database. The folder then holds only indexes."`
 	Agent      string          `env:"MEMORY_AGENT_NAME" help:"The name to record on the notes that this process writes."`
 	Namespace  string          `env:"MEMORY_NAMESPACE" help:"Keep to the memories of this project, apart from all others in the store."`
@@ -64,6 +65,14 @@ func (c config) open(env serve.Env) *store.Store {
 	})
 }
 
+func (c config) storeLost(env serve.Env) error {
+	if c.Database != "" {
+		return nil
+	}
+	folder := datadir.Path(c.Folder, "memory.bleve", env.Environ)
+	return env.Container.CheckStore(folder, filepath.Dir(folder))
+}
+
 func (c config) endpoint() *embed.Client { return embed.New(c.Embeddings, "MEMORY_") }
 
 type handlers struct {
@@ -90,8 +99,9 @@ func setup(c config, env serve.Env) (serve.App, error) {
 			tool.New(update, h.update).Renamed(c.UpdateName),
 			tool.New(remove, h.remove).Renamed(c.RemoveName),
 		},
-		Checks: []serve.Check{{Name: "store", Run: h.store.Describe}},
-		Close:  h.store.Close,
+		Checks:    []serve.Check{{Name: "store", Run: h.store.Describe}},
+		Close:     h.store.Close,
+		StoreLost: c.storeLost(env),
 	}
 	if endpoint := c.endpoint(); endpoint != nil {
 		app.Checks = append(app.Checks, serve.Check{Name: "embeddings", Run: endpoint.Describe})

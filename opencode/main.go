@@ -27,7 +27,11 @@ func main() { serve.Main(server()) }
 func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "opencode", Summary: "Hands coding tasks to opencode, in the background.", Setup: setup,
-		DockerArgs: []string{"-v", "/path/to/project:/workspace", "-w", "/workspace"},
+		Docker: serve.Docker{
+			Project: serve.ChangesProject,
+			// The home holds the sign-in and the conversations.
+			Args: []string{"-v", "mcps-opencode:/root", "-e", "OPENCODE_SESSION_DIR=/root/sessions"},
+		},
 	}
 }
 

@@ -25,7 +25,7 @@ type config struct {
 	Shell      proc.Shell    `env:"SHELL_CMD" default:"sh -c" is:"strict" help:"The shell and its flags; -c is added if it is missing. If unset, a script that needs bash gets it."`
 	Timeout    time.Duration `env:"SHELL_TIMEOUT" default:"30" min:"0.001" help:"How long a command may run when the call does not say."`
 	NoTimeout  bool          `env:"SHELL_TIMEOUT_DISABLED" help:"Let commands run without a timeout, whatever the call says."`
-	Dir        settings.Path `env:"SHELL_WORKING_DIR" help:"Where commands run; the current folder if unset."`
+	Dir        settings.Path `env:"SHELL_WORKING_DIR" mount:"project" help:"Where commands run; the current folder if unset."`
 	InitScript string        `env:"SHELL_INIT_SCRIPT" help:"A script to run once at start. If it fails, the server ends."`
 	PolicyFile settings.Path `env:"SHELL_POLICY_FILE,MCP_SHELL_SEC_CONFIG_FILE" is:"limit" help:"A YAML file that limits what may run."`
 	Sandbox    string        `env:"SHELL_SANDBOX" default:"off" enum:"off,workspace" is:"limit" help:"workspace lets commands write only in the working and temp folders, and read no credentials in the home folder (Linux)."`
@@ -41,7 +41,7 @@ func main() {
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name: "shell", Setup: setup,
+		Name: "shell", Setup: setup, Docker: serve.Docker{Project: serve.ChangesProject},
 		Summary: "Runs shell commands, background jobs and interactive programs, under an optional policy and sandbox.",
 	}
 }

@@ -52,7 +52,8 @@ func TestHostKeys(t *testing.T) {
 	fails(d.client(), "revoked")
 	d.write(file, "@cert-authority "+d.knownAs()+other)
 	servetest.Contains(t, succeeds(t, d.client()), "First connection")
-	servetest.Contains(t, succeeds(t, d.client("SSH_KNOWN_HOSTS="+d.path("key/impossible"))), "only until this server ends")
+	d.client("SSH_KNOWN_HOSTS="+d.path("key/impossible")).
+		Fail("execute_script", args{"script": "true"}, "could not be remembered", "SSH_HOST_KEY=SHA256:")
 }
 
 func TestKeysAndTheAgent(t *testing.T) {

@@ -27,9 +27,9 @@ type config struct {
 	Allowed    []hostPattern          `env:"SSH_ALLOWED_HOSTS" is:"limit" help:"The only hosts besides SSH_HOST that may be reached: names, wildcards or CIDR ranges, with an optional :port."`
 	Strict     bool                   `env:"SSH_STRICT_HOST_KEY_CHECKING" is:"limit" help:"Refuse a host whose key is not known yet."`
 	Pins       []hostkeys.Fingerprint `env:"SSH_HOST_KEY" is:"limit" help:"The SHA256 fingerprints or public keys that SSH_HOST (if unset, any host) may have."`
-	KnownHosts settings.Path          `env:"SSH_KNOWN_HOSTS" help:"A file to use in place of ~/.ssh/known_hosts."`
+	KnownHosts settings.Path          `env:"SSH_KNOWN_HOSTS" mount:"parent" help:"A file to use in place of ~/.ssh/known_hosts."`
 	ConfigFile settings.Path          `env:"SSH_CONFIG_FILE" help:"A file to use in place of ~/.ssh/config and /etc/ssh/ssh_config."`
-	Roots      []settings.Path        `env:"SSH_ROOTS" is:"strict" help:"The local folders that upload and download may use. Without it they are not offered."`
+	Roots      []settings.Path        `env:"SSH_ROOTS" mount:"writable" is:"strict" help:"The local folders that upload and download may use. Without it they are not offered."`
 	MaxFileMiB int                    `env:"SSH_MAX_FILE_MIB" default:"10240" min:"1" help:"The largest file to upload or download."`
 	SpoolMiB   int                    `env:"SSH_SPOOL_MIB" default:"64" min:"1" max:"65536" help:"How much of each output stream is kept on local disk for paging."`
 	ToolName   string                 `env:"TOOL_NAME" help:"Another name for execute_script."`
@@ -39,7 +39,7 @@ func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name: "ssh", Setup: setup,
+		Name: "ssh", Setup: setup, Docker: serve.Docker{KeepsState: true},
 		Summary: "Runs scripts, jobs and interactive programs on other machines over SSH, and copies files.",
 	}
 }

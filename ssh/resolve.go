@@ -150,6 +150,7 @@ func (r *resolver) addCredentials(t *remote.Target, asDefault bool) {
 	if r.KnownHosts != "" {
 		t.HostKeys.UserFiles = []string{string(r.KnownHosts)}
 	}
+	r.keepKeysInContainer(&t.HostKeys, r.KnownHosts != "" || t.Options.Get("userknownhostsfile") != "")
 	if asDefault || r.isHome(t) {
 		t.HostKeys.Pins = r.Pins
 	}

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/serve"
@@ -14,7 +15,7 @@ import (
 
 type config struct {
 	File       settings.Path   `env:"TODO_FILE_PATH" is:"store" help:"The list. By default todos.json in /data if that is usable, or else in ~/.local/share/mcps."`
-	Database   settings.Secret `env:"TODO_DATABASE_URL" help:"Keep the list in PostgreSQL instead, as in postgres://user:password@host/database."`
+	Database   settings.Secret `env:"TODO_DATABASE_URL" mount:"no-store" help:"Keep the list in PostgreSQL instead, as in postgres://user:password@host/database."`
 	Admin      bool            `env:"TODO_ADMIN_MODE" is:"strict" help:"Offer the tools that add, remove, edit and assign items."`
 	WorkersAdd bool            `env:"TODO_WORKERS_CAN_ADD" default:"true" is:"strict" help:"Offer add_discovered_todo, which needs no admin."`
 	Agent      string          `env:"TODO_AGENT_NAME" help:"The only agent that this process may act as."`
@@ -29,7 +30,7 @@ func server() serve.Server[config] {
 		Setup:   setup,
 		Commands: []serve.Command[config]{
 			{Name: "board", Args: "[--mermaid]", Help: "Print the list, or its graph as Mermaid.", Run: board},
-			storecmd.Import("items", "todos.json", config.open),
+			storecmd.Import("items", "todos.json", config.open, config.storeLost),
 		},
 	}
 }
@@ -39,6 +40,14 @@ func (c config) open(env serve.Env) *plan.Plan {
 		return plan.InPostgres("TODO_DATABASE_URL", c.Database)
 	}
 	return plan.InFile(datadir.Path(c.File, "todos.json", env.Environ))
+}
+
+func (c config) storeLost(env serve.Env) error {
+	if c.Database != "" {
+		return nil
+	}
+	file := datadir.Path(c.File, "todos.json", env.Environ)
+	return env.Container.CheckStore(file, filepath.Dir(file))
 }
 
 type handlers struct {
@@ -58,5 +67,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if c.Admin {
 		tools = append(tools, h.adminTools()...)
 	}
-	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "store", Run: h.plan.Describe}}, Close: h.plan.Close}, nil
+	return serve.App{
+		Tools: tools, StoreLost: c.storeLost(env),
+		Checks: []serve.Check{{Name: "store", Run: h.plan.Describe}}, Close: h.plan.Close,
+	}, nil
 }

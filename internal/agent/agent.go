@@ -24,9 +24,9 @@ import (
 
 // Settings are shared by the servers. Each nests them under its own prefix.
 type Settings struct {
-	Binary      settings.Path `env:"BINARY" help:"The CLI's name or path, if it is not found by itself."`
-	WorkDir     settings.Path `env:"WORK_DIR,WORKDIR" help:"Where sessions work; the current folder if unset."`
-	SessionDir  settings.Path `env:"SESSION_DIR" help:"Where logs are kept; under the temp folder if unset."`
+	Binary      settings.Path `env:"BINARY" mount:"nothing" help:"The CLI's name or path, if it is not found by itself."`
+	WorkDir     settings.Path `env:"WORK_DIR,WORKDIR" mount:"project" help:"Where sessions work; the current folder if unset."`
+	SessionDir  settings.Path `env:"SESSION_DIR" mount:"writable" help:"Where logs are kept; under the temp folder if unset."`
 	MaxSessions int           `env:"MAX_SESSIONS" default:"10" min:"1" help:"How many sessions may run at once."`
 	Retention   float64       `env:"LOG_RETENTION_HOURS" default:"24" min:"0.0001" max:"1000000" help:"Hours to keep a session after it ends."`
 	Timeout     time.Duration `env:"TIMEOUT" min:"0" help:"How long a session may run when the call does not say; no limit if unset."`

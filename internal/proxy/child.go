@@ -17,7 +17,9 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/stdio"
+	"github.com/mcps/mcps/internal/proxy/config"
 	"github.com/mcps/mcps/internal/system/background"
+	"github.com/mcps/mcps/internal/system/container"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
@@ -36,21 +38,25 @@ const inherited = " PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_ALL LC_CTYPE T
 	" SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA PROGRAMFILES "
 
 func (s *Server) environment() []string {
-	env := slices.DeleteFunc(s.pool.options.Environ.ForChild(), func(entry string) bool {
+	limits := []string{fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit), "MCP_RESULT_FORMAT=" + s.pool.options.ResultFormat}
+	return append(limits, childEnvironment(s.Spec, s.pool.options.Environ)...)
+}
+
+func childEnvironment(spec config.Spec, environ settings.Environ) []string {
+	env := slices.DeleteFunc(environ.ForChild(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !strings.Contains(inherited, " "+strings.ToUpper(name)+" ")
 	})
-	env = append(env, fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit), "MCP_RESULT_FORMAT="+s.pool.options.ResultFormat)
 	// These guard what a child does, so they would hold nothing if they stayed here.
-	for _, name := range []string{"MCP_ALLOWED_HOSTS", "MCP_PROTECTED_FILES", "MCP_ALLOWED_FILES"} {
-		if value := s.pool.options.Environ.Get(name); value != "" {
+	for _, name := range []string{"MCP_ALLOWED_HOSTS", "MCP_PROTECTED_FILES", "MCP_ALLOWED_FILES", container.Marker, container.Temporary} {
+		if value := environ.Get(name); value != "" {
 			env = append(env, name+"="+value)
 		}
 	}
-	for name, value := range s.Env {
+	for name, value := range spec.Env {
 		env = append(env, name+"="+value)
 	}
-	if s.ReadOnly {
+	if spec.ReadOnly {
 		env = append(env, "MCP_READ_ONLY=true")
 	}
 	return env

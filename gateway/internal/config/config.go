@@ -24,6 +24,8 @@ type File struct {
 	Dashboard       bool
 	MetricsToken    string
 	ApprovalTimeout time.Duration
+	// Variables are the names of those that it took from the environment.
+	Variables []string
 	// Content is what it was read from.
 	Content []byte
 }
@@ -52,6 +54,7 @@ func Parse(path string, content []byte, environ settings.Environ, secrets redact
 		err = errors.Join(err, f.addKey(entry))
 	}
 	secrets.Add(f.secrets()...)
+	f.Variables = top.Variables()
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -46,7 +47,9 @@ func (c Config) URL() (string, error) {
 		return "", cmp.Or(err, errors.New("clients' entries cannot name a socket; give MCP_HTTP_ADDR a port"))
 	}
 	if host, port, _ := net.SplitHostPort(address); net.ParseIP(host).IsUnspecified() {
-		address = "localhost:" + port
+		// Whoever names a host for the server reaches it by that, as another container does.
+		named := slices.DeleteFunc(slices.Clone(c.Hosts), func(name string) bool { return strings.ContainsAny(name, "*:") })
+		address = append(named, "localhost")[0] + ":" + port
 	}
 	if c.Cert != "" {
 		return "https://" + address + "/mcp", nil

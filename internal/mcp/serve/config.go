@@ -2,11 +2,8 @@ package serve
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"io"
-	"maps"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,25 +21,34 @@ type launch struct {
 }
 
 // printConfig prints a client's entry for this server.
-func (in *instance[Config]) printConfig(p Process) error {
-	names := slices.DeleteFunc(slices.Clone(p.Args), func(arg string) bool { return arg == "--docker" })
-	if len(names) != 1 || !slices.Contains(clientNames(), names[0]) {
+func (in *instance[Config]) printConfig(ctx context.Context, p Process) error {
+	if len(p.Args) > 0 && p.Args[0] == NeedsQuery {
+		needs, err := in.needs(p.Environ)
+		if err == nil {
+			_, err = io.WriteString(p.Stdout, indented(needs))
+		}
+		return err
+	}
+	words := slices.DeleteFunc(slices.Clone(p.Args), func(arg string) bool { return arg == "--docker" })
+	inDocker := len(words) < len(p.Args)
+	if len(words) == 0 || !slices.Contains(clientNames(), words[0]) || len(words) > 1 && !inDocker {
 		return usagef("config needs one of %s", strings.Join(clientNames(), ", "))
 	}
 	if in.env.Site.Addr != "" {
-		return in.printRemoteConfig(p.Stdout, names[0])
+		return in.printRemoteConfig(p.Stdout, words[0])
 	}
-	c := clients()[names[0]]
-	env, mounts := in.entrySettings(p.Environ)
+	c := clients()[words[0]]
+	l := launch{Command: in.executable(), Args: []string{}, Env: in.entrySettings(p.Environ)}
 	for name, value := range c.settings {
-		env[name] = cmp.Or(env[name], value)
+		l.Env[name] = cmp.Or(l.Env[name], value)
 	}
-	l := launch{Command: in.executable(), Args: []string{}, Env: env}
-	if len(names) < len(p.Args) {
-		l = in.inDocker(env, mounts)
-		in.warnOfLoopback(p)
+	var err error
+	if inDocker {
+		l, err = in.dockerLaunch(ctx, p, words[1:], c.settings)
 	}
-	_, err := io.WriteString(p.Stdout, c.local(in.Name, l))
+	if err == nil {
+		_, err = io.WriteString(p.Stdout, c.local(in.Name, l))
+	}
 	return err
 }
 
@@ -59,64 +65,29 @@ func (in *instance[Config]) printRemoteConfig(w io.Writer, clientName string) er
 	return err
 }
 
-// entrySettings returns the settings that are required or set now, and the mounts that a container needs for them.
+// entrySettings returns the settings that are required or set now.
 // While none is set, it suggests those that have an example.
-func (in *instance[Config]) entrySettings(environ settings.Environ) (env map[string]string, mounts []string) {
-	env = map[string]string{}
+func (in *instance[Config]) entrySettings(environ settings.Environ) map[string]string {
+	env := map[string]string{}
 	own := settings.Describe(&in.config)
 	untouched := !slices.ContainsFunc(own, func(s settings.Setting) bool {
 		_, value := s.Lookup(environ)
-		return value != ""
+		return value != "" && !s.Store // an image may set that itself
 	})
 	for _, s := range append(own, settings.Describe(&in.env.Common)...) {
 		_, value := s.Lookup(environ)
 		switch {
-		case value == "" && s.Store:
-			mounts = append(mounts, "-v", "mcps-data:/data") // or the store would end with the container
 		case value == "" && !s.Required && (s.Example == "" || !untouched):
 		case s.Secret || value == "":
 			env[s.Name] = cmp.Or(s.Example, "<"+s.Name+">")
 		case len(s.Paths()) > 0:
 			// The client will start the server in some other folder.
-			paths := absolute(s.Paths())
-			env[s.Name] = strings.Join(paths, ",")
-			mounts = append(mounts, volumes(paths, s.Store)...)
+			env[s.Name] = strings.Join(absolute(s.Paths()), ",")
 		default:
 			env[s.Name] = in.env.Secrets.Text(value)
 		}
 	}
-	return env, mounts
-}
-
-func (in *instance[Config]) inDocker(env map[string]string, mounts []string) launch {
-	// Without a local image, Docker would pull whatever a stranger has published under this name, and hand it the user's tokens.
-	args := slices.Concat([]string{"run", "-i", "--rm", "--pull=never"}, in.DockerArgs, mounts)
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		args = append(args, "-e", name)
-	}
-	return launch{Command: "docker", Args: append(args, "mcps/"+in.Name+":latest"), Env: env}
-}
-
-func (in *instance[Config]) warnOfLoopback(p Process) {
-	for _, s := range settings.Describe(&in.config) {
-		_, value := s.Lookup(p.Environ)
-		if namesLoopback(cmp.Or(value, s.Default)) {
-			fmt.Fprintf(p.Stderr, "Warning: %s points at localhost, which in a container is the container itself. Use this machine's "+
-				"address, or host.docker.internal (on Linux, with --add-host=host.docker.internal:host-gateway).\n", s.Name)
-		}
-	}
-}
-
-// namesLoopback takes a URL, or a host with or without a user and a port.
-func namesLoopback(address string) bool {
-	if !strings.Contains(address, "://") {
-		address = "//" + address
-	}
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	return strings.EqualFold(parsed.Hostname(), "localhost") || net.ParseIP(parsed.Hostname()).IsLoopback()
+	return env
 }
 
 // executable is this binary, or its installed name if go run will soon delete it.
@@ -135,17 +106,4 @@ func absolute(paths []settings.Path) []string {
 		all = append(all, cmp.Or(abs, string(path)))
 	}
 	return all
-}
-
-// volumes returns the arguments that make each path the same inside a container.
-func volumes(paths []string, store bool) []string {
-	var args []string
-	for _, path := range paths {
-		// Docker would make a folder of a file that does not exist yet.
-		if _, err := os.Stat(path); err != nil || store {
-			path = filepath.Dir(path)
-		}
-		args = append(args, "-v", path+":"+path)
-	}
-	return args
 }

@@ -26,6 +26,9 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 		line := fmt.Sprintf("ok    %s: %s", name, finding)
 		if err != nil {
 			line = fmt.Sprintf("FAIL  %s: %v", name, err)
+			if advice := in.env.Container.Advice(err.Error()); advice != "" {
+				line += "\n      " + advice
+			}
 			verdict = errReported
 		}
 		fmt.Fprintln(p.Stdout, in.env.Secrets.Text(line))
@@ -44,6 +47,9 @@ func (s Server[Config]) doctor(ctx context.Context, p Process) error {
 	}
 	if !h.app.learnsTools() {
 		report("tools", fmt.Sprintf("%d offered", len(h.Tools())), nil)
+	}
+	if h.app.StoreLost != nil {
+		report("container", "", h.app.StoreLost)
 	}
 	if in.env.Site.Addr != "" {
 		report("http", "would listen on "+in.env.Site.Addr, in.env.Site.Check())

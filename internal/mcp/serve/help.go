@@ -39,7 +39,7 @@ Commands:
   tools	List the tools and their arguments.
   call TOOL key=value ...	Run one call. Also takes a JSON object, or - to read one.
   doctor	Check the settings and whatever the server needs.
-  config CLIENT [--docker]	Print an entry for %s.
+  config CLIENT [--docker [FOLDER...]]	Print an entry for %s.
   describe	Print the summary and the settings as JSON.
 `, s.Name, s.Summary, strings.Join(clientNames(), ", "))
 	for _, c := range s.Commands {

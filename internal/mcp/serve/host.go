@@ -47,6 +47,7 @@ func (env Env) chain(needsYes func(context.Context, tool.Call) bool) tool.Handle
 		steps.Audit(steps.AuditLog(env.Common.AuditLog), env.Secrets, env.Log),
 		steps.Bound(env.Limit),
 		steps.Hide(env.Secrets), // before a result is cut, which could leave half of a secret
+		env.explainContainer,
 		steps.Refuse,
 		steps.Confirm(needsYes, env.Secrets),
 		steps.Repair,
@@ -84,9 +85,11 @@ func (h *Host) SetTools(tools []tool.Tool) error {
 
 func (h *Host) offer(tools []tool.Tool) error {
 	offered, err := h.env.Common.offer(tools)
-	if h.unusable != nil {
-		for i, t := range offered {
+	for i, t := range offered {
+		if h.unusable != nil {
 			offered[i] = t.Disabled(h.unusable)
+		} else if h.app.StoreLost != nil && t.Effect != tool.Reads {
+			offered[i] = t.Disabled(h.app.StoreLost)
 		}
 	}
 	h.mu.Lock()

@@ -14,6 +14,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/container"
 	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/hostname"
@@ -21,10 +22,11 @@ import (
 
 // Common holds the settings that every server has.
 type Common struct {
-	Tools    []string `env:"MCP_TOOLS" is:"limit" help:"Offer only these tools, comma-separated."`
-	ReadOnly bool     `env:"MCP_READ_ONLY" is:"limit" help:"Offer only tools that change nothing."`
-	Confirm  []string `env:"MCP_CONFIRM" is:"limit" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
-	Prefix   string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
+	Tools     []string `env:"MCP_TOOLS" is:"limit" help:"Offer only these tools, comma-separated."`
+	ReadOnly  bool     `env:"MCP_READ_ONLY" is:"limit" help:"Offer only tools that change nothing."`
+	Confirm   []string `env:"MCP_CONFIRM" is:"limit" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
+	Prefix    string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
+	Temporary bool     `env:"MCP_TEMPORARY" help:"In an image, allow stores and files that end with the container."`
 
 	Files protect.Settings
 	Hosts []hostname.Pattern `env:"MCP_ALLOWED_HOSTS" is:"limit" help:"The only hosts that a URL from the model may lead to, each with its subdomains, comma-separated."`
@@ -32,7 +34,7 @@ type Common struct {
 	MaxOutput    int    `env:"MCP_MAX_OUTPUT" default:"40000" min:"1000" max:"10000000" help:"The most characters in a result, from 1000 to 10000000."`
 	ResultFormat string `env:"MCP_RESULT_FORMAT" default:"json" enum:"json,text" help:"json for programs, or text, which costs a model fewer tokens."`
 
-	AuditLog  settings.Path `env:"MCP_AUDIT_LOG" help:"Append a line of JSON per call to this file."`
+	AuditLog  settings.Path `env:"MCP_AUDIT_LOG" mount:"parent" help:"Append a line of JSON per call to this file."`
 	LogLevel  slog.Level    `env:"MCP_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. Logs go to stderr."`
 	LogFormat string        `env:"MCP_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 }
@@ -66,7 +68,7 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	}
 	env := Env{
 		Common: all.Common, Limit: clip.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
-		Environ: p.Environ, Version: currentVersion(), Secrets: redact.New(report.Secrets...),
+		Environ: p.Environ, Version: currentVersion(), Secrets: redact.New(report.Secrets...), Container: container.Find(p.Environ),
 	}
 	env.Protected, err = protect.New(all.Common.Files, p.Environ, string(all.Common.AuditLog), string(all.HTTP.TokenFile))
 	if err != nil {
@@ -112,7 +114,7 @@ func (in *instance[Config]) open() (*Host, error) {
 		// What a server does not know yet, it has to check later.
 		err = in.env.Common.CheckNames(app.Tools, func(string) bool { return app.learnsTools() })
 	}
-	if auditErr := steps.AuditLog(in.env.Common.AuditLog).Check(); auditErr != nil {
+	if auditErr := cmp.Or(in.env.checkAuditIsKept(), steps.AuditLog(in.env.Common.AuditLog).Check()); auditErr != nil {
 		err = fmt.Errorf("MCP_AUDIT_LOG: %w", auditErr)
 	}
 	if err != nil {

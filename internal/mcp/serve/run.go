@@ -83,7 +83,7 @@ func (in *instance[Config]) run(ctx context.Context, command string, p Process) 
 	case "call":
 		return in.call(ctx, p)
 	case "config":
-		return in.printConfig(p)
+		return in.printConfig(ctx, p)
 	}
 	for _, c := range in.Commands {
 		if c.Name == command {

@@ -4,6 +4,7 @@ package serve
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/container"
 	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/text/clip"
 )
@@ -29,8 +31,10 @@ type Server[Config any] struct {
 	// error ends the start, so it is for settings that limit access.
 	Setup    func(Config, Env) (App, error)
 	Commands []Command[Config]
-	// DockerArgs go into the docker run line that the config command prints.
-	DockerArgs []string
+	// Docker is for the entry that `config --docker` prints.
+	Docker Docker
+	// MoreNeeds is for a server whose container also needs what other servers do.
+	MoreNeeds func(context.Context, Config, Env, *Needs) error
 	// OlderNames gives, for a common setting, a name that this server also takes for it.
 	OlderNames map[string]string
 }
@@ -51,6 +55,8 @@ type Env struct {
 	Protected *protect.List
 	// Site is how the server appears under --http.
 	Site *httpserver.Site
+	// Container is nil outside this project's images.
+	Container *container.Container
 }
 
 // Handler is for a server that calls tools itself. Those calls take the same steps, but nobody is asked to confirm them.
@@ -67,6 +73,8 @@ type App struct {
 	Start func(context.Context, *Host) error
 	// Close runs last, after every call has ended or been cancelled.
 	Close func() error
+	// StoreLost, if set, says why what is saved would be lost. The tools that change something then refuse, and doctor fails.
+	StoreLost error
 	// Jobs, if set, is the work that outlives calls. A proxy in front asks about it.
 	Jobs Jobs
 	// Protocol is for a server with more than a fixed list of tools, which has capabilities to declare.
@@ -102,6 +110,10 @@ func Main[Config any](s Server[Config]) { MainUntil(s, os.Interrupt, syscall.SIG
 
 // MainUntil is Main with a choice of the signals that end the server.
 func MainUntil[Config any](s Server[Config], signals ...os.Signal) {
+	if err := s.enterContainer(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", s.Name, err)
+		os.Exit(1)
+	}
 	p := Process{Args: os.Args[1:], Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	// A stray print in a library must not land in the protocol.
 	os.Stdout = os.Stderr

@@ -12,7 +12,8 @@
 //	is:"required"        while it is unset, every tool fails and says so
 //	is:"strict"          it limits access, so a malformed value ends the start
 //	is:"limit"           strict, and unset means no limit, so a blank value or a misspelt name ends the start too
-//	is:"store"           a Path with lock files beside it: containers mount its folder
+//	is:"store"           a Path with lock files beside it: containers mount its folder, or a volume if it is unset
+//	mount:"project"      how a container gets a Path: see the Mount constants. Without the tag, it is mounted read-only
 //
 // A field is a string, bool, int, float64, time.Duration (a bare number is
 // seconds), Path, URL, Secret, an encoding.TextUnmarshaler, or a
@@ -29,6 +30,15 @@ import (
 	"strings"
 )
 
+// The values of the tag mount.
+const (
+	MountProject  = "project"  // a folder to work in
+	MountWritable = "writable" // another folder that is written to
+	MountParent   = "parent"   // a file that is written, and may not exist yet
+	MountNothing  = "nothing"  // a program, which the image must have itself
+	MountNoStore  = "no-store" // on a database's address: once that is set, the store needs no volume
+)
+
 // A Setting is one tagged field.
 type Setting struct {
 	Name     string   `json:"name"`
@@ -42,6 +52,7 @@ type Setting struct {
 	Required bool     `json:"required,omitempty"`
 	Secret   bool     `json:"secret,omitempty"`
 	Store    bool     `json:"store,omitempty"`
+	Mount    string   `json:"-"`
 
 	strict, limit bool
 	min, max      string
@@ -74,6 +85,7 @@ func describe(v reflect.Value, prefix string) []Setting {
 			Boolean:  f.Type.Kind() == reflect.Bool,
 			Required: slices.Contains(is, "required"),
 			Store:    slices.Contains(is, "store"),
+			Mount:    f.Tag.Get("mount"),
 			Secret:   f.Type == reflect.TypeFor[Secret]() || f.Type == reflect.TypeFor[[]Secret](),
 			strict:   slices.Contains(is, "strict") || slices.Contains(is, "limit"),
 			limit:    slices.Contains(is, "limit"),

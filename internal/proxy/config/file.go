@@ -29,6 +29,7 @@ type file struct {
 	path    string
 	environ settings.Environ
 	secrets []string // the values of secret variables that have been put in
+	used    []string // the names of the environment's variables that have been put in
 }
 
 // ReadFile reads YAML or JSON, with or without comments.

@@ -28,6 +28,7 @@ type Spec struct {
 
 	Args    []string
 	Env     map[string]string
+	EnvFile string // where some of Env came from
 	Dir     string
 	SSE     bool
 	Headers map[string]string
@@ -142,7 +143,8 @@ func readSpec(v Value, ofEntry func(Value) Fields) (Spec, error) {
 		s.Headers["Authorization"] = "Bearer " + token
 	}
 	if envFile != "" {
-		fromFile, err := readEnvFile(v.file.resolve(envFile))
+		s.EnvFile = v.file.resolve(envFile)
+		fromFile, err := readEnvFile(s.EnvFile)
 		if err != nil {
 			return s, v.Errorf("has an envFile that cannot be read: %v", err)
 		}

@@ -34,9 +34,13 @@ func (v Value) expand(text string) (expanded string, err error) {
 	return expanded, err
 }
 
+// Variables returns the names of those in the environment that the file has used so far.
+func (v Value) Variables() []string { return v.file.used }
+
 // lookUp returns a variable of the environment, or else one of those that VS Code and Cursor define.
 func (f *file) lookUp(name string) string {
 	if value := f.environ.Get(name); value != "" {
+		f.used = append(f.used, name)
 		return value
 	}
 	// An editor keeps its file in a folder of its own inside the workspace.

@@ -7,13 +7,16 @@ import (
 	"path/filepath"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/container"
 )
 
 // Path returns the absolute place of a store: the given one, or else name in
 // /data if that holds it or is writable, or else name in the user's data folder.
 func Path(given settings.Path, name string, environ settings.Environ) string {
 	path := string(given)
-	if path == "" {
+	if path == "" && environ.Get(container.Marker) != "" {
+		path = filepath.Join(container.Data, name) // any other place in an image ends with the container
+	} else if path == "" {
 		path = choose("/data", name, environ)
 	}
 	if abs, err := filepath.Abs(path); err == nil {

@@ -19,10 +19,18 @@ type Importer interface {
 }
 
 // Import returns the import command. records and file name what it copies, as in "items" and "todos.json".
-func Import[Config any, Store Importer](records, file string, open func(Config, serve.Env) Store) serve.Command[Config] {
+// lost says why what is saved would be lost, if it would.
+func Import[Config any, Store Importer](
+	records, file string,
+	open func(Config, serve.Env) Store,
+	lost func(Config, serve.Env) error,
+) serve.Command[Config] {
 	run := func(ctx context.Context, c Config, env serve.Env, p serve.Process) error {
 		if len(p.Args) != 1 {
 			return fmt.Errorf("import takes one argument: the path of a %s", file)
+		}
+		if err := lost(c, env); err != nil {
+			return err
 		}
 		ctx, cancel := context.WithTimeout(ctx, ImportTime)
 		defer cancel()

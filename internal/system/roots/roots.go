@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/container"
 )
 
 const (
@@ -24,17 +25,18 @@ const (
 
 // Roots are the folders that may be reached. With none, every path may be.
 type Roots struct {
-	setting string
-	environ settings.Environ
-	base    string // where relative paths start
-	roots   []*root
-	private []string // real paths that may not be reached, in lower case
+	setting   string
+	environ   settings.Environ
+	base      string // where relative paths start
+	roots     []*root
+	container *container.Container
+	private   []string // real paths that may not be reached, in lower case
 }
 
 // Open opens the folders, which came from the named setting. Relative paths
 // will start at the working directory or, if that is outside them, at the first.
 func Open(setting string, folders []settings.Path, environ settings.Environ) (*Roots, error) {
-	r := &Roots{setting: setting, environ: environ}
+	r := &Roots{setting: setting, environ: environ, container: container.Find(environ)}
 	r.base, _ = os.Getwd() // without one, relative paths fail when they are used
 	for _, folder := range folders {
 		path, err := r.realPath(string(folder), true)
@@ -117,7 +119,7 @@ func (r *Roots) place(path string, followLast bool) (Place, error) {
 		return Place{}, fmt.Errorf("%s is private to this server", path)
 	}
 	if !r.Confined() {
-		return Place{FS: host{}, Name: actual, Path: actual}, nil
+		return r.guarded(Place{FS: host{}, Name: actual, Path: actual}), nil
 	}
 	// Of nested roots the outermost is taken, so that a move between them is a rename.
 	var outermost *root
@@ -135,7 +137,7 @@ func (r *Roots) place(path string, followLast bool) (Place, error) {
 		return Place{}, fmt.Errorf("%s, a folder of %s, is no longer there: %w", outermost.path, r.setting, err)
 	}
 	name, err := filepath.Rel(outermost.path, actual)
-	return Place{FS: folder, Name: name, Path: actual}, err
+	return r.guarded(Place{FS: folder, Name: name, Path: actual}), err
 }
 
 // SuggestRelative returns the end of an error for a path whose start a model has made up, as in /path/to/README.md.

@@ -57,13 +57,15 @@ func TestEveryBinary(t *testing.T) {
 	t.Run("gemini", func(t *testing.T) { checkGemini(t, bin) })
 	t.Run("python", func(t *testing.T) { checkPython(t, bin) })
 	t.Run("packages", func(t *testing.T) { checkEveryPackage(t, bin) })
+	t.Run("compose", func(t *testing.T) { checkLocalAICompose(t, bin) })
 	t.Run("guides", func(t *testing.T) { checkGuides(t, bin) })
 }
 
 func checkEntries(t *testing.T, server, binary, program string, flags ...string) {
 	t.Helper()
+	file := filepath.Join(servetest.Folder(t, servetest.Files{"tools.yaml": "servers: {think: }"}), "tools.yaml")
 	printed := func(client string) string {
-		return output(t, servetest.Environ(t), append([]string{binary, "config", client}, flags...)...)
+		return output(t, servetest.Environ(t, "GATEWAY_CONFIG="+file), append([]string{binary, "config", client}, flags...)...)
 	}
 	var model struct{ MCP struct{ Stdio string } }
 	servetest.Must(t, yaml.Unmarshal([]byte(printed("localai")), &model))

@@ -47,6 +47,7 @@ func fingerprint(key ssh.PublicKey) Fingerprint {
 type Rules struct {
 	Address     string   // host and port, as known_hosts knows them
 	UserFiles   []string // the first receives new keys
+	Unkept      error    // why that one will not keep them, if it will not
 	SystemFiles []string
 	Strict      bool          // an unknown host is refused
 	Pins        []Fingerprint // if there are any, they alone count
@@ -65,8 +66,7 @@ func (e PinError) Error() string {
 
 // A Store checks keys. The zero value is ready to use.
 type Store struct {
-	mu      sync.Mutex
-	unsaved map[string]ssh.PublicKey // those that no file would take
+	mu sync.Mutex
 }
 
 func (r Rules) open() (*knownhosts.HostKeyDB, error) {
@@ -139,17 +139,11 @@ func (s *Store) Check(r Rules, key ssh.PublicKey) (note string, err error) {
 			"If the host's owner confirms the change, the user can run: ssh-keygen -R '%s' -f '%[4]s'",
 			fingerprint(key), key.Type(), known.Line, known.Filename, fingerprint(known.Key), known.Key.Type(), name)
 	}
-	switch first := s.unsaved[name]; {
-	case first != nil && fingerprint(first) == fingerprint(key):
-		return "", nil
-	case first != nil:
-		return "", fmt.Errorf("the host key has changed from %s to %s; if the host's owner confirms the change, restart this server",
-			fingerprint(first), fingerprint(key))
-	case r.Strict:
+	if r.Strict {
 		return "", fmt.Errorf("the host key %s is unknown, and checking is strict; the user can connect once with ssh, or set SSH_HOST_KEY",
 			fingerprint(key))
 	}
-	return s.trust(r, name, key), nil
+	return r.trust(name, key)
 }
 
 // expected picks the known key to show beside an offered one. An authority's key is none of the host's own.
@@ -166,19 +160,21 @@ func expected(want []xknownhosts.KnownKey, all []knownhosts.PublicKey, offered s
 	return best, found
 }
 
-func (s *Store) trust(r Rules, name string, key ssh.PublicKey) (note string) {
+// trust takes only a key that it can remember, or the next start would take a changed one just as readily.
+func (r Rules) trust(name string, key ssh.PublicKey) (note string, err error) {
 	note = fmt.Sprintf("First connection to %s: its key %s is now trusted", name, fingerprint(key))
 	if len(r.UserFiles) == 0 || r.UserFiles[0] == os.DevNull {
-		return note + ", for this connection only."
+		return note + ", for this connection only.", nil // the user has chosen to remember none
 	}
-	if err := appendLine(r.UserFiles[0], knownhosts.Line([]string{r.Address}, key)); err != nil {
-		if s.unsaved == nil {
-			s.unsaved = map[string]ssh.PublicKey{}
-		}
-		s.unsaved[name] = key
-		return fmt.Sprintf("%s, but only until this server ends (%v). SSH_HOST_KEY would pin it.", note, err)
+	err = r.Unkept
+	if err == nil {
+		err = appendLine(r.UserFiles[0], knownhosts.Line([]string{r.Address}, key))
 	}
-	return note + "."
+	if err != nil {
+		return "", fmt.Errorf("the host key is unknown, and is not trusted because it could not be remembered: %w. "+
+			"If the host's owner confirms it, the user can set SSH_HOST_KEY=%s", err, fingerprint(key))
+	}
+	return note + ".", nil
 }
 
 func appendLine(path, line string) error {
