@@ -19,7 +19,7 @@ import (
 )
 
 func browserSpec(name string, effect tool.Effect, description string) tool.Spec {
-	return tool.Spec{Name: "browser_" + name, Effect: effect, Description: description, OpenWorld: true}
+	return tool.Spec{Name: "browser_" + name, Effect: effect, Description: description, OpenWorld: true, Untrusted: true}
 }
 
 func (c *cua) browserTools() []tool.Tool {

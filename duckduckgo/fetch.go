@@ -42,6 +42,7 @@ func (r reader) tool() tool.Tool {
 		Description: "Read a web page, PDF or Office file as Markdown. A long one comes in parts.",
 		Effect:      tool.Reads,
 		OpenWorld:   true,
+		Untrusted:   true,
 	}, r.fetch)
 }
 

@@ -41,6 +41,7 @@ func (s *searcher) tool(limit int) tool.Tool {
 		Description: "Search the web. Returns titles, snippets and URLs.",
 		Effect:      tool.Reads,
 		OpenWorld:   true,
+		Untrusted:   true,
 	}, s.search)
 	t.Input.Property("limit").Default = strconv.Itoa(min(limit, maxLimit))
 	return t

@@ -94,11 +94,11 @@ type revision struct {
 func (r revision) changed() bool { return *r.before != *r.after }
 
 // save writes the revisions, all or none, unless it is a dry run.
-func (f *files) save(ctx context.Context, action string, revisions []revision, dryRun bool, said *note.List) error {
+func (f *files) save(ctx context.Context, changer *change.Changer, action string, revisions []revision, dryRun bool, said *note.List) error {
 	var changed []change.File
 	for _, r := range revisions {
 		if r.changed() {
-			changed = append(changed, change.File{Place: r.place, Content: r.after.Content()})
+			changed = append(changed, change.File{Place: r.place, Content: r.after.Content(), Base: new(r.before.Content())})
 		}
 	}
 	switch {
@@ -107,7 +107,7 @@ func (f *files) save(ctx context.Context, action string, revisions []revision, d
 	case dryRun:
 		said.Add("This was a dry run: nothing changed.")
 	default:
-		warning, err := f.changer.Write(ctx, action, changed...)
+		warning, err := changer.Write(ctx, action, changed...)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 type deleteArgs struct {
 	Path      string `json:"path" alias:"file_path,filePath,target_file" help:"File, link or folder"`
 	Recursive bool   `json:"recursive,omitempty" help:"Delete a folder with all that it holds"`
+	Permanent bool   `json:"permanent,omitempty" help:"Even if it cannot be undone"`
 }
 
 // noted is the result of a tool that has nothing to show.
@@ -38,7 +39,7 @@ func (f *files) delete(ctx context.Context, args deleteArgs) (noted, error) {
 		return noted{}, err
 	}
 	defer unlock()
-	warning, err := f.changer.Delete(ctx, place, args.Recursive)
+	warning, err := f.changer.Permanent(args.Permanent).Delete(ctx, place, args.Recursive)
 	if errors.Is(err, change.ErrNotEmpty) {
 		return noted{}, fmt.Errorf(`%s is not empty; set "recursive" to delete all that it holds`, args.Path)
 	}

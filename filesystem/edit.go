@@ -19,6 +19,7 @@ type editArgs struct {
 	All    bool    `json:"all,omitempty" alias:"replace_all,replaceAll,allow_multiple" help:"Replace every occurrence"`
 	Edits  []edit  `json:"edits,omitempty" max:"1000" help:"Instead of old and new: several edits in order, all or none"`
 	DryRun bool    `json:"dry_run,omitempty" alias:"dryRun" help:"Only show the diff"`
+	permanence
 }
 
 type edit struct {
@@ -66,7 +67,7 @@ func (f *files) edit(ctx context.Context, args editArgs) (editResult, error) {
 	if err != nil {
 		return editResult{}, fmt.Errorf("%s is unchanged: %w", args.Path, err)
 	}
-	if err := f.save(ctx, "edit", revised, args.DryRun, &said); err != nil {
+	if err := f.save(ctx, f.changer.Permanent(args.Permanent), "edit", revised, args.DryRun, &said); err != nil {
 		return editResult{}, f.explain("save", args.Path, err)
 	}
 	if !revised[0].after.IsUTF8() {

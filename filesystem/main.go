@@ -40,7 +40,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	}
 	// The history holds other callers' files, and the cache holds code that this server runs.
 	cache := datadir.Cache(env.Environ)
-	history, historyErr := keepPrivate(allowed, datadir.State(env.Environ), historyFolder)
+	history, historyErr := keepPrivate(allowed, stateFolder(env.Environ), historyFolder)
 	_, cacheErr := keepPrivate(allowed, cache, document.EngineFolder)
 	if err := errors.Join(historyErr, cacheErr); err != nil {
 		return serve.App{}, errors.Join(err, allowed.Close())
@@ -62,7 +62,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if !env.ReadOnly {
 		checks = append(checks, serve.Check{Name: "history", Run: f.changer.Describe})
 	}
-	return serve.App{Tools: tools, Checks: checks, Close: allowed.Close}, nil
+	return serve.App{Tools: tools, Checks: checks, Close: func() error { return errors.Join(f.changer.Close(), allowed.Close()) }}, nil
 }
 
 // keepPrivate puts a folder out of the tools' reach and returns its path, or "" if the user has no such parent folder.

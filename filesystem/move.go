@@ -18,6 +18,7 @@ type moveArgs struct {
 	Source      string `json:"source" alias:"from,path,source_path" help:"File or folder to move"`
 	Destination string `json:"destination" alias:"to,destination_path" help:"Its new path, name included"`
 	Overwrite   bool   `json:"overwrite,omitempty" help:"Replace a file that is there"`
+	permanence
 }
 
 func (f *files) moveTool() tool.Tool {
@@ -61,7 +62,7 @@ func (f *files) move(ctx context.Context, args moveArgs) (noted, error) {
 	if err := f.checkDestination(args, from, to, info); err != nil {
 		return noted{}, err
 	}
-	warning, err := f.changer.Move(ctx, from, to)
+	warning, err := f.changer.Permanent(args.Permanent).Move(ctx, from, to)
 	said.Add(warning)
 	return noted{Note: said.String()}, f.explain("move", args.Source, err)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/change"
 	"github.com/mcps/mcps/filesystem/internal/patch"
@@ -20,6 +21,7 @@ import (
 type patchArgs struct {
 	Patch  string `json:"patch" alias:"diff,input,patchText" help:"A unified diff, or the *** Begin Patch form"`
 	DryRun bool   `json:"dry_run,omitempty" alias:"dryRun" is:"unlisted" help:"Only check that it applies"`
+	permanence
 }
 
 type patchResult struct {
@@ -34,7 +36,7 @@ func (f *files) patchTool() tool.Tool {
 		Overlaps: []tool.Overlap{
 			patchIsLike("delete", func(s patch.File) bool { return s.To == "" }),
 			patchIsLike("write", func(s patch.File) bool { return s.From == "" || s.Copy || s.From == s.To && s.OnlyAdds() }),
-			patchIsLike("move", func(s patch.File) bool { return s.From != "" && s.To != "" && s.From != s.To && !s.Copy }),
+			patchIsLike("move", func(s patch.File) bool { return s.From != "" && s.To != "" && s.From != s.To && !s.Copy && !s.Compared }),
 			patchIsLike("edit", func(s patch.File) bool { return s.From != "" && s.To != "" && (len(s.Hunks) > 0 || s.From == s.To) }),
 		},
 	}, f.patch)
@@ -82,7 +84,7 @@ func (f *files) patch(ctx context.Context, args patchArgs) (patchResult, error) 
 		}
 		done = append(done, describeSection(section))
 	}
-	if err := p.save(ctx, args.DryRun, &said); err != nil {
+	if err := p.save(ctx, args, &said); err != nil {
 		return patchResult{}, unchanged(err)
 	}
 	result := patchResult{Files: tool.Fit(done, clip.Aside.Of(f.room))}
@@ -130,8 +132,11 @@ func (p *patcher) resolve(sections []patch.File, said *note.List) (places []root
 	byPath := map[string]*draft{}
 	for i := range sections {
 		section := &sections[i]
-		if section.Compared && p.files.isMissing(section.From) {
-			section.From = section.To // as with "diff -u a.orig a", the patch is for the file that exists
+		if section.Compared {
+			p.chooseCompared(section, said)
+		}
+		if section.Short {
+			said.Add("The last hunk has fewer lines than its header counts; if the patch was cut off, call undo.")
 		}
 		for _, name := range []string{section.From, section.To} {
 			if name == "" {
@@ -159,6 +164,18 @@ func (p *patcher) resolve(sections []patch.File, said *note.List) (places []root
 	return places, nil
 }
 
+// chooseCompared settles which file "diff -u a a.new" or "diff -u a.orig a" is for: the one that exists, or else the plainer name.
+func (p *patcher) chooseCompared(section *patch.File, said *note.List) {
+	name := section.From
+	if p.files.isMissing(section.From) || strings.HasPrefix(section.From, section.To) && !p.files.isMissing(section.To) {
+		name = section.To
+	} else {
+		said.Addf(`The patch compares %s with %s, so only the first was changed; use move to rename it.`, section.From, section.To)
+	}
+	section.From = name
+	section.To = name
+}
+
 // open returns the draft of a file, which it reads on first use.
 func (p *patcher) open(name string) (*draft, error) {
 	d := p.drafts[name]
@@ -176,6 +193,10 @@ func (p *patcher) open(name string) (*draft, error) {
 	d.loaded = true
 	d.existed = err == nil
 	d.saved = content
+	d.IsNew = !d.existed
+	if d.existed {
+		d.Base = &d.saved
+	}
 	d.Content = content
 	d.Delete = !d.existed
 	return d, nil
@@ -193,6 +214,9 @@ func (p *patcher) apply(ctx context.Context, section patch.File) error {
 	}
 	if to != from && !to.Delete {
 		return fmt.Errorf("%s exists already; patch it, or use write to replace it", name)
+	}
+	if section.WasEmpty && content != "" {
+		return fmt.Errorf("the patch deletes an empty file, and %s is not empty", name)
 	}
 	if len(section.Hunks) > 0 {
 		content, err = p.applyHunks(ctx, to.Place, content, section)
@@ -258,7 +282,7 @@ func (p *patcher) applyHunks(ctx context.Context, place roots.Place, content str
 	return after.Content(), nil
 }
 
-func (p *patcher) save(ctx context.Context, dryRun bool, said *note.List) error {
+func (p *patcher) save(ctx context.Context, args patchArgs, said *note.List) error {
 	var changed []change.File
 	for _, d := range p.ordered {
 		if d.Delete == d.existed || !d.Delete && (d.Content != d.saved || d.Executable != nil) {
@@ -268,10 +292,10 @@ func (p *patcher) save(ctx context.Context, dryRun bool, said *note.List) error 
 	switch {
 	case len(changed) == 0:
 		said.Add("The patch leaves every file as it is.")
-	case dryRun:
+	case args.DryRun:
 		said.Add("This was a dry run: nothing changed.")
 	default:
-		warning, err := p.files.changer.Write(ctx, "patch", changed...)
+		warning, err := p.files.changer.Permanent(args.Permanent).Write(ctx, "patch", changed...)
 		if err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ type replaceArgs struct {
 	IgnoreCase     bool   `json:"ignore_case,omitempty" alias:"-i" is:"unlisted" help:"As in grep"`
 	Multiline      bool   `json:"multiline,omitempty" is:"unlisted" help:"As in grep"`
 	IncludeIgnored bool   `json:"include_ignored,omitempty" is:"unlisted" help:"As in grep"`
+	permanence
 }
 
 type replaceResult struct {
@@ -77,7 +78,7 @@ func (f *files) replace(ctx context.Context, args replaceArgs) (replaceResult, e
 	if len(revisions) == 0 {
 		return replaceResult{Note: said.String()}, fmt.Errorf(`"pat" matches nothing in %s, so no file was changed`, args.Path)
 	}
-	if err := f.save(ctx, "replace", revisions, args.DryRun, &said); err != nil {
+	if err := f.save(ctx, f.changer.Permanent(args.Permanent), "replace", revisions, args.DryRun, &said); err != nil {
 		return replaceResult{}, unchanged(err)
 	}
 	if args.Literal || regexp.QuoteMeta(args.Pat) == args.Pat {

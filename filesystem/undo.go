@@ -13,6 +13,8 @@ import (
 
 type undoArgs struct {
 	Path string `json:"path,omitempty" alias:"file_path,filePath" help:"Take back the last change to this path instead"`
+	Redo bool   `json:"redo,omitempty" help:"Take back the last undo"`
+	permanence
 }
 
 type undoResult struct {
@@ -32,12 +34,21 @@ func (f *files) undo(ctx context.Context, args undoArgs) (undoResult, error) {
 	if err != nil {
 		return undoResult{}, err
 	}
-	undone, err := f.changer.Undo(ctx, paths...)
+	changer := f.changer.Permanent(args.Permanent)
+	takeBack, verb := changer.Undo, "undo"
+	if args.Redo {
+		takeBack, verb = changer.Redo, "redo"
+	}
+	undone, err := takeBack(ctx, paths...)
 	if errors.Is(err, change.ErrNoChange) {
-		return undoResult{}, fmt.Errorf("there is nothing to undo: %w %s", err, undoScope(args.Path))
+		return undoResult{}, fmt.Errorf("there is nothing to %s: %w %s", verb, err, undoScope(args.Path))
 	}
 	if err != nil {
 		return undoResult{}, err
+	}
+	said.Add(undone.Warning)
+	if args.Redo {
+		undone.Action = "undo of " + undone.Action
 	}
 	if undone.Already {
 		said.Add("The files were as before that change already, so nothing changed now.")
@@ -71,7 +82,7 @@ func (f *files) undoPaths(path string) ([]string, error) {
 
 func undoScope(path string) string {
 	if path == "" {
-		return `made from this working folder; give "path" for one made from another`
+		return `of yours in this working folder; give "path" for one made elsewhere or by another agent`
 	}
 	return "to " + path
 }

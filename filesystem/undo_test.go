@@ -42,6 +42,8 @@ func TestEveryChangeCanBeUndoneAfterARestart(t *testing.T) {
 		trees = append(trees, treeOf(t, dir))
 		servetest.Lacks(t, c.OK(call.tool, call.args), "cannot be undone")
 	}
+	last := treeOf(t, dir)
+	c.Stop()
 	c = servetest.Start(t, server(), state, "FILESYSTEM_ROOTS="+dir+","+other)
 	for i, call := range slices.Backward(calls) {
 		servetest.Equal(t, servetest.Get[undoResult](c, "undo", nil).Undone, call.tool)
@@ -50,6 +52,11 @@ func TestEveryChangeCanBeUndoneAfterARestart(t *testing.T) {
 	servetest.Equal(t, modeOf(t, dir, "d/e/run"), 0o750)
 	servetest.Equal(t, treeOf(t, other), servetest.Files{})
 	c.Fail("undo", nil, "nothing to undo")
+	for i := range calls {
+		servetest.Equal(t, treeOf(t, dir), trees[i])
+		c.OK("undo", args{"redo": true})
+	}
+	servetest.Equal(t, treeOf(t, dir), last)
 }
 
 func TestUndoRefusesWhatHasChangedSince(t *testing.T) {
@@ -80,16 +87,34 @@ func TestUndoGoesByPathOrElseByProject(t *testing.T) {
 	servetest.Equal(t, servetest.Read(t, otherDir, "c"), "new")
 }
 
-func TestAChangeThatCannotBeKeptSaysSo(t *testing.T) {
-	c, dir := start(t, servetest.Files{"large": "", "a": "old"})
-	servetest.Must(t, os.Truncate(filepath.Join(dir, "large"), change.MaxKept+1))
+func TestAChangeThatCannotBeKeptIsRefusedFirst(t *testing.T) {
+	c, dir := start(t, servetest.Files{"d/large": "", "d/small": "x", "a": "old"})
+	servetest.Must(t, os.Truncate(filepath.Join(dir, "d/large"), change.MaxKept+1))
 	c.OK("write", args{"path": "a", "content": "new"})
-	servetest.Contains(t, c.OK("delete", args{"path": "large"}), "cannot be undone")
-	c.Fail("undo", nil, "could not be kept")
+	c.Fail("delete", args{"path": "d", "recursive": true}, `"permanent"`)
+	c.Fail("move", args{"source": "a", "destination": "d/large", "overwrite": true}, `"permanent"`)
+	servetest.Equal(t, servetest.Read(t, dir, "d/small"), "x")
+	servetest.Contains(t, c.OK("delete", args{"path": "d", "recursive": true, "permanent": true}), "cannot be undone")
+	for range 2 {
+		c.Fail("undo", nil, "was permanent")
+	}
 	servetest.Equal(t, servetest.Read(t, dir, "a"), "new")
+	c.OK("undo", args{"path": "a"})
 
 	c, _ = start(t, nil, "XDG_STATE_HOME="+filepath.Join(dir, "a"))
-	servetest.Contains(t, c.OK("write", args{"path": "b", "content": "x"}), "the history cannot be saved")
+	c.Fail("write", args{"path": "b", "content": "x"}, "the history cannot be saved")
+	c.OK("write", args{"path": "b", "content": "x", "permanent": true})
+}
+
+func TestABareUndoLeavesARunningAgentsWork(t *testing.T) {
+	state := "XDG_STATE_HOME=" + t.TempDir()
+	first, dir := start(t, nil, state)
+	second := servetest.Start(t, server(), state, "FILESYSTEM_ROOTS="+dir)
+	first.OK("write", args{"path": "mine", "content": "a"})
+	second.OK("write", args{"path": "theirs", "content": "b"})
+	first.OK("undo", nil)
+	first.Fail("undo", nil, "nothing to undo")
+	servetest.Equal(t, treeOf(t, dir), servetest.Files{"theirs": "b"})
 }
 
 func TestNoToolReachesTheHistory(t *testing.T) {

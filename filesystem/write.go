@@ -22,6 +22,7 @@ type writeArgs struct {
 	Content sentContent `json:"content" alias:"contents,file_text" is:"literal,json" help:"The text"`
 	Append  bool        `json:"append,omitempty" help:"Keep the text that is there"`
 	Raw     bool        `json:"raw,omitempty" help:"Do not keep an existing file's line ends and encoding"`
+	permanence
 }
 
 type writeResult struct {
@@ -96,6 +97,11 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 	if err != nil {
 		return 0, err
 	}
+	if !args.Raw {
+		if err := checkIsWhole(before.Shown(), content, content != args.Content.text && !args.Content.isJSON, f.room); err != nil {
+			return 0, err
+		}
+	}
 	after := text.New(content)
 	if !args.Raw {
 		*after = *before
@@ -104,7 +110,7 @@ func (f *files) writeWhole(ctx context.Context, place roots.Place, args writeArg
 		}
 	}
 	stored := after.Content()
-	warning, err := f.changer.Write(ctx, "write", change.File{Place: place, Content: stored})
+	warning, err := f.changer.Permanent(args.Permanent).Write(ctx, "write", change.File{Place: place, Content: stored})
 	if err != nil {
 		return 0, err
 	}
@@ -148,7 +154,7 @@ func (f *files) appendTo(ctx context.Context, place roots.Place, args writeArgs,
 			return 0, err
 		}
 	}
-	warning, err := f.changer.Append(ctx, place, file, stored)
+	warning, err := f.changer.Permanent(args.Permanent).Append(ctx, place, file, stored)
 	if err != nil {
 		return 0, err
 	}

@@ -32,6 +32,7 @@ func (h *hub) cutter(full bool) cutter {
 }
 
 func (c cutter) cut(body string) text {
+	body = withoutComments(body)
 	kept := clip.Abbreviate(body, c.length)
 	if head := clip.Head(kept, c.room); head != kept {
 		kept = head + "…"

@@ -29,7 +29,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		return serve.App{}, err
 	}
 	spec := func(name, description string) tool.Spec {
-		return tool.Spec{Name: name, Description: description, Effect: tool.Reads, OpenWorld: true}
+		return tool.Spec{Name: name, Description: description, Effect: tool.Reads, OpenWorld: true, Untrusted: true}
 	}
 	tools, err := tool.Select([]tool.Tool{
 		tool.New(spec("get_issue", "Read a GitHub issue and its comments. Give url, or owner, repo and number."), h.getIssue),

@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/serve"
@@ -15,7 +16,8 @@ import (
 )
 
 type config struct {
-	Agent    string          `env:"MAILBOX_AGENT_NAME" help:"This agent's name. Without one, the server reads everyone's mail and changes nothing."`
+	Agent    string          `env:"MAILBOX_AGENT_NAME" help:"This agent's name. Without one, the server changes nothing."`
+	ReadAll  bool            `env:"MAILBOX_READ_ALL" is:"strict" help:"Let a server with no name read everyone's mail."`
 	File     settings.Path   `env:"MAILBOX_FILE_PATH" is:"store" help:"The mail. By default mailbox.json in /data if that is usable, or else in ~/.local/share/mcps."`
 	Database settings.Secret `env:"MAILBOX_DATABASE_URL" mount:"no-store" help:"Keep the mail in PostgreSQL instead, as in postgres://user:password@host/database."`
 }
@@ -65,7 +67,14 @@ func setup(c config, env serve.Env) (serve.App, error) {
 			changing[i] = t.Disabled(observing)
 		}
 	}
-	tools := append(h.readTools(c.Agent != "" && !env.ReadOnly), changing...)
+	reading := h.readTools(c.Agent != "" && !env.ReadOnly)
+	if c.Agent == "" && !c.ReadAll {
+		nameless := errors.New("MAILBOX_AGENT_NAME is not set, so no mail is this server's; set it, or MAILBOX_READ_ALL=true to read everyone's")
+		for i, t := range reading {
+			reading[i] = t.Disabled(nameless)
+		}
+	}
+	tools := slices.Concat(reading, changing)
 	return serve.App{
 		Tools: tools, StoreLost: c.storeLost(env),
 		Checks: []serve.Check{{Name: "store", Run: h.box.Describe}}, Close: h.box.Close,

@@ -44,7 +44,8 @@ func contents(c *servetest.Client, a args) (all []string) {
 }
 
 func testOwnership(t *testing.T, store string) {
-	a, b, observer := as(t, "a", store), as(t, "b", store), as(t, "", store)
+	a, b, observer := as(t, "a", store), as(t, "b", store), as(t, "", store, "MAILBOX_READ_ALL=true")
+	as(t, "", store).Fail("read_messages", nil, "MAILBOX_READ_ALL")
 	id := args{"id": send(a, "b", "hello").ID}
 	servetest.Contains(t, a.OK("read_messages", nil), `"messages":[]`)
 	as(t, "c", store).Fail("get_message", id, "not addressed to you")
@@ -123,7 +124,7 @@ func testManyLargeCopies(t *testing.T, store string) {
 	// Each of these characters takes six bytes in JSON.
 	large := args{"recipients": names, "content": "x" + strings.Repeat("\x01", 100_000)}
 	as(t, "lead", store).Fail("send_message", large, "nothing was sent", "32 MiB", "at most 55 agents")
-	servetest.Equal(t, contents(as(t, "", store), nil), nil)
+	servetest.Equal(t, contents(as(t, "", store, "MAILBOX_READ_ALL=true"), nil), nil)
 }
 
 func testLongMessages(t *testing.T, store string) {

@@ -30,7 +30,7 @@ func TestAReleasedDatabaseOpensWholeAndOutlastsADrop(t *testing.T) {
 }
 
 func goesOnFromTheRelease(t *testing.T, store string) *servetest.Client {
-	servetest.Equal(t, contents(as(t, "", store), nil), []string{"Plan ready ✓", "Plan ready ✓", "On it"})
+	servetest.Equal(t, contents(as(t, "", store, "MAILBOX_READ_ALL=true"), nil), []string{"Plan ready ✓", "Plan ready ✓", "On it"})
 	servetest.Contains(t, as(t, "coder", store).OK("read_messages", nil), `"read":true,"recipients":["coder","all"]`)
 	lead := as(t, "lead", store)
 	servetest.Equal(t, send(lead, "*", "Next").Recipients, []string{"all", "coder", "tester"})

@@ -190,7 +190,7 @@ func testANameInPlaceOfAnID(t *testing.T, store string) {
 	got := servetest.Get[getResult](c, "get_memory", args{"id": "winter-tyres"})
 	servetest.Equal(t, got.ID, tyres)
 	servetest.Contains(t, got.Note, "found by its name")
-	changed := servetest.Get[savedResult](c, "update_memory", args{"id": "WINTER_TYRES", "content": "On the car"})
+	changed := servetest.Get[savedResult](c, "update_memory", args{"id": "Winter tyres", "content": "On the car"})
 	servetest.Equal(t, []string{changed.ID, changed.Content}, []string{tyres, "On the car"})
 
 	c.Fail("update_memory", args{"id": "bins", "content": "None"}, "did you mean", first)

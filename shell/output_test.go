@@ -104,3 +104,11 @@ func TestPlainTextHasNoEchoAndNoEmptyField(t *testing.T) {
 	servetest.Contains(t, asked, "job_id: 1, status: running\nName? \n[Note: ", "send_input")
 	servetest.Contains(t, c.OK("send_input", args{"job_id": "1", "text": "you\n"}), "status: completed, exit_code: 0\n", "Hello, you")
 }
+
+func TestOutputThatCouldNotBeKeptIsNotPromised(t *testing.T) {
+	c, dir := start(t)
+	t.Setenv("TMPDIR", dir+"/missing")
+	reply := c.OK("execute_command", args{"script": "seq 100000"})
+	servetest.Contains(t, reply, "could not be kept")
+	servetest.Lacks(t, reply, "read_output")
+}

@@ -126,3 +126,17 @@ func TestABlockListCoversWhatIsTyped(t *testing.T) {
 	c.Fail("send_input", args{"job_id": id, "text": "if true; then tou''ch made\n"}, "blocked_commands")
 	send(c, id, "ch\n")
 }
+
+func TestCredentialsCanBeUsedButNotSeen(t *testing.T) {
+	c, _ := start(t, "SERVICE_TOKEN=made-up-value")
+	servetest.Equal(t, run(c, `echo ${#SERVICE_TOKEN}`).Stdout, "13\n")
+	servetest.Lacks(t, run(c, "env").Stdout, "made-up-value")
+
+	if _, err := sandbox.New(nil, false, nil); err != nil {
+		servetest.Missing(t, "Landlock 4 (Linux 6.7)")
+	}
+	home := servetest.Folder(t, servetest.Files{".ssh/work": "sesame", ".ssh/work.pub": "a", ".aws/credentials": "sesame", "notes": "b"})
+	servetest.Must(t, os.Symlink(".ssh/work", home+"/link"))
+	c, _ = start(t, "HOME="+home, "SHELL_SANDBOX=workspace")
+	servetest.Equal(t, run(c, "cat ~/.ssh/* ~/.aws/* ~/link ~/notes; echo c > new; cat new").Stdout, "abc\n")
+}

@@ -162,6 +162,8 @@ func TestThePasswordGoesOnlyWhereItBelongs(t *testing.T) {
 	c.Fail("execute_script", args{"script": "true", "port": other}, "SSH_PASSWORD was not sent")
 	servetest.Start(t, server(), append(env, "SSH_ALLOWED_HOSTS=127.0.0.1:1")...).Fail("execute_script",
 		args{"script": "true", "port": other}, "not in SSH_ALLOWED_HOSTS")
+	servetest.Start(t, server(), env[1:]...).Fail("execute_script",
+		args{"script": "true", "host": "me@127.0.0.1", "port": other}, "SSH_PASSWORD was not sent")
 	servetest.Equal(t, attempts.Load(), 0)
 	c.OK("execute_script", args{"script": "true", "port": other, "password": "correct horse"})
 	servetest.Start(t, server(), append(env, "SSH_ALLOWED_HOSTS=127.0.0.0/8")...).OK("execute_script", args{"script": "true", "port": other})

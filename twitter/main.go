@@ -48,5 +48,5 @@ func setup(c config, env serve.Env) (serve.App, error) {
 }
 
 func spec(effect tool.Effect, name, description string) tool.Spec {
-	return tool.Spec{Name: name, Description: description, Effect: effect, OpenWorld: true}
+	return tool.Spec{Name: name, Description: description, Effect: effect, OpenWorld: true, Untrusted: true}
 }

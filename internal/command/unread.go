@@ -40,7 +40,7 @@ func (s *Store) unread(j *job, r reading) (Output, note.List, error) {
 		notes.Add("The end of the screen did not fit; the user can raise MCP_MAX_OUTPUT.")
 	}
 	// Past the quota nothing is kept, so under a small one there is no rest to read.
-	pageable := excerpt.Truncated && (!excerpt.Capped || s.Quota > r.room)
+	pageable := excerpt.Truncated && (!excerpt.Capped || s.Quota > r.room) && excerpt.Unkept == nil
 	if r.keep != nil && (pageable || framesHidden || excerpt.Collapsed) {
 		r.keep()
 	}
@@ -70,6 +70,9 @@ func (s *Store) cutNotes(e output.Excerpt, pageable bool) []string {
 	if e.Lost {
 		notes = append(notes, s.lostNote())
 	}
+	if e.Unkept != nil {
+		notes = append(notes, fmt.Sprintf("What is left out here could not be kept (%v), so it cannot be read later.", e.Unkept))
+	}
 	if e.Capped {
 		notes = append(notes, s.cappedNote())
 	}
@@ -82,7 +85,7 @@ func (s *Store) cutNotes(e output.Excerpt, pageable bool) []string {
 	if pageable && e.StdoutDropped+e.StderrDropped > 0 {
 		notes = append(notes, "With a pattern it searches all of it.")
 	}
-	if e.Collapsed {
+	if e.Collapsed && e.Unkept == nil {
 		notes = append(notes, "Lines that were rewritten, as by a progress bar, show their last state; read_output has every one.")
 	}
 	return append(notes, e.BinaryNote())

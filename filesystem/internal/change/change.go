@@ -3,6 +3,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,22 +11,35 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
 // A Changer changes files. Except for Undo, the caller of a method holds the lock on its places.
-// Each returns a warning, which is "" unless the change was made but cannot be undone.
+// Each returns a warning, which is "" unless the change was allowed to be permanent, and is.
 type Changer struct {
-	Locks
-	roots   *roots.Roots
-	history history
+	*Locks
+	roots     *roots.Roots
+	history   history
+	session   *session
+	permanent bool
 }
 
-// New returns a Changer whose history is in a folder, or that keeps none, given "". It touches nothing.
+// New returns a Changer whose history is in a folder. It touches nothing.
 func New(allowed *roots.Roots, folder string) *Changer {
-	return &Changer{roots: allowed, history: history{folder: folder}}
+	return &Changer{Locks: &Locks{}, roots: allowed, history: history{folder: folder}, session: newSession(folder)}
+}
+
+// Close lets a later server take back this one's changes.
+func (c *Changer) Close() error { return c.session.end() }
+
+// Permanent returns a Changer that, if allowed, also makes a change which it cannot keep for undo.
+func (c *Changer) Permanent(allowed bool) *Changer {
+	other := *c
+	other.permanent = allowed
+	return &other
 }
 
 // A File is the new content of one place.
@@ -33,6 +47,10 @@ type File struct {
 	Place   roots.Place
 	Content string
 	Delete  bool
+	// Base, unless it is nil, is the content from which the new one was made. The file must still hold that.
+	Base *string
+	// IsNew means that nothing may be there yet.
+	IsNew bool
 	// Like is a file whose mode and owner a new one takes, or nil.
 	Like fs.FileInfo
 	// Executable is nil to leave that as it is.
@@ -44,12 +62,9 @@ func (c *Changer) perform(ctx context.Context, r *record, change func() error) (
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}
-	r.Project = c.roots.Base()
-	name, keepErr := c.history.add(tool.Caller(ctx), r)
-	if keepErr != nil && !r.TooLarge {
-		// With only a mark of this change, undo will at least not take an earlier one for the last.
-		r.TooLarge = true
-		name, _ = c.history.add(tool.Caller(ctx), r)
+	name, warning, err := c.note(ctx, r)
+	if err != nil {
+		return "", err
 	}
 	if err := change(); err != nil {
 		if !errors.Is(err, ErrPartial) {
@@ -57,14 +72,45 @@ func (c *Changer) perform(ctx context.Context, r *record, change func() error) (
 		}
 		return "", err
 	}
-	switch {
-	case keepErr != nil:
-		return fmt.Sprintf("This cannot be undone, because the history cannot be saved: %v.", keepErr), nil
-	case r.TooLarge:
-		return fmt.Sprintf("This cannot be undone: the history keeps at most %d MiB and %d ordinary files of one change.",
-			MaxKept>>20, maxKeptFiles), nil
+	return warning, nil
+}
+
+// note adds a record to the history. What cannot be kept is refused or, if it may be permanent, leaves a mark at which undo stops.
+func (c *Changer) note(ctx context.Context, r *record) (name, warning string, err error) {
+	caller := tool.Caller(ctx)
+	r.Project = c.roots.Base()
+	r.Session = c.session.id
+	if !r.TooLarge {
+		err = c.session.begin()
+		if err == nil {
+			name, err = c.history.add(caller, r)
+		}
+		if err == nil {
+			return name, "", nil
+		}
+		r.cannotKeep(fmt.Sprintf("the history cannot be saved (%v)", err))
 	}
-	return "", nil
+	if !c.permanent {
+		return "", "", fmt.Errorf(`it could not be undone, because %s; set "permanent" only if the user accepts that`, r.why)
+	}
+	_ = c.session.begin() // without it, the mark only stops more servers
+	name, err = c.history.addMark(caller, r)
+	return name, "This cannot be undone, because " + r.why + ".", err
+}
+
+func errSavedMeanwhile(path string) error {
+	return fmt.Errorf("another program saved %s meanwhile, and its version was kept; read it and try again", path)
+}
+
+// holds returns a check that a place is still in a state.
+func holds(place roots.Place, want state) func() error {
+	return func() error {
+		now, _, err := look(place, MaxKept)
+		if err == nil && !now.holdsSame(want) {
+			return errSavedMeanwhile(place.Path)
+		}
+		return err
+	}
 }
 
 // A partialError is from a change that was made in part. Its record stays, for undo.
@@ -91,6 +137,9 @@ func (c *Changer) Write(ctx context.Context, action string, files ...File) (warn
 		if s.Before.Exists && !s.Before.Mode.IsRegular() {
 			return "", roots.NotRegularError{Mode: s.Before.Mode}
 		}
+		if f.IsNew && s.Before.Exists || f.Base != nil && !r.TooLarge && (!s.Before.Exists || *f.Base != s.content) {
+			return "", errSavedMeanwhile(f.Place.Path)
+		}
 		s.After, s.SetsAttributes = f.state(s.Before)
 		r.Folders = append(r.Folders, missingFolders(f.Place)...)
 	}
@@ -101,7 +150,7 @@ func (c *Changer) Write(ctx context.Context, action string, files ...File) (warn
 		for i, f := range files {
 			err := ctx.Err()
 			if err == nil {
-				err = put(f.Place, r.Steps[i].After, f.Content, r.Steps[i].SetsAttributes)
+				err = put(f.Place, r.Steps[i].After, f.Content, r.Steps[i].SetsAttributes, holds(f.Place, r.Steps[i].Before))
 			}
 			if err != nil {
 				return c.rollBack(r, files, i, err)
@@ -196,9 +245,25 @@ func (c *Changer) Delete(ctx context.Context, place roots.Place, recursive bool)
 		if !recursive {
 			return ErrNotEmpty
 		}
-		if err := place.FS.RemoveAll(place.Name); err != nil {
+		if err := r.removeTree(place); err != nil {
 			return partialError{fmt.Errorf("only a part of it was deleted: %w", err)}
 		}
 		return nil
 	})
+}
+
+// removeTree removes what was kept, and leaves whatever another program has added or saved since.
+func (r *record) removeTree(top roots.Place) (firstErr error) {
+	if r.TooLarge {
+		return top.FS.RemoveAll(top.Name)
+	}
+	for _, s := range slices.Backward(r.Steps) {
+		place := top.Child(strings.TrimPrefix(s.Path, top.Path))
+		err := holds(place, s.Before)()
+		if err == nil {
+			err = place.FS.Remove(place.Name)
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return firstErr
 }

@@ -85,3 +85,15 @@ func TestAMoveByCopyLeavesWhatWasWrittenMeanwhile(t *testing.T) {
 		servetest.Equal(t, err == nil, stays)
 	}
 }
+
+func TestAFileThatWasSavedMeanwhileIsKept(t *testing.T) {
+	c := newChanger(t)
+	dir := servetest.Folder(t, servetest.Files{"a": "old", "b": "saved"})
+	a, b := placeIn(t, dir, "a"), placeIn(t, dir, "b")
+	_, err := c.Write(t.Context(), "replace", File{Place: a, Content: "new", Base: new("old")}, File{Place: b, Base: new("old")})
+	servetest.Contains(t, fmt.Sprint(err), "meanwhile")
+	before, _, err := look(a, MaxKept)
+	servetest.Must(t, err)
+	servetest.Contains(t, fmt.Sprint(put(b, before, "new", false, holds(b, before))), "meanwhile")
+	servetest.Equal(t, servetest.Read(t, dir, "a")+servetest.Read(t, dir, "b"), "oldsaved")
+}

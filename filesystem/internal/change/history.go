@@ -30,8 +30,6 @@ const (
 	unfinished = "unfinished-"
 )
 
-var errNoHome = errors.New("neither HOME nor XDG_STATE_HOME is set")
-
 // A history is a folder that all of a user's servers share. Each record is one file: a gob,
 // which unlike JSON keeps any path exactly, and then the old content of its steps.
 type history struct {
@@ -40,9 +38,6 @@ type history struct {
 
 // Describe checks that the history can be saved, for doctor.
 func (c *Changer) Describe(context.Context) (string, error) {
-	if c.history.folder == "" {
-		return "", fmt.Errorf("no change can be undone, because %w", errNoHome)
-	}
 	return "undo keeps old content in " + c.history.folder, datadir.CheckWritable(c.history.folder)
 }
 
@@ -73,6 +68,12 @@ func (h history) prune(caller string, adding int64) (kept []entry) {
 			}
 			continue
 		}
+		if id, isSession := strings.CutPrefix(e.name, running); isSession {
+			if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > maxAge && !isRunning(h.folder, id) {
+				h.remove(e.name) // its server was killed
+			}
+			continue
+		}
 		if _, err := fmt.Sscanf(e.name, nameForm, &e.time, &e.caller, &e.size); err != nil {
 			continue
 		}
@@ -100,9 +101,6 @@ func (h history) has(name string) bool {
 
 // add saves a record, whole or not at all, and returns its name.
 func (h history) add(caller string, r *record) (name string, err error) {
-	if h.folder == "" {
-		return "", errNoHome
-	}
 	if err := safefile.MakeFolder(h.folder, 0o700); err != nil {
 		return "", err
 	}
@@ -116,16 +114,33 @@ func (h history) add(caller string, r *record) (name string, err error) {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return "", err
 	}
-	now := time.Now().UnixNano()
-	if earlier := h.prune(caller, size); len(earlier) > 0 {
-		now = max(now, earlier[0].time+1) // the clock may be coarse, or have been set back
-	}
-	name = fmt.Sprintf(nameForm, now, callerHash(caller), size)
+	name = h.nextName(caller, size)
 	if err := os.Rename(file.Name(), filepath.Join(h.folder, name)); err != nil {
 		return "", err
 	}
 	if folder, err := roots.Anywhere(h.folder); err == nil {
 		safefile.SyncFolder(folder)
+	}
+	return name, nil
+}
+
+func (h history) nextName(caller string, size int64) string {
+	now := time.Now().UnixNano()
+	if earlier := h.prune(caller, size); len(earlier) > 0 {
+		now = max(now, earlier[0].time+1) // the clock may be coarse, or have been set back
+	}
+	return fmt.Sprintf(nameForm, now, callerHash(caller), size)
+}
+
+// addMark notes a change that was not kept. On a full disk that is an empty file, which needs no room.
+func (h history) addMark(caller string, r *record) (name string, err error) {
+	name, err = h.add(caller, r)
+	if err == nil || len(h.prune(caller, 0)) == 0 { // with no earlier change, undo has none to take in its place
+		return name, nil
+	}
+	name = h.nextName(caller, 0)
+	if err := os.WriteFile(filepath.Join(h.folder, name), nil, 0o600); err != nil {
+		return "", fmt.Errorf("the history cannot even note it, so undo would take back another change in its place: %w", err)
 	}
 	return name, nil
 }
@@ -176,7 +191,9 @@ func (h history) read(name string, wanted func(*record) bool) (*record, error) {
 	defer file.Close()
 	in := bufio.NewReader(file) // given this, gob reads no further than it must
 	var r record
-	if gob.NewDecoder(in).Decode(&r) != nil {
+	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+		r = record{Action: "change", TooLarge: true} // an empty mark
+	} else if gob.NewDecoder(in).Decode(&r) != nil {
 		return nil, errDamaged
 	}
 	if !wanted(&r) {

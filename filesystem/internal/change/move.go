@@ -19,11 +19,13 @@ import (
 func (c *Changer) Move(ctx context.Context, from, to roots.Place) (warning string, err error) {
 	r := &record{Action: "move", Move: &move{From: from.Path, To: to.Path}, Folders: missingFolders(to)}
 	r.Move.State, _, err = look(from, MaxKept)
-	r.TooLarge = err != nil // a file may be moved without being readable, but undo could not check it
+	if err != nil {
+		r.cannotKeep(from.Path + " cannot be read") // it could be moved, but undo could not check it
+	}
 	if OnlyCaseDiffers(from, to) {
 		r.Steps = []*step{{Path: to.Path}}
-	} else if _, err := r.keep(to); err != nil {
-		r.TooLarge = true
+	} else {
+		_, _ = r.keep(to) // a failure marks the record
 	}
 	return c.perform(ctx, r, func() error {
 		err := rename(ctx, from, to)

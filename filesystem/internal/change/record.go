@@ -1,8 +1,10 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -23,13 +25,23 @@ type record struct {
 	Action string // the tool's name
 	// Project is the folder where the server's relative paths started.
 	Project string
-	// TooLarge means that the old content was not kept.
+	// Session is that of the server which made the change.
+	Session string
+	// IsUndo means that the change took back another, of the same Action. Only a redo takes it back in turn.
+	IsUndo bool
+	// TooLarge means that the old content was not kept, for whatever reason.
 	TooLarge bool
 	Steps    []*step
 	Move     *move    // or nil
 	Folders  []string // that the change made
 
-	kept int64 // bytes
+	kept int64  // bytes
+	why  string // it is TooLarge
+}
+
+func (r *record) cannotKeep(why string) {
+	r.TooLarge = true
+	r.why = cmp.Or(r.why, why)
 }
 
 // A step is the change of one path. Those of a tree come with each folder before its content.
@@ -37,7 +49,9 @@ type step struct {
 	Path          string
 	Before, After state
 	// Appends means that After describes only what was added, and that no content is kept.
-	Appends        bool
+	Appends bool
+	// Cuts is the reverse: Before describes only the end that was cut off, which is kept.
+	Cuts           bool
 	SetsAttributes bool
 
 	content string // from before
@@ -53,8 +67,15 @@ type move struct {
 func (r *record) keep(place roots.Place) (*step, error) {
 	before, content, err := look(place, MaxKept-r.kept)
 	isSpecial := before.Mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
-	if isSpecial || before.Size > int64(len(content)) || len(r.Steps) == maxKeptFiles {
-		r.TooLarge = true
+	switch {
+	case err != nil:
+		r.cannotKeep(place.Path + " cannot be read")
+	case isSpecial:
+		r.cannotKeep(place.Path + " is a " + roots.Kind(before.Mode))
+	case before.Size > int64(len(content)):
+		r.cannotKeep(fmt.Sprintf("with %s it is over the %d MiB that undo keeps", place.Path, MaxKept>>20))
+	case len(r.Steps) == maxKeptFiles:
+		r.cannotKeep(fmt.Sprintf("it has over the %d files that undo keeps", maxKeptFiles))
 	}
 	s := &step{Path: place.Path, Before: before, content: content}
 	r.Steps = append(r.Steps, s)
@@ -72,7 +93,9 @@ func (r *record) keepTree(ctx context.Context, place roots.Place, recursive bool
 	if len(names) > 0 && !recursive {
 		return ErrNotEmpty
 	}
-	r.TooLarge = r.TooLarge || err != nil
+	if err != nil {
+		r.cannotKeep(place.Path + " cannot be read")
+	}
 	for _, name := range names {
 		if r.TooLarge {
 			break
@@ -105,7 +128,7 @@ func (r *record) paths() (paths []string) {
 	}
 	for _, s := range r.Steps {
 		paths = append(paths, s.Path)
-		if s.Before.Mode.IsDir() {
+		if s.Before.Mode.IsDir() || s.After.Mode.IsDir() {
 			break
 		}
 	}
@@ -132,6 +155,10 @@ const (
 func (s *step) progress(place roots.Place) (progress, error) {
 	if s.Appends {
 		return s.progressOfAppend(place)
+	}
+	if s.Cuts {
+		ofAppend, err := s.reversed().progressOfAppend(place)
+		return map[progress]progress{done: notDone, notDone: done}[ofAppend], err
 	}
 	now, _, err := look(place, MaxKept)
 	modeIsOld := !s.SetsAttributes || now.Mode == s.Before.Mode
@@ -173,11 +200,41 @@ func (s *step) restore(place roots.Place) error {
 		}
 		return errors.Join(file.Truncate(s.Before.Size), file.Sync(), file.Close())
 	}
+	if s.Cuts {
+		file, _, err := place.OpenRegular(os.O_WRONLY | os.O_APPEND)
+		if err != nil {
+			return err
+		}
+		_, err = file.WriteString(s.content)
+		return errors.Join(err, file.Sync(), file.Close())
+	}
 	wasDeleted := !s.After.Exists
-	err := put(place, s.Before, s.content, wasDeleted || s.SetsAttributes)
+	err := put(place, s.Before, s.content, wasDeleted || s.SetsAttributes, holds(place, s.After))
+	if s.After.Mode.IsDir() && errors.Is(err, fs.ErrExist) {
+		return nil // a folder that has been given other files stays
+	}
 	// A file that was only changed gets the present time, so that build tools notice.
 	if err == nil && wasDeleted && s.Before.Mode.IsRegular() {
 		_ = place.FS.Chtimes(place.Name, time.Time{}, s.Before.Modified) // the content is what matters
 	}
+	return err
+}
+
+// reversed returns the step that takes s back, without its content.
+func (s *step) reversed() *step {
+	return &step{Path: s.Path, Before: s.After, After: s.Before, Appends: s.Cuts, Cuts: s.Appends, SetsAttributes: s.SetsAttributes}
+}
+
+// keepReversed adds the step that takes s back, with the content that this removes.
+func (r *record) keepReversed(s *step, place roots.Place) (err error) {
+	back := s.reversed()
+	switch {
+	case s.Appends:
+		back.content, err = readFrom(place, s.Before.Size, s.After.Size)
+	case !s.Cuts:
+		back.Before, back.content, err = look(place, MaxKept)
+	}
+	r.Steps = append(r.Steps, back)
+	r.Folders = append(r.Folders, missingFolders(place)...)
 	return err
 }

@@ -82,8 +82,12 @@ func readFrom(place roots.Place, offset, size int64) (string, error) {
 }
 
 // put brings a place to a state. A folder is left open to its owner, so that it can be filled.
-func put(place roots.Place, want state, content string, setAttributes bool) error {
+// check is asked just before anything is lost.
+func put(place roots.Place, want state, content string, setAttributes bool, check func() error) error {
 	if !want.Exists {
+		if err := check(); err != nil {
+			return err
+		}
 		err := place.FS.Remove(place.Name)
 		safefile.SyncFolder(place.Parent())
 		return err
@@ -98,7 +102,7 @@ func put(place roots.Place, want state, content string, setAttributes bool) erro
 		return place.FS.Symlink(content, place.Name)
 	}
 	// A file that is read-only must be open to its owner until it has been written.
-	if err := safefile.Replace(place, strings.NewReader(content), want.Mode.Perm()|0o600); err != nil {
+	if err := safefile.ReplaceIf(place, strings.NewReader(content), want.Mode.Perm()|0o600, check); err != nil {
 		return err
 	}
 	if setAttributes {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/store/safefile"
@@ -20,19 +21,42 @@ type Undone struct {
 	Paths  []string
 	// Already means that the files were as before the change, so nothing was done.
 	Already bool
+	// Warning is "" unless what was removed could not be kept.
+	Warning string
 }
 
-// Undo takes back the caller's last change to any of the real paths or, given none, the last that was made from this project.
+// Undo takes back the caller's last change to any of the real paths. Given none, it takes this
+// server's last change or, failing that, the last of a server that ran in this project and has ended.
 func (c *Changer) Undo(ctx context.Context, paths ...string) (Undone, error) {
-	project := c.roots.Base()
-	wanted := func(r *record) bool {
-		if len(paths) > 0 {
-			return slices.ContainsFunc(paths, r.touches)
-		}
-		return r.Project == project
+	return c.takeBack(ctx, false, paths)
+}
+
+// Redo is Undo for what Undo itself has changed.
+func (c *Changer) Redo(ctx context.Context, paths ...string) (Undone, error) {
+	return c.takeBack(ctx, true, paths)
+}
+
+func (c *Changer) lastChange(caller string, isUndo bool, paths []string) (string, *record, error) {
+	last := func(wanted func(*record) bool) (string, *record, error) {
+		return c.history.last(caller, func(r *record) bool { return r.IsUndo == isUndo && wanted(r) })
 	}
+	if len(paths) > 0 {
+		return last(func(r *record) bool { return slices.ContainsFunc(paths, r.touches) })
+	}
+	// An empty mark has no project, and may be anyone's.
+	name, r, err := last(func(r *record) bool { return r.Session == c.session.id || r.Project == "" })
+	if r != nil && r.Project != "" || err != nil {
+		return name, r, err
+	}
+	project := c.roots.Base()
+	return last(func(r *record) bool {
+		return r.Project == "" || r.Project == project && !isRunning(c.history.folder, r.Session)
+	})
+}
+
+func (c *Changer) takeBack(ctx context.Context, isUndo bool, paths []string) (Undone, error) {
 	for {
-		name, r, err := c.history.last(tool.Caller(ctx), wanted)
+		name, r, err := c.lastChange(tool.Caller(ctx), isUndo, paths)
 		if err != nil {
 			return Undone{}, err
 		}
@@ -64,18 +88,19 @@ func (c *Changer) undoRecord(ctx context.Context, name string, r *record) (Undon
 	}
 	switch {
 	case r.TooLarge:
-		c.history.remove(name)
-		return Undone{}, fmt.Errorf("the last change, the %s of %s, could not be kept, so it stays; undo again to take back the one before it",
-			r.Action, undone.Paths[0])
+		return Undone{}, fmt.Errorf(`the last change was permanent, so nothing was undone (%s); give "path" for an earlier one to another file`,
+			strings.Join(append([]string{r.Action}, undone.Paths...), " "))
 	case r.Move != nil:
-		undone.Already, err = undoMove(ctx, r, places[0], places[1])
+		err = c.reverseMove(ctx, r, places[0], places[1], &undone)
 	default:
-		undone.Already, err = c.undoSteps(ctx, r)
+		err = c.undoSteps(ctx, r, &undone)
 	}
 	if err != nil {
 		return Undone{}, err
 	}
-	c.removeFolders(r.Folders)
+	if r.Move == nil || !r.IsUndo {
+		c.removeFolders(r.Folders)
+	}
 	c.history.remove(name)
 	return undone, nil
 }
@@ -99,41 +124,88 @@ func errChangedSince(r *record, path string) error {
 	return fmt.Errorf(`%s has changed since the %s, so nothing was undone; give "path" to undo a change to another file`, path, r.Action)
 }
 
-// undoSteps looks at every path before it touches one. If it is interrupted, it can be run again.
-func (c *Changer) undoSteps(ctx context.Context, r *record) (already bool, err error) {
+// undoSteps looks at every path, and keeps what it will remove, before it touches one. If it is interrupted, it can be run again.
+func (c *Changer) undoSteps(ctx context.Context, r *record, undone *Undone) error {
 	places := map[*step]roots.Place{}
-	var todo []*step
+	reverse := &record{Action: r.Action, IsUndo: !r.IsUndo}
+	var restored, removed, untouched []*step
 	for _, s := range r.Steps {
 		resolved, err := c.resolve(s.Path)
 		if err != nil {
-			return false, err
+			return err
 		}
 		places[s] = resolved[0]
 		progress, err := s.progress(places[s])
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return false, fmt.Errorf("nothing was undone: %w", err)
+		if err == nil && progress == done {
+			err = reverse.keepReversed(s, places[s])
 		}
-		if progress == changedSince {
-			return false, errChangedSince(r, s.Path)
-		}
-		if progress == done {
-			todo = append(todo, s)
+		err = errors.Join(err, ctx.Err())
+		switch {
+		case err != nil:
+			return fmt.Errorf("nothing was undone: %w", err)
+		case progress == changedSince:
+			return errChangedSince(r, s.Path)
+		case progress == notDone:
+			untouched = append(untouched, s)
+		case s.Before.Exists:
+			restored = append(restored, s)
+		default:
+			removed = append(removed, s)
 		}
 	}
-	if i := len(todo); i < len(r.Steps) && r.Action != "delete" {
-		safefile.Sweep(r.Steps[i].Path) // a crash came while this one was being written
+	// A kill leaves an unfinished copy beside the file that was next, for the change or for an earlier undo.
+	sweepFirst(untouched, func(s *step) bool { return s.After.Mode.IsRegular() && s.After.Exists })
+	sweepFirst(restored, func(s *step) bool { return s.Before.Mode.IsRegular() })
+	undone.Already = len(reverse.Steps) == 0
+	if undone.Already {
+		return nil
 	}
-	for _, s := range todo {
-		if err := s.restore(places[s]); err != nil {
-			return false, fmt.Errorf("restoring %s: %w; mend that and undo again, to restore the rest", s.Path, err)
+	slices.Reverse(removed) // a folder goes after its content
+	var err error
+	undone.Warning, err = c.perform(ctx, reverse, func() error { return restoreAll(slices.Concat(restored, removed), places) })
+	return err
+}
+
+func sweepFirst(steps []*step, writesFile func(*step) bool) {
+	if i := slices.IndexFunc(steps, writesFile); i >= 0 {
+		safefile.Sweep(steps[i].Path)
+	}
+}
+
+func restoreAll(steps []*step, places map[*step]roots.Place) error {
+	for i, s := range steps {
+		if err := s.restore(places[s]); err != nil && i == 0 {
+			return fmt.Errorf("nothing was undone: restoring %s: %w", s.Path, err)
+		} else if err != nil {
+			return partialError{fmt.Errorf("restoring %s: %w; mend that and undo again, to restore the rest", s.Path, err)}
 		}
 	}
-	for _, s := range slices.Backward(todo) {
+	for _, s := range slices.Backward(steps) {
 		if s.Before.Mode.IsDir() {
 			s.Before.setAttributes(places[s])
 		}
 	}
-	return len(todo) == 0, nil
+	return nil
+}
+
+// reverseMove takes a move back or, for a redo, makes it again. One record describes both.
+func (c *Changer) reverseMove(ctx context.Context, r *record, from, to roots.Place, undone *Undone) (err error) {
+	reverse := *r
+	reverse.IsUndo = !r.IsUndo
+	undone.Warning, err = c.perform(ctx, &reverse, func() (err error) {
+		if !r.IsUndo {
+			undone.Already, err = undoMove(ctx, r, from, to)
+			return err
+		}
+		if holds(from, r.Move.State)() != nil {
+			return errChangedSince(r, from.Path)
+		}
+		if !OnlyCaseDiffers(from, to) && holds(to, r.Steps[0].Before)() != nil {
+			return errChangedSince(r, to.Path)
+		}
+		return rename(ctx, from, to)
+	})
+	return err
 }
 
 // undoMove compares a file by its content. A folder goes back with whatever it now holds, which loses nothing.

@@ -18,6 +18,10 @@ type File struct {
 	Copy     bool
 	// Compared means that the names differ although the patch does not say that the file is renamed.
 	Compared bool
+	// WasEmpty means that the patch deletes a file which, by git's hash, had no content.
+	WasEmpty bool
+	// Short means that the patch ends in changed lines before its last hunk's counts are met. Models miscount, so that proves nothing.
+	Short bool
 	// Executable is nil if the patch does not give a mode.
 	Executable *bool
 	Hunks      []Hunk

@@ -69,14 +69,36 @@ func (p *parser) unifiedFile() error {
 		return errors.New("the file has no name")
 	}
 	for p.skipEmpty(); strings.HasPrefix(p.peek(0), "@@"); p.skipEmpty() {
+		numbers := parseHunkHeader(p.peek(0))
 		h := p.unifiedHunk()
 		if len(h.lines) == 0 {
 			return errNoSign
+		}
+		file.Short = !p.more() && h.endsEarly(numbers)
+		if file.Short && p.lines[len(p.lines)-1] != "" {
+			p.at--
+			return errCutOff
 		}
 		file.Hunks = append(file.Hunks, h)
 	}
 	p.files = append(p.files, file)
 	return nil
+}
+
+var errCutOff = errors.New("the patch stops in this line, before the end of its hunk, so it seems to be cut off; " +
+	"send all of it, with a line break at its end")
+
+// endsEarly reports whether a hunk stops at a changed line while its header counts more.
+func (h Hunk) endsEarly(n hunkNumbers) bool {
+	for _, l := range h.lines {
+		if l.sign != '+' {
+			n.oldCount--
+		}
+		if l.sign != '-' {
+			n.newCount--
+		}
+	}
+	return n.given && (n.oldCount > 0 || n.newCount > 0) && h.lines[len(h.lines)-1].sign != ' ' && !h.oldUnended && !h.newUnended
 }
 
 func (p *parser) skipEmpty() {
@@ -102,6 +124,8 @@ func (p *parser) gitHeader(file *File) error {
 			return nil
 		case strings.HasSuffix(text, " 120000"), strings.HasSuffix(text, " 160000"):
 			return errors.New("a link or a submodule cannot be patched")
+		case hasPrefix(text, "index e69de29", "index 473a0f4"): // the hashes of no content, in SHA-1 and SHA-256
+			file.WasEmpty = file.To == ""
 		case words[0] == "deleted":
 			file.To = ""
 		case words[0] == "new":

@@ -2,6 +2,7 @@
 package output
 
 import (
+	"cmp"
 	"io"
 	"sync"
 	"time"
@@ -180,9 +181,10 @@ func (l *Log) Close() {
 // An Excerpt is new output as a result shows it.
 type Excerpt struct {
 	proc.Output
-	Lost      bool // a part was overwritten before it was read
-	Capped    bool // the quota has cut it
-	Collapsed bool // frames of a progress bar were left out
+	Lost      bool  // a part was overwritten before it was read
+	Unkept    error // why the rest cannot be read later, or nil
+	Capped    bool  // the quota has cut it
+	Collapsed bool  // frames of a progress bar were left out
 }
 
 // Unread returns the output that has come since the last call, in at most room characters.
@@ -191,7 +193,7 @@ func (l *Log) Unread(room int, asBase64, final bool) (Excerpt, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var views [2]*view
-	e := Excerpt{Capped: l.capped}
+	e := Excerpt{Capped: l.capped, Unkept: cmp.Or(l.spools[Stdout].err, l.spools[Stderr].err)}
 	if l.first != nil {
 		views = *l.first
 		l.first = nil

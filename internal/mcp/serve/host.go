@@ -48,6 +48,7 @@ func (env Env) chain(needsYes func(context.Context, tool.Call) bool) tool.Handle
 		steps.Bound(env.Limit),
 		steps.Hide(env.Secrets), // before a result is cut, which could leave half of a secret
 		env.explainContainer,
+		steps.Visible,
 		steps.Refuse,
 		steps.Confirm(needsYes, env.Secrets),
 		steps.Repair,

@@ -48,6 +48,7 @@ type Spec struct {
 	Effect      Effect
 	Idempotent  bool     // repeating a call has no further effect
 	OpenWorld   bool     // it reaches beyond a closed set of things, as the web does
+	Untrusted   bool     // its results hold strangers' text, from which invisible characters are removed
 	Aliases     []string // other names that can be called but are not listed
 	// Overlaps name the other tools whose effect this one can have.
 	Overlaps []Overlap

@@ -21,6 +21,7 @@ import (
 const Files = "vectors-*.bin"
 
 const (
+	lockName      = "vectors.lock"
 	headSize      = 16
 	maxDimensions = 1 << 16
 )
@@ -41,7 +42,7 @@ type cache struct {
 func newCache(folder, model string) *cache {
 	name := sha256.Sum256([]byte(model))
 	path := filepath.Join(folder, fmt.Sprintf("vectors-%x.bin", name[:8]))
-	return &cache{path: path, lock: filelock.New(filepath.Join(folder, "vectors.lock")), vectors: map[int64]Vector{}}
+	return &cache{path: path, lock: filelock.New(filepath.Join(folder, lockName)), vectors: map[int64]Vector{}}
 }
 
 // view calls use with the vectors by id, those that other processes have added included.

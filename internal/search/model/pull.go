@@ -106,7 +106,7 @@ func (r release) isSound(f file, path string) bool {
 	return f.isAt(path) || f.name == bert.WeightsFile && file{size: f.size, sha256: r.halved}.isAt(path)
 }
 
-// verify reads the whole model, and so is for doctor alone.
+// verify reads the whole model.
 func (r *runner) verify(ctx context.Context) error {
 	for _, f := range r.files {
 		if path := filepath.Join(r.folder, f.name); !r.isSound(f, path) {

@@ -2,8 +2,13 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,6 +16,7 @@ import (
 
 	"github.com/mcps/mcps/internal/search/bert"
 	"github.com/mcps/mcps/internal/search/embed"
+	"github.com/mcps/mcps/internal/store/safefile"
 	"github.com/mcps/mcps/internal/system/background"
 )
 
@@ -26,16 +32,21 @@ type runner struct {
 	release
 	folder string
 
-	mu        sync.Mutex
-	network   *bert.Network
+	mu      sync.Mutex
+	network *bert.Network
+	// checked is the file of weights as it was when its checksum was found right.
+	checked   fs.FileInfo
 	users     int
 	keepUntil time.Time
 	closing   *time.Timer
 }
 
-func (r *runner) acquire() (*bert.Network, error) {
+func (r *runner) acquire(ctx context.Context) (*bert.Network, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if err := r.check(ctx); err != nil {
+		return nil, err
+	}
 	if r.network == nil {
 		network, err := bert.Open(r.folder)
 		if err != nil {
@@ -45,6 +56,45 @@ func (r *runner) acquire() (*bert.Network, error) {
 	}
 	r.users++
 	return r.network, nil
+}
+
+func (r *runner) weights() string { return filepath.Join(r.folder, bert.WeightsFile) }
+
+// check verifies a model that is new to this process or has changed. A damaged one gives vectors
+// that look sound, and those would be stored and outlive its repair.
+func (r *runner) check(ctx context.Context) error {
+	now, err := os.Stat(r.weights())
+	if err != nil {
+		return damaged(r.weights())
+	}
+	if safefile.Unchanged(r.checked, now) {
+		return nil
+	}
+	if r.users > 0 {
+		return errChanged
+	}
+	if r.network != nil {
+		r.network.Close()
+		r.network = nil
+	}
+	if err := r.verify(ctx); err != nil {
+		return err
+	}
+	r.checked = now
+	return nil
+}
+
+var errChanged = errors.New("the model's file was changed while it was in use; try again")
+
+// catchFault is deferred where the weights are read. They are mapped, so a file that is cut short makes a memory fault.
+func catchFault(faulted *atomic.Bool) {
+	switch cause := recover().(type) {
+	case nil:
+	case interface{ Addr() uintptr }:
+		faulted.Store(true)
+	default:
+		panic(cause)
+	}
 }
 
 func (r *runner) keepFor(idle time.Duration) {
@@ -71,23 +121,30 @@ func (r *runner) closeIfIdle() {
 
 // each calls work for the numbers below count, on several cores.
 func (r *runner) each(ctx context.Context, count int, keep time.Duration, work func(network *bert.Network, i int)) error {
-	network, err := r.acquire()
+	network, err := r.acquire(ctx)
 	if err != nil {
 		return err
 	}
 	defer r.keepFor(keep)
 	var (
 		taken   atomic.Int64
+		faulted atomic.Bool
 		workers background.Workers
 	)
+	checked := r.checked // it stays the same while there is a user
 	for range min(count, runtime.GOMAXPROCS(0), maxCores) {
 		workers.Go(func() {
+			debug.SetPanicOnFault(true)
+			defer catchFault(&faulted)
 			for i := int(taken.Add(1)); i <= count && ctx.Err() == nil; i = int(taken.Add(1)) {
 				work(network, i-1)
 			}
 		})
 	}
 	workers.Wait()
+	if now, err := os.Stat(r.weights()); faulted.Load() || err != nil || !safefile.Unchanged(checked, now) {
+		return errChanged
+	}
 	return context.Cause(ctx)
 }
 

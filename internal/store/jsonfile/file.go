@@ -67,7 +67,7 @@ func (f *File[T]) View(ctx context.Context, read func(*List[T]) error) error {
 
 // Update calls change with the list, and saves what it did unless it fails.
 func (f *File[T]) Update(ctx context.Context, change func(*List[T]) error) error {
-	if err := safefile.MakeFolder(filepath.Dir(f.path), 0o755); err != nil {
+	if err := safefile.MakeFolder(filepath.Dir(f.path), 0o700); err != nil {
 		return fmt.Errorf("making the folder of %s: %w", f.path, err)
 	}
 	release, err := f.lock.Write(ctx)
@@ -132,7 +132,7 @@ func (f *File[T]) save(list *List[T]) error {
 		safefile.Sweep(f.path)
 		f.swept = true
 	}
-	return safefile.Write(f.path, f.buffer.Bytes(), 0o644)
+	return safefile.WriteStore(f.path, f.buffer.Bytes())
 }
 
 // Watch is an await.Watch.

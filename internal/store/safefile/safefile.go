@@ -34,17 +34,22 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 // It renames a finished copy over the file. Where a hard link, a mount, the
 // owner or a read-only folder rules that out, it writes in place behind a backup.
 func Replace(place roots.Place, content io.ReadSeeker, perm fs.FileMode) error {
+	return ReplaceIf(place, content, perm, func() error { return nil })
+}
+
+// ReplaceIf is Replace, except that check can stop it at the last moment, after the slow write to disk.
+func ReplaceIf(place roots.Place, content io.ReadSeeker, perm fs.FileMode, check func() error) error {
 	// Opening for writing makes a read-only file refuse, which a rename would not.
 	old, info, err := place.OpenRegular(os.O_RDWR)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replaceByRename(place, content, perm, nil)
+		return replaceByRename(place, content, perm, nil, check)
 	}
 	if err != nil {
 		return err
 	}
 	defer old.Close()
 	if !hasOtherLinks(old, info) {
-		err := replaceByRename(place, content, 0o600, old)
+		err := replaceByRename(place, content, 0o600, old, check)
 		if !errors.Is(err, errCannotRename) {
 			return err
 		}
@@ -52,10 +57,13 @@ func Replace(place roots.Place, content io.ReadSeeker, perm fs.FileMode) error {
 			return err
 		}
 	}
+	if err := check(); err != nil {
+		return err
+	}
 	return replaceInPlace(place, content)
 }
 
-func replaceByRename(place roots.Place, content io.Reader, perm fs.FileMode, old *os.File) (err error) {
+func replaceByRename(place roots.Place, content io.Reader, perm fs.FileMode, old *os.File, check func() error) (err error) {
 	temp := place.Parent().Child("." + spareName(place, "tmp"))
 	file, err := temp.OpenFile(os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
@@ -77,6 +85,9 @@ func replaceByRename(place roots.Place, content io.Reader, perm fs.FileMode, old
 		old.Close() // Windows replaces no open file
 	}
 	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := check(); err != nil {
 		return err
 	}
 	if err := place.FS.Rename(temp.Name, place.Name); err != nil {

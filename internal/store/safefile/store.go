@@ -60,3 +60,17 @@ func spares(path, dot, purpose string) []string {
 	}
 	return found
 }
+
+// WriteStore is Write for a store. A new one is its owner's alone, unless its folder is shared with a group.
+func WriteStore(path string, content []byte) error {
+	_, missing := os.Stat(path)
+	if err := Write(path, content, 0o600); err != nil || missing == nil {
+		return err
+	}
+	// Anyone can write in a sticky folder such as /tmp, which does not make it shared.
+	folder, err := os.Stat(filepath.Dir(path))
+	if err == nil && folder.Mode()&0o020 != 0 && (folder.Mode()&fs.ModeSticky == 0 || folder.Mode()&fs.ModeSetgid != 0) {
+		_ = os.Chmod(path, 0o660) // some disks have no modes
+	}
+	return nil
+}

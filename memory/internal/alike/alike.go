@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/memory/internal/journal"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 // Close reports whether two entries have much the same words.
-func Close(a, b *journal.Slot) bool { return a.Words.Likeness(b.Words) >= threshold }
+func Close(a, b words.Sketch) bool { return a.Likeness(b) >= threshold }
 
 // An Index leads from words and names to entries. It is used only inside View or Update, which guard it.
 // What an entry had before a change stays in it, and leads to a candidate that is then turned down.
@@ -37,7 +38,7 @@ func (x *Index) follow(c *journal.Catalogue) {
 		*x = Index{catalogue: c, byWord: map[uint32][]int32{}, byName: map[string][]int32{}}
 	}
 	for _, slot := range c.ChangedAfter(x.rev) {
-		for _, word := range slot.Words {
+		for _, word := range x.catalogue.Words(slot) {
 			x.byWord[word] = append(x.byWord[word], int32(slot.Number))
 		}
 		name := nameOf(slot)
@@ -51,11 +52,11 @@ func (x *Index) Find(c *journal.Catalogue, slot *journal.Slot) []*journal.Slot {
 	x.follow(c)
 	likeness := map[*journal.Slot]float64{}
 	for _, other := range x.namesakes(slot) {
-		likeness[other] = slot.Words.Likeness(other.Words)
+		likeness[other] = x.catalogue.Words(slot).Likeness(x.catalogue.Words(other))
 	}
 	for _, number := range x.candidates(slot) {
-		if other := c.Slots[number]; rivals(slot, other) && Close(slot, other) {
-			likeness[other] = slot.Words.Likeness(other.Words)
+		if other := c.Slots[number]; rivals(slot, other) && Close(x.catalogue.Words(slot), x.catalogue.Words(other)) {
+			likeness[other] = x.catalogue.Words(slot).Likeness(x.catalogue.Words(other))
 		}
 	}
 	for _, twin := range c.Twins(slot) {
@@ -92,7 +93,7 @@ func (x *Index) namesakes(slot *journal.Slot) (found []*journal.Slot) {
 
 func (x *Index) candidates(slot *journal.Slot) (numbers []int32) {
 	var lists [][]int32
-	for _, word := range slot.Words {
+	for _, word := range x.catalogue.Words(slot) {
 		if having := x.byWord[word]; len(having) > 1 { // one is the slot itself
 			lists = append(lists, having)
 		}

@@ -16,23 +16,25 @@ const spare = 1 << 20
 
 // A Slot is what is kept in memory of an entry's latest record.
 type Slot struct {
+	// A search reads these for every match, so they lie together.
 	Key
-	Number  int // its place in Catalogue.Slots
-	Rev     int64
-	Removed bool
-	Name    string
-	Tags    []string
-	// CreatedAt and Author are here so that a list reads no records.
-	CreatedAt, Author string
-	Length            int          // of the content, in bytes
-	Text              uint64       // a hash of the name and content, which identical entries share
-	Words             words.Sketch // of the name and content
+	Number int // its place in Catalogue.Slots
+	Length int // of the content, in bytes
 	// Successor is the newest entry that supersedes this one, or nil.
 	Successor *Slot
+	Removed   bool
+	twinned   bool // another entry has, or had, the same Text
 
-	created    int64 // Unix microseconds
+	Rev  int64
+	Name string
+	Tags []string
+	// CreatedAt and Author are here so that a list reads no records.
+	CreatedAt, Author string
+	Text              uint64 // a hash of the name and content, which identical entries share
+
+	words      words.Sketch // made on first use
+	created    int64        // Unix microseconds
 	supersedes []string
-	twinned    bool   // another entry has, or had, the same Text
 	digest     uint64 // a hash of all that is indexed; 0 once removed
 	place
 }
@@ -44,8 +46,20 @@ type place struct {
 	line   []byte // the record itself, from a database
 }
 
+// An Age is an entry's place in the order of their making. Unlike a slot, it outlasts the catalogue.
+type Age struct {
+	created int64
+	number  int
+}
+
+// Age returns that of the slot's entry.
+func (s *Slot) Age() Age { return Age{s.created, s.Number} }
+
+// Compare is positive if a is the newer.
+func (a Age) Compare(b Age) int { return cmp.Or(cmp.Compare(a.created, b.created), a.number-b.number) }
+
 // OldestFirst orders slots by when their entries were made.
-func OldestFirst(a, b *Slot) int { return cmp.Or(cmp.Compare(a.created, b.created), a.Number-b.Number) }
+func OldestFirst(a, b *Slot) int { return a.Age().Compare(b.Age()) }
 
 // Totals describe a namespace.
 type Totals struct{ Entries, Length int }
@@ -73,6 +87,14 @@ func newCatalogue(read func(*Slot) (Entry, error)) *Catalogue {
 	}
 }
 
+// reserve makes room in an empty catalogue, which would otherwise be copied many times as it is read.
+func (c *Catalogue) reserve(entries int) {
+	c.Slots = make([]*Slot, 0, entries)
+	c.changes = make([]change, 0, entries)
+	c.byKey = make(map[Key]*Slot, entries)
+	c.byText = make(map[uint64][]*Slot, entries)
+}
+
 // Find returns the slot of an entry, or nil if there is none or it was removed.
 func (c *Catalogue) Find(key Key) *Slot {
 	if slot := c.byKey[key]; slot != nil && !slot.Removed {
@@ -86,6 +108,26 @@ func (c *Catalogue) Totals(namespace string) Totals { return c.totals[namespace]
 
 // Read returns a slot's entry.
 func (c *Catalogue) Read(slot *Slot) (Entry, error) { return c.read(slot) }
+
+// Words returns the sketch of an entry's name and content, or none if it cannot be read.
+// Making them all takes longer than reading the journal, and a search needs none.
+func (c *Catalogue) Words(slot *Slot) words.Sketch {
+	if slot.words == nil && !slot.Removed {
+		if entry, err := c.Read(slot); err == nil {
+			slot.words = words.NewSketch(entry.Name, entry.Content)
+		}
+	}
+	return slot.words
+}
+
+// HoldsRemoved reports whether the text of a removed entry may still be in the journal.
+func (c *Catalogue) HoldsRemoved() bool {
+	live := 0
+	for _, totals := range c.totals {
+		live += totals.Entries
+	}
+	return live < len(c.Slots)
+}
 
 // Twins returns the other entries of a slot's namespace that have its name and content, and are not superseded.
 func (c *Catalogue) Twins(slot *Slot) []*Slot {
@@ -139,7 +181,6 @@ func (s *Slot) describe(r Record) {
 	s.Author = r.Author
 	s.Length = len(r.Content)
 	s.Text, s.digest = hashes(r)
-	s.Words = words.NewSketch(r.Name, r.Content)
 	s.supersedes = r.Supersedes
 	created, err := time.Parse(time.RFC3339, r.CreatedAt)
 	if err != nil && r.CreatedAt != "" {

@@ -10,6 +10,9 @@ import (
 	"os"
 	"unicode/utf8"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/bom"
 )
@@ -114,6 +117,10 @@ func (r *reading) readUpTo(size int64) error {
 	if size == r.end {
 		return nil
 	}
+	if r.end == 0 {
+		const usualRecord, most = 256, 1 << 18 // bytes; a guess that is far off costs little
+		r.reserve(int(min(size/usualRecord, most)))
+	}
 	lines := bufio.NewReaderSize(io.NewSectionReader(r.file, r.end, size-r.end), int(min(size-r.end, 1<<16)))
 	for {
 		line, err := lines.ReadBytes('\n')
@@ -155,7 +162,7 @@ func (r *reading) parseLine(line []byte) error {
 		return nil
 	}
 	var record Record
-	if err := json.Unmarshal(line, &record); err != nil {
+	if err := decode(line, &record); err != nil {
 		return err
 	}
 	if record.ID == "" || record.Rev <= 0 || !utf8.Valid(line) {
@@ -165,13 +172,19 @@ func (r *reading) parseLine(line []byte) error {
 	return nil
 }
 
+// lenient takes what encoding/json takes, as a hand edit may need.
+var lenient = jsonv2.JoinOptions(jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// decode is several times as fast as encoding/json, which a new process would spend most of its first call in.
+func decode(line []byte, record *Record) error { return jsonv2.Unmarshal(line, record, lenient) }
+
 func (r *reading) entry(slot *Slot) (Entry, error) {
 	line, err := r.line(slot)
 	if err != nil {
 		return Entry{}, err
 	}
 	var record Record
-	err = json.Unmarshal(line, &record)
+	err = decode(line, &record)
 	if _, digest := hashes(record); err != nil || record.Rev != slot.Rev || digest != slot.digest {
 		r.broken = true
 		return Entry{}, fmt.Errorf("%s was changed by another program while in use; try again", r.path)

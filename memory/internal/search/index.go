@@ -47,6 +47,15 @@ func (x *Index) Rebuild(ctx context.Context) error {
 	return x.use(ctx, true, func(*session, *journal.Catalogue) error { return nil })
 }
 
+// Discard leaves nothing of the index on the disk.
+func (x *Index) Discard(ctx context.Context) error {
+	return x.Use(ctx, func(open *bleveindex.Session) error {
+		open.Empty()
+		x.held = nil
+		return open.Unstored
+	})
+}
+
 // use calls work with an index that matches the catalogue.
 func (x *Index) use(ctx context.Context, afresh bool, work func(*session, *journal.Catalogue) error) error {
 	fragmented := false

@@ -119,6 +119,9 @@ func (s *Store) Update(ctx context.Context, change Entry, clearTags bool) (saved
 		if err != nil {
 			return nil, err
 		}
+		if byName != "" && m.Name != change.ID {
+			return nil, fmt.Errorf("no note has exactly that name, so none was overwritten; if you mean %.100q, give its id, %s", m.Name, id)
+		}
 		m.Name = cmp.Or(change.Name, m.Name)
 		m.Content = cmp.Or(change.Content, m.Content)
 		m.UpdatedAt = stamp(time.Now())
@@ -172,5 +175,8 @@ func (s *Store) Remove(ctx context.Context, id string) (notes []string, err erro
 		}
 		return append(records, journal.Record{Namespace: s.namespace, Removed: true, Entry: Entry{ID: id}}), nil
 	})
+	if err == nil {
+		s.mustErase.Store(true)
+	}
 	return notes, err
 }

@@ -60,6 +60,7 @@ func (s *Store) Import(ctx context.Context, from io.Reader) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
+	s.imported.Store(true) // it may be an export of the folder's notes
 	return s.importLines(ctx, lines)
 }
 
@@ -75,6 +76,7 @@ func (s *Store) ImportStore(ctx context.Context, path string) (Imported, error) 
 	if err != nil {
 		return Imported{}, err
 	}
+	s.imported.Store(true) // this is how the notes of the folder reach a database
 	lines := make([]exported, len(records))
 	for i, r := range records {
 		lines[i] = exported{&r.Namespace, r.Entry}

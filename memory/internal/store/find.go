@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/search/rank"
+	"github.com/mcps/mcps/internal/search/words"
 	"github.com/mcps/mcps/internal/store/field"
 	"github.com/mcps/mcps/memory/internal/alike"
 	"github.com/mcps/mcps/memory/internal/journal"
@@ -68,8 +69,9 @@ func (s *Store) List(ctx context.Context, sel Selection) (f Found, err error) {
 
 // A hit is a memory that a search has found.
 type hit struct {
-	Memory
-	slot    journal.Slot // a copy, which outlasts the catalogue
+	Memory                // empty until it is read
+	slot    *journal.Slot // valid only while the catalogue is
+	made    journal.Age
 	byWords float64
 }
 
@@ -81,13 +83,14 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 		return f, err
 	}
 	// An empty store is not worth an index or a request.
-	empty := true
-	err = s.view(ctx, func(c *journal.Catalogue) error {
-		empty = c.Totals(s.namespace).Entries == 0
-		return nil
-	})
-	if err != nil || empty {
-		return f, err
+	if !s.hasNotes.Load() {
+		err = s.view(ctx, func(c *journal.Catalogue) error {
+			s.hasNotes.Store(c.Totals(s.namespace).Entries > 0)
+			return nil
+		})
+		if err != nil || !s.hasNotes.Load() {
+			return f, err
+		}
 	}
 	start := min(sel.Offset, math.MaxInt32)
 	first, end := start, start+sel.Limit
@@ -96,29 +99,42 @@ func (s *Store) Search(ctx context.Context, query string, sel Selection) (f Foun
 	if reorders {
 		first, end = 0, max(end, shortlist)
 	}
-	best, err := s.best(ctx, query, s.scope(sel), first, end, &f)
+	page := func(best []scored) []scored { return window(best, start-first, start-first+sel.Limit) }
+	best, err := s.best(ctx, query, s.scope(sel), first, end, &f, func(best []scored) []scored {
+		if s.meaning != nil {
+			return best
+		}
+		// Without a model the order needs no text, so only the page is read.
+		if reorders {
+			s.newerFirst(window(best, 0, shortlist))
+		}
+		return page(best)
+	})
 	if err != nil {
 		return Found{}, err
 	}
-	if reorders {
+	if reorders && s.meaning != nil {
 		// The reranker is slow, so it runs when the index and the journal are free again.
 		s.rerank(ctx, query, window(best, 0, shortlist), &f)
 		s.newerFirst(window(best, 0, shortlist))
 	}
-	for _, match := range window(best, start-first, start-first+sel.Limit) {
+	for _, match := range page(best) {
 		f.Memories = append(f.Memories, match.Key.Memory)
 	}
 	return f, context.Cause(ctx)
 }
 
 // best returns the hits from first up to end, by words and meaning, and puts the counts and notes in f.
-func (s *Store) best(ctx context.Context, query string, scope journal.Scope, first, end int, f *Found) (best []scored, err error) {
+// It reads the memories of those that wanted picks.
+func (s *Store) best(
+	ctx context.Context, query string, scope journal.Scope, first, end int, f *Found, wanted func([]scored) []scored,
+) (best []scored, err error) {
 	depth := end
 	nearest := s.nearest(ctx, query, scope, f)
 	if len(nearest) > 0 {
 		depth = math.MaxInt // fusion needs the score by words of each of them
 	}
-	err = s.index.Search(ctx, query, scope, depth, func(c *journal.Catalogue, r search.Ranking) error {
+	err = s.index.Search(ctx, query, scope, depth, func(c *journal.Catalogue, r search.Ranking) (err error) {
 		all := r.Best
 		f.Total = r.Total
 		if len(nearest) > 0 {
@@ -129,11 +145,7 @@ func (s *Store) best(ctx context.Context, query string, scope journal.Scope, fir
 		f.Notes = append(f.Notes, remarks(r)...)
 		hits := map[*journal.Slot]*hit{}
 		for _, match := range window(all, first, end) {
-			m, err := read(c, match.Key)
-			if err != nil {
-				return err
-			}
-			hits[match.Key] = &hit{Memory: m, slot: *match.Key}
+			hits[match.Key] = &hit{slot: match.Key, made: match.Key.Age()}
 			best = append(best, scored{Key: hits[match.Key], Score: match.Score})
 		}
 		for _, match := range r.Best {
@@ -141,27 +153,43 @@ func (s *Store) best(ctx context.Context, query string, scope journal.Scope, fir
 				h.byWords = match.Score
 			}
 		}
+		for _, match := range wanted(best) {
+			match.Key.Memory, err = read(c, match.Key.slot)
+			if err != nil {
+				return err
+			}
+		}
 		return nil
 	})
 	return best, err
 }
 
-// newerFirst swaps memories whose words match a query equally well, so that the newer comes first.
-// Exact ties are in that order already, but two versions of a fact seldom tie exactly.
+// newerFirst puts before each memory the newest one whose words match the query as well. Exact ties are in that
+// order already, but two versions of a fact seldom tie exactly. Only one moves up for each, or a chain of
+// near ties could carry the best memory off the page.
 func (s *Store) newerFirst(best []scored) {
-	for i := range best {
+	for i := 0; i < len(best); i++ {
+		newest := i
 		for j := i + 1; j < len(best); j++ {
-			a, b := best[i].Key, best[j].Key
-			equal := a.byWords > 0 && math.Abs(a.byWords-b.byWords) <= equalWithin*max(a.byWords, b.byWords)
-			if !equal || journal.OldestFirst(&a.slot, &b.slot) > 0 {
-				continue
-			}
-			// A model can tell such memories apart, unless they say much the same.
-			if s.meaning == nil || alike.Close(&a.slot, &b.slot) {
-				best[i], best[j] = best[j], best[i]
+			if best[j].Key.made.Compare(best[newest].Key.made) > 0 && s.fitEqually(best[i].Key, best[j].Key) {
+				newest = j
 			}
 		}
+		if newest > i {
+			moved := best[newest]
+			copy(best[i+1:], best[i:newest])
+			best[i] = moved
+			i++
+		}
 	}
+}
+
+func (s *Store) fitEqually(a, b *hit) bool {
+	if a.byWords == 0 || math.Abs(a.byWords-b.byWords) > equalWithin*max(a.byWords, b.byWords) {
+		return false
+	}
+	// A model can tell such memories apart, unless they say much the same.
+	return s.meaning == nil || alike.Close(words.NewSketch(a.Name, a.Content), words.NewSketch(b.Name, b.Content))
 }
 
 // window is all[start:end], as far as there is one.

@@ -47,7 +47,7 @@ func (s *Store) unknownID(c *journal.Catalogue, id string) error {
 	likeness := map[*journal.Slot]float64{}
 	var closest []*journal.Slot
 	for _, slot := range c.Slots {
-		if shared := wanted.Likeness(slot.Words); shared > 0 && s.isCurrent(slot) {
+		if shared := wanted.Likeness(c.Words(slot)); shared > 0 && s.isCurrent(slot) {
 			likeness[slot] = shared
 			closest = append(closest, slot)
 		}

@@ -51,16 +51,19 @@ type Store struct {
 	file     *journal.File
 	database *journal.Database
 
-	index    *search.Index
-	alike    alike.Index
-	meaning  *meaning.Index  // nil without a model
-	reranker *model.Reranker // may be nil
-	upgraded atomic.Bool
+	log                *slog.Logger
+	index              *search.Index
+	alike              alike.Index
+	meaning            *meaning.Index  // nil without a model
+	reranker           *model.Reranker // may be nil
+	upgraded, imported atomic.Bool
+	// mustErase means that a removed note is still on the disk, and hasNotes that a search has seen one.
+	mustErase, hasNotes atomic.Bool
 }
 
 // New returns a store. It touches nothing.
 func New(o Options) *Store {
-	s := &Store{folder: o.Folder, namespace: o.Namespace, agent: o.Agent, reranker: o.Reranker}
+	s := &Store{folder: o.Folder, namespace: o.Namespace, agent: o.Agent, reranker: o.Reranker, log: o.Log}
 	if o.Database == "" {
 		s.file = journal.InFile(filepath.Join(s.folder, journalName))
 		s.journal = s.file
@@ -78,11 +81,12 @@ func New(o Options) *Store {
 	return s
 }
 
-// Close lets other processes have the search index.
+// Close erases removed notes, and lets other processes have the search index.
 func (s *Store) Close() error {
 	if s.meaning != nil {
 		s.meaning.Close()
 	}
+	s.erase()
 	return errors.Join(s.index.Close(), s.journal.Close())
 }
 
@@ -90,7 +94,7 @@ func (s *Store) Close() error {
 func (s *Store) prepare(ctx context.Context) error {
 	if s.database != nil {
 		_ = os.MkdirAll(s.folder, 0o700) // without it, the indexes are kept in memory
-		return nil
+		return s.checkImported(ctx)
 	}
 	if info, err := os.Stat(s.folder); err == nil && !info.IsDir() {
 		return fmt.Errorf("MEMORY_INDEX_PATH must be a folder, and %s is a file; give or mount the folder that holds %s", s.folder, journalName)
@@ -109,7 +113,12 @@ func (s *Store) update(ctx context.Context, change func(*journal.Catalogue) ([]j
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
-	return s.journal.Update(ctx, change)
+	return s.journal.Update(ctx, func(c *journal.Catalogue) ([]journal.Record, error) {
+		if c.HoldsRemoved() {
+			s.mustErase.Store(true) // the server that removed it may have been killed
+		}
+		return change(c)
+	})
 }
 
 func (s *Store) key(id string) journal.Key { return journal.Key{Namespace: s.namespace, ID: id} }

@@ -96,6 +96,11 @@ func (s *Store) Describe(ctx context.Context) (string, error) {
 		found := fmt.Sprintf("%s, memories: %d, in an older index that the first call upgrades", s.folder, len(records))
 		return found, cmp.Or(err, datadir.CheckWritable(s.folder))
 	}
+	if s.database != nil {
+		if err := s.checkImported(ctx); err != nil {
+			return "", err
+		}
+	}
 	var count int
 	err := s.journal.View(ctx, func(c *journal.Catalogue) error {
 		count = c.Totals(s.namespace).Entries
