@@ -94,7 +94,7 @@ type revision struct {
 func (r revision) changed() bool { return *r.before != *r.after }
 
 // save writes the revisions, all or none, unless it is a dry run.
-func (f *files) save(ctx context.Context, changer *change.Changer, action string, revisions []revision, dryRun bool, said *note.List) error {
+func (f *files) save(ctx context.Context, c *change.Changer, action string, revisions []revision, dryRun bool, said *note.List) error {
 	var changed []change.File
 	for _, r := range revisions {
 		if r.changed() {
@@ -107,7 +107,7 @@ func (f *files) save(ctx context.Context, changer *change.Changer, action string
 	case dryRun:
 		said.Add("This was a dry run: nothing changed.")
 	default:
-		warning, err := changer.Write(ctx, action, changed...)
+		warning, err := c.Write(ctx, action, changed...)
 		if err != nil {
 			return err
 		}

@@ -44,7 +44,8 @@ func checkIsWhole(before, content string, fromRead bool, room int) error {
 		return nil
 	}
 	for _, line := range sent {
-		standsForText := len(line) < 200 && !wasThere[line] && aside.MatchString(line) && (onlyDots.MatchString(line) || omission.MatchString(line))
+		isNewAside := len(line) < 200 && !wasThere[line] && aside.MatchString(line)
+		standsForText := isNewAside && (onlyDots.MatchString(line) || omission.MatchString(line))
 		if standsForText && len(sent) < len(old) {
 			return fmt.Errorf("the line %q seems to stand for text that would be lost; %s", clip.Abbreviate(line, 80), partialAdvice)
 		}

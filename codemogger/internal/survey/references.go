@@ -39,7 +39,8 @@ type References struct {
 
 // FindReferences looks for a name in the files below some folders that keep, which may be nil, accepts.
 func FindReferences(
-	ctx context.Context, languages chunk.Languages, protected *protect.List, folders []string, name string, keep func(path, relative string) bool,
+	ctx context.Context, languages chunk.Languages, protected *protect.List,
+	folders []string, name string, keep func(path, relative string) bool,
 ) (References, error) {
 	all := References{LeftOut: LeftOut{}}
 	seen := map[string]bool{} // one folder may lie in another

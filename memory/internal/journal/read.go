@@ -173,7 +173,9 @@ func (r *reading) parseLine(line []byte) error {
 }
 
 // lenient takes what encoding/json takes, as a hand edit may need.
-var lenient = jsonv2.JoinOptions(jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+var lenient = jsonv2.JoinOptions(
+	jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+)
 
 // decode is several times as fast as encoding/json, which a new process would spend most of its first call in.
 func decode(line []byte, record *Record) error { return jsonv2.Unmarshal(line, record, lenient) }
