@@ -57,6 +57,8 @@ func (e documentError) Error() string {
 var documentKinds = map[string]string{
 	".pdf": "a PDF file", ".docx": "a Word document", ".docm": "a Word document",
 	".xlsx": "an Excel workbook", ".xlsm": "an Excel workbook", ".pptx": "a PowerPoint presentation", ".pptm": "a PowerPoint presentation",
+	".xls": "an Excel workbook", ".doc": "a Word document", ".ppt": "a PowerPoint presentation", ".epub": "an e-book",
+	".odt": "an OpenDocument text", ".ods": "an OpenDocument spreadsheet", ".odp": "an OpenDocument presentation",
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -12,7 +12,9 @@ import (
 	"syscall"
 
 	"github.com/mcps/mcps/filesystem/internal/change"
+	"github.com/mcps/mcps/filesystem/internal/converted"
 	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/document"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/roots"
@@ -27,7 +29,8 @@ type files struct {
 	log       *slog.Logger
 	environ   settings.Environ
 	changer   *change.Changer
-	documents documents
+	reader    *document.Reader
+	documents *converted.Cache
 	// plainText is set by MCP_RESULT_FORMAT=text.
 	plainText bool
 }
@@ -72,8 +75,6 @@ func (f *files) explain(action, path string, err error) error {
 		hint = "; use list"
 	case errors.Is(err, text.ErrBinary) && action == "read" && documentKinds[extension(path)] != "":
 		hint = "; it is named as " + documentKinds[extension(path)] + ", but is damaged or something else"
-	case errors.Is(err, text.ErrBinary) && action == "read":
-		hint = "; if it is a picture, use read_image"
 	case errors.Is(err, syscall.ENOTDIR):
 		hint = "; a file stands where the path needs a folder"
 	}

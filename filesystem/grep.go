@@ -65,7 +65,7 @@ type grepResult struct {
 }
 
 func (f *files) grepTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "grep", Description: "Search inside files. Each match is path:line:text.", Effect: tool.Reads}, f.grep)
+	return tool.New(tool.Spec{Name: "grep", Description: "Search inside files, PDF and Office too. Each match is path:line:text.", Effect: tool.Reads}, f.grep)
 }
 
 func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
@@ -84,7 +84,7 @@ func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {
 	s := &searcher{
 		files: f, tree: &tree{from: args.Path, Walker: walk.Walker{IncludeIgnored: args.IncludeIgnored, Keep: keep}},
 		pattern: pattern, filesOnly: args.FilesOnly, pageEnd: pageEnd, enough: pageEnd + countedBeyond,
-		indented: f.plainText || args.Before+args.After > 0 || pattern.SpansLines(),
+		inDocuments: true, phrase: acrossLines(args), indented: f.plainText || args.Before+args.After > 0 || pattern.SpansLines(),
 	}
 	page, seen, err := s.run(ctx, args.Offset)
 	if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/text"
@@ -14,7 +15,7 @@ func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs)
 	var shown []string
 	for room := f.room; len(matches) > 0 && room > 0; {
 		n := 1
-		for n < len(matches) && matches[n].file == matches[0].file {
+		for n < len(matches) && matches[n].file == matches[0].file && matches[n].source == matches[0].source {
 			n++
 		}
 		var inFile []string
@@ -38,12 +39,18 @@ func (f *files) showMatches(ctx context.Context, matches []match, args grepArgs)
 func (f *files) withContext(ctx context.Context, matches []match, before, after, room int) []string {
 	name := matches[0].file
 	neighbours := func(int, int) []string { return nil }
-	if before+after > 0 {
+	var content io.ReaderAt
+	if source := matches[0].source; source != nil {
+		content = strings.NewReader(source.Markdown)
+	} else if before+after > 0 {
 		if file, _, err := f.open(name); err == nil { // a file that has just gone has no neighbours to show
 			defer file.Close()
-			if lines, err := text.NewLines(file); err == nil {
-				neighbours = func(first, last int) []string { return contextLines(ctx, lines, name, first, last) }
-			}
+			content = file
+		}
+	}
+	if content != nil && before+after > 0 {
+		if lines, err := text.NewLines(content); err == nil {
+			neighbours = func(first, last int) []string { return contextLines(ctx, lines, name, first, last) }
 		}
 	}
 	var shown []string

@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/search"
 	"github.com/mcps/mcps/filesystem/internal/text"
+	"github.com/mcps/mcps/internal/document"
 	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/system/protect"
 	"github.com/mcps/mcps/internal/system/walk"
@@ -33,19 +37,26 @@ type searcher struct {
 	pattern   *search.Pattern
 	filesOnly bool
 	skipLinks bool
+	// inDocuments searches their text, and phrase then takes the place of pattern in a PDF, unless it is nil.
+	inDocuments bool
+	phrase      *search.Pattern
 	// indented keeps the white space around a line. Only a line that stands alone in JSON is trimmed, as programs expect.
 	indented bool
 	// Matches after pageEnd are only counted, and the search stops at enough.
 	pageEnd, enough int
 
 	binary, documents, links, tooLarge, protected, failed walk.Tally
+
+	partial walk.Tally            // documents that have parts without text
+	refused map[string]walk.Tally // documents, by the reason
 }
 
 type match struct {
 	file       string
 	line, last int
 	lines      []string
-	cut        bool // lines are only a part of the match
+	cut        bool           // lines are only a part of the match
+	source     *document.Text // nil for a text file
 }
 
 // findings are what a few files held.
@@ -53,6 +64,7 @@ type findings struct {
 	matches []match
 	count   int
 	skipped []skip
+	partial []string
 	err     error
 }
 
@@ -67,6 +79,7 @@ func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int,
 	defer cancel()
 	if _, info, err := s.files.existing(s.from); err != nil || !info.IsDir() {
 		found, err := s.oneFile(ctx)
+		s.tally(found)
 		return found.matches[min(offset, len(found.matches)):], found.count, err
 	}
 	entries, err := s.files.walk(ctx, s.tree, ".")
@@ -83,7 +96,7 @@ func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int,
 				page = append(page, m)
 			}
 		}
-		s.tally(found.skipped)
+		s.tally(found)
 		seen += found.count
 		err = found.err
 		if seen >= s.enough || err != nil {
@@ -95,14 +108,18 @@ func (s *searcher) run(ctx context.Context, offset int) (page []match, seen int,
 }
 
 func (s *searcher) oneFile(ctx context.Context) (found findings, err error) {
-	if kind := documentKinds[extension(s.from)]; kind != "" && !s.files.isMissing(s.from) {
-		return found, fmt.Errorf("%s is %s, which is not searched; use read", s.from, kind)
+	if kind := documentKinds[extension(s.from)]; kind != "" && !s.inDocuments && !s.files.isMissing(s.from) {
+		return found, s.files.explain("change", s.from, documentError{kind})
 	}
-	file, _, err := s.files.open(s.from)
+	file, info, err := s.files.open(s.from)
 	if err != nil {
 		return found, err
 	}
 	defer file.Close()
+	if s.inDocuments && (isDocument(s.from) || document.Likely(startOf(file))) {
+		err = s.scanDocument(ctx, search.NewScanner(s.pattern), file, info, s.from, &found)
+		return found, s.files.explain("search", s.from, err)
+	}
 	err = s.scan(ctx, search.NewScanner(s.pattern), withoutWaiting(file), func() string { return s.from }, &found)
 	return found, s.files.explain("search", s.from, err)
 }
@@ -118,6 +135,8 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 		switch {
 		case s.files.protected.Hides(entry.Place().Path):
 			err = protect.ErrProtected
+		case s.inDocuments && isDocument(entry.Path):
+			err = s.documentEntry(ctx, scanner, entry, &found)
 		case documentKinds[extension(entry.Path)] != "":
 			err = documentError{}
 		case entry.Type()&fs.ModeSymlink != 0 && s.skipLinks:
@@ -129,7 +148,7 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 		default:
 			file, err = entry.Open()
 		}
-		if err == nil {
+		if err == nil && file != nil {
 			err = s.scanEntry(ctx, scanner, entry, file, &found)
 			file.Close()
 		}
@@ -209,13 +228,24 @@ func (s *searcher) describe(file string, number int, matched []byte) match {
 // excerpt returns a line or, if it is long, the part around a position.
 func excerpt(line []byte, at int) string { return text.Printable(text.Window(line, at, matchWidth)) }
 
-func (s *searcher) tally(skipped []skip) {
-	for _, file := range skipped {
+func (s *searcher) tally(found findings) {
+	for _, name := range slices.Compact(found.partial) {
+		s.partial.Add(name)
+	}
+	for _, file := range found.skipped {
+		_, isRefused := errors.AsType[documentSkip](file.why)
 		switch {
 		case errors.Is(file.why, protect.ErrProtected):
 			s.protected.Add(file.path)
 		case errors.Is(file.why, text.ErrBinary):
 			s.binary.Add(file.path)
+		case isRefused:
+			if s.refused == nil {
+				s.refused = map[string]walk.Tally{}
+			}
+			refused := s.refused[whyNotSearched(file.why)]
+			refused.Add(file.path)
+			s.refused[whyNotSearched(file.why)] = refused
 		case errors.Is(file.why, documentError{}):
 			s.documents.Add(file.path)
 		case errors.Is(file.why, search.ErrTooLarge):
@@ -234,7 +264,14 @@ func (s *searcher) leftOut() note.List {
 	s.tell(&said, s.failed, "Files that could not be read")
 	s.tell(&said, s.links, "Links not followed")
 	s.tell(&said, s.tooLarge, "Files too large to search across lines")
-	s.tell(&said, s.documents, fmt.Sprintf("Documents not searched, which read can open (%d)", s.documents.Count))
+	s.tell(&said, s.documents, fmt.Sprintf("Documents, which cannot be changed as text (%d)", s.documents.Count))
+	for _, why := range slices.Sorted(maps.Keys(s.refused)) {
+		s.tell(&said, s.refused[why], fmt.Sprintf("%s (%d)", why, s.refused[why].Count))
+	}
+	if s.partial.Count > 0 {
+		said.Addf("Documents with scanned or blank pages, or attachments, which were not searched (%d): %s.",
+			s.partial.Count, strings.Join(s.partial.First, ", "))
+	}
 	if s.binary.Count > 0 {
 		said.Addf("Binary or special files skipped: %d.", s.binary.Count)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcps/mcps/filesystem/internal/change"
+	"github.com/mcps/mcps/filesystem/internal/converted"
 	"github.com/mcps/mcps/internal/document"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
@@ -45,11 +46,12 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if err := errors.Join(historyErr, cacheErr); err != nil {
 		return serve.App{}, errors.Join(err, allowed.Close())
 	}
+	reader := document.NewReader(cache)
 	f := &files{
 		roots: allowed, protected: env.Protected, room: env.Limit.Room(), log: env.Log, environ: env.Environ,
 		plainText: env.Common.ResultFormat == "text",
 		changer:   change.New(allowed, history),
-		documents: documents{reader: document.NewReader(cache)},
+		reader:    reader, documents: converted.New(reader.Convert, converted.MaxSize),
 	}
 	tools := []tool.Tool{
 		f.readTool(), f.imageTool(), f.listTool(), f.globTool(), f.grepTool(),

@@ -99,16 +99,28 @@ func (r writeResult) PlainText() string {
 // PlainText returns the numbered lines. Since every line of a file has a number, none can pass for a heading.
 func (r readResult) PlainText() string {
 	if len(r.Files) == 0 {
+		content := aboveTable(r.Tables, r.Header) + unpadded(r.Content)
 		if r.NextOffset > 0 || r.Content == "" {
-			return strings.TrimSuffix(fmt.Sprintf("total_lines: %d\n%s", r.TotalLines, unpadded(r.Content)), "\n")
+			return strings.TrimSuffix(fmt.Sprintf("total_lines: %d\n%s", r.TotalLines, content), "\n")
 		}
-		return unpadded(r.Content)
+		return content
 	}
 	parts := make([]string, len(r.Files))
 	for i, file := range r.Files {
 		parts[i] = file.plainText()
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+func aboveTable(tables []string, header string) string {
+	var out strings.Builder
+	for _, summary := range tables {
+		out.WriteString("table: " + strings.ReplaceAll(summary, "\n", " ") + "\n")
+	}
+	for line := range strings.Lines(header) {
+		out.WriteString("header: " + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return out.String()
 }
 
 // unpadded drops the spaces before each line's number, which cost a model up to two tokens a line.
@@ -123,7 +135,7 @@ func unpadded(numbered string) string {
 func (r fileRead) plainText() string {
 	lines := []string{shownPath(r.Path)}
 	if r.Content != "" {
-		lines = append(lines, unpadded(r.Content))
+		lines = append(lines, aboveTable(r.Tables, r.Header)+unpadded(r.Content))
 	}
 	if r.Error != "" {
 		lines = append(lines, "Error: "+r.Error)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,17 +21,19 @@ import (
 const cutLineWidth = 2000
 
 type readArgs struct {
-	Path   string   `json:"path,omitempty" alias:"file_path,filePath,absolute_path,target_file" help:"The file"`
-	Offset int      `json:"offset,omitempty" help:"Lines to skip; -20 reads the last 20"`
-	Limit  int      `json:"limit,omitempty" alias:"head" help:"Most lines to return"`
-	Column int      `json:"column,omitempty" min:"0" help:"Bytes to skip in the first line, to go on with a cut one"`
-	Paths  []string `json:"paths,omitempty" alias:"file_paths" max:"50" help:"Several files instead"`
-	Pages  string   `json:"pages,omitempty" help:"Of a PDF, such as 3-5"`
+	Path     string   `json:"path,omitempty" alias:"file_path,filePath,absolute_path,target_file" help:"The file"`
+	Offset   int      `json:"offset,omitempty" help:"Lines to skip; -20 reads the last 20"`
+	Limit    int      `json:"limit,omitempty" alias:"head" help:"Most lines to return"`
+	Column   int      `json:"column,omitempty" min:"0" help:"Bytes to skip in the first line, to go on with a cut one"`
+	Paths    []string `json:"paths,omitempty" alias:"file_paths" max:"50" help:"Several files instead"`
+	Pages    string   `json:"pages,omitempty" alias:"slides,page" help:"Of a PDF or slides, such as 3-5"`
+	Encoding string   `json:"encoding,omitempty" help:"Of text not in UTF-8"`
+	tableArgs
 
 	StartLine int  `json:"start_line,omitempty" alias:"startLine,start_line_one_indexed" min:"0" is:"unlisted" help:"The first line, from 1"`
 	EndLine   int  `json:"end_line,omitempty" alias:"endLine,end_line_one_indexed_inclusive" is:"unlisted" help:"The last line"`
 	Tail      int  `json:"tail,omitempty" min:"0" is:"unlisted" help:"Read only so many lines at the end"`
-	Raw       bool `json:"raw,omitempty" is:"unlisted" help:"Show a notebook's JSON"`
+	Raw       bool `json:"raw,omitempty" is:"unlisted" help:"Show a notebook or a mail as it is stored"`
 }
 
 // withOffset turns the other ways to choose lines into offset and limit.
@@ -50,6 +53,8 @@ func (args readArgs) withOffset() (readArgs, error) {
 }
 
 type readResult struct {
+	Tables     []string   `json:"tables,omitempty"`
+	Header     string     `json:"header,omitempty"`
 	Content    string     `json:"content"`
 	TotalLines int        `json:"total_lines"`
 	Truncated  bool       `json:"truncated"`
@@ -60,7 +65,7 @@ type readResult struct {
 }
 
 func (f *files) readTool() tool.Tool {
-	const description = "Read a text, PDF, Word, Excel, PowerPoint or notebook file, with line numbers."
+	const description = "Read text, PDF, Office, EPUB, mail or a notebook, with line numbers. Can filter and sum a sheet or CSV."
 	return tool.New(tool.Spec{Name: "read", Description: description, Effect: tool.Reads}, f.read)
 }
 
@@ -94,11 +99,18 @@ func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResul
 		return readResult{}, err
 	}
 	defer file.Close()
-	shown, err := f.documents.shown(ctx, file, info, args, &said)
+	shown, err := f.view(ctx, file, info, args, room, &said)
 	if err != nil {
 		return readResult{}, f.explain("read", args.Path, err)
 	}
-	result, err := readPage(ctx, shown, args, room)
+	room = shown.fitTables(room, &said)
+	args.Limit = cmp.Or(args.Limit, shown.limit)
+	result, err := readPage(ctx, shown.lines, args, min(room, cmp.Or(shown.room, room)))
+	if errors.Is(err, text.ErrBinary) {
+		err = nameBinary(file, info.Size())
+	}
+	result.Tables = shown.tables
+	result.Header = shown.header
 	said.Add(result.Note)
 	result.Note = said.String()
 	return result, f.explain("read", args.Path, err)
@@ -187,7 +199,7 @@ func (p *page) result(offset, total int) readResult {
 	case total == 1 && strings.Contains(r.Content, "\r"):
 		r.Note = `The file's lines end in \r alone, so it counts as one line.`
 	case !utf8.ValidString(r.Content):
-		r.Note = "Bytes that are not UTF-8 are shown as \uFFFD; edit keeps them."
+		r.Note = "Bytes that are not UTF-8 are shown as \uFFFD; edit keeps them. If you know the file's \"encoding\", give it."
 	}
 	r.Content = text.Printable(r.Content)
 	return r

@@ -13,13 +13,15 @@ import (
 
 // A fileRead is the part of a result that is about one of several files.
 type fileRead struct {
-	Path       string `json:"path"`
-	Content    string `json:"content,omitempty"`
-	TotalLines int    `json:"total_lines,omitempty"`
-	Truncated  bool   `json:"truncated,omitempty"`
-	NextOffset int    `json:"next_offset,omitempty"`
-	Note       string `json:"note,omitempty"`
-	Error      string `json:"error,omitempty"`
+	Path       string   `json:"path"`
+	Tables     []string `json:"tables,omitempty"`
+	Header     string   `json:"header,omitempty"`
+	Content    string   `json:"content,omitempty"`
+	TotalLines int      `json:"total_lines,omitempty"`
+	Truncated  bool     `json:"truncated,omitempty"`
+	NextOffset int      `json:"next_offset,omitempty"`
+	Note       string   `json:"note,omitempty"`
+	Error      string   `json:"error,omitempty"`
 }
 
 // leastShare is the room in which a file's fields and a line of it still fit.
@@ -48,7 +50,7 @@ func (f *files) readSeveral(ctx context.Context, args readArgs) (readResult, err
 		share := room/(len(order)-done) - clip.Size(args.Path) - clip.NoteRoom
 		one, err := f.readOne(ctx, args, max(share, leastShare/4))
 		result.Files[i] = fileRead{
-			Path: args.Path, Content: one.Content, TotalLines: one.TotalLines,
+			Path: args.Path, Tables: one.Tables, Header: one.Header, Content: one.Content, TotalLines: one.TotalLines,
 			Truncated: one.Truncated, NextOffset: one.NextOffset, Note: one.Note,
 		}
 		if err != nil {

@@ -3,9 +3,11 @@ package document
 import (
 	"fmt"
 	"strings"
+
+	"github.com/mcps/mcps/internal/document/table"
 )
 
-var errTooMuchText = fmt.Errorf("%w: its text is over the limit of %d MiB", ErrTooLarge, maxText>>20)
+var errTooMuchText = fmt.Errorf("%w: its text is over %d MiB longer than what it stores", ErrTooLarge, maxText>>20)
 
 // An output gathers a document's text, and stops growing once that is over the limit.
 type output struct {
@@ -13,14 +15,29 @@ type output struct {
 	text strings.Builder
 	// repeated counts the bytes that a file stores once and uses many times, before they are written.
 	repeated int
+	// stored is the size of the XML that has been read. Text that is really in the file is bounded by the limit on that.
+	stored  int
+	lines   int
+	omitted map[string]int
 }
 
-func (o *output) full() bool { return o.text.Len() > maxText || o.repeated > maxText }
+func (o *output) limit() int { return maxText + o.stored }
+
+func (o *output) full() bool { return o.text.Len() > o.limit() || o.repeated > o.limit() }
+
+// spend counts text or work that a few bytes of the file can ask for, and reports whether there is room for it.
+func (o *output) spend(size int) bool {
+	o.repeated += size
+	return !o.full()
+}
+
+func (o *output) noteChanges() {
+	o.Notes.Add("Tracked changes are shown as if they had been accepted.")
+}
 
 // repeat returns a text that the file refers to, or "" once there have been too many.
 func (o *output) repeat(text string) string {
-	o.repeated += len(text)
-	if o.full() {
+	if !o.spend(len(text)) {
 		return ""
 	}
 	return text
@@ -37,6 +54,7 @@ func (o *output) line(text string) {
 	if !o.full() {
 		o.text.WriteString(text)
 		o.text.WriteByte('\n')
+		o.lines += strings.Count(text, "\n") + 1
 	}
 }
 
@@ -59,44 +77,27 @@ func (o *output) block(text string) {
 // mark starts a page, sheet or slide.
 func (o *output) mark(format string, args ...any) {
 	o.gap()
-	o.line("[" + fmt.Sprintf(format, args...) + "]")
+	name := strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", " ")
+	o.line("[" + name + "]")
+	o.Parts = append(o.Parts, Part{Line: o.lines, Name: name})
 }
 
 // table writes rows as a Markdown table, of which the first is the head.
-func (o *output) table(rows [][]string) {
+func (o *output) table(rows [][]string) { o.block(strings.Join(o.tableLines(rows), "\n")) }
+
+func (o *output) tableLines(rows [][]string) []string {
 	if len(rows) == 0 {
-		return
+		return nil
 	}
 	width := 0
 	for _, row := range rows {
 		width = max(width, len(row))
 	}
-	o.gap()
-	o.tableHead(append(rows[0], make([]string, width-len(rows[0]))...))
+	lines := []string{table.Line(append(rows[0], make([]string, width-len(rows[0]))...)), table.Rule(width)}
 	for _, row := range rows[1:] {
-		o.tableRow(row)
+		lines = append(lines, table.Line(row))
 	}
-	o.gap()
-}
-
-func (o *output) tableHead(cells []string) {
-	o.tableRow(cells)
-	o.line(strings.Repeat("|---", len(cells)) + "|")
-}
-
-var inCell = strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>", "\r", "<br>")
-
-func (o *output) tableRow(cells []string) {
-	for _, cell := range cells {
-		if o.full() {
-			return
-		}
-		o.text.WriteString("| ")
-		if cell := strings.TrimSpace(cell); cell != "" {
-			o.text.WriteString(inCell.Replace(cell) + " ")
-		}
-	}
-	o.line("|")
+	return lines
 }
 
 // placeholder stands for something that is not text, with its author's description if there is one.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -45,6 +44,11 @@ func newPDFReader(cacheFolder string) *pdfReader {
 }
 
 func (r *pdfReader) read(ctx context.Context, file *io.SectionReader, pages Range, out *output) error {
+	return r.with(ctx, file, func(p openedPDF, progress func(done, total int)) error { return p.write(pages, out, progress) })
+}
+
+// with opens a file in an engine of its own. use has pageTime, and as much again after each call of progress.
+func (r *pdfReader) with(ctx context.Context, file *io.SectionReader, use func(p openedPDF, progress func(done, total int)) error) error {
 	select {
 	case r.engines <- struct{}{}:
 		defer func() { <-r.engines }()
@@ -70,7 +74,7 @@ func (r *pdfReader) read(ctx context.Context, file *io.SectionReader, pages Rang
 	defer watchdog.Stop()
 	pdf, err := openPDF(engine, file)
 	if err == nil {
-		err = pdf.write(pages, out, func(done, total int) {
+		err = use(pdf, func(done, total int) {
 			watchdog.Reset(r.pageTime)
 			tool.Progress(ctx, float64(done), float64(total), "reading pages")
 		})
@@ -116,6 +120,7 @@ func (p openedPDF) write(pages Range, out *output, progress func(done, total int
 	}
 	out.Kind = PDF
 	out.Pages = p.pages
+	p.omitOtherParts(out)
 	deadline := time.Now().Add(pdfTime)
 	var anyText, anyDamage bool
 	for number := first; number <= last && !out.full(); number++ {
@@ -124,16 +129,18 @@ func (p openedPDF) write(pages Range, out *output, progress func(done, total int
 			break
 		}
 		progress(number-first, last-first+1)
-		text, err := p.pageText(number - 1)
+		text, err := p.pageText(number-1, out)
 		switch {
 		case errors.Is(err, errDamagedPage):
 			anyDamage = true
+			out.HasGaps = true
 			out.mark("Page %d: damaged", number)
 			out.Notes.Add("Some pages are damaged.")
 		case err != nil:
 			// The engine ends in the same way whatever the cause.
 			return fmt.Errorf("page %d cannot be read, or needs more than 512 MiB", number)
 		case text == "":
+			out.HasGaps = true
 			out.mark("Page %d: no text", number)
 			out.Notes.Add("Pages with no text are blank, scanned or only pictures.")
 		default:
@@ -153,43 +160,6 @@ func (p openedPDF) write(pages Range, out *output, progress func(done, total int
 }
 
 var errDamagedPage = errors.New("the page cannot be loaded")
-
-// pdfiumMarks are how PDFium ends a line, and how it marks the hyphen of a word that it has joined again.
-var pdfiumMarks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x02", "", "\ufffe", "", "\x00", "")
-
-func (p openedPDF) pageText(index int) (string, error) {
-	if p.hasForm {
-		// What was typed into a form is not part of its page until that is flattened and loaded again.
-		err := p.withPage(index, func(page requests.Page) error {
-			_, err := p.engine.FPDFPage_Flatten(&requests.FPDFPage_Flatten{Page: page})
-			return err
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	var text string
-	err := p.withPage(index, func(page requests.Page) error {
-		loaded, err := p.engine.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-		if err != nil {
-			return err
-		}
-		count, err := p.engine.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-		if err != nil {
-			return err
-		}
-		if count.Count > 0 {
-			got, err := p.engine.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
-			if err != nil {
-				return err
-			}
-			text = got.Text
-		}
-		_, err = p.engine.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-		return err
-	})
-	return strings.TrimSpace(pdfiumMarks.Replace(text)), err
-}
 
 func (p openedPDF) withPage(index int, use func(requests.Page) error) error {
 	loaded, err := p.engine.FPDF_LoadPage(&requests.FPDF_LoadPage{Document: p.handle, Index: index})

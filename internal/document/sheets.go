@@ -1,18 +1,16 @@
 package document
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/mcps/mcps/internal/document/table"
 )
 
-// maxColumns is the width of a sheet in Excel.
-const maxColumns = 16384
-
-func readWorkbook(ctx context.Context, a *archive, main string, out *output) error {
+func readWorkbook(ctx context.Context, a *archive, main string, formulas bool, out *output) error {
 	out.Kind = Workbook
 	related, err := a.relations(ctx, main)
 	if err != nil {
@@ -22,162 +20,177 @@ func readWorkbook(ctx context.Context, a *archive, main string, out *output) err
 	if err != nil {
 		return err
 	}
+	parts := []string{related.first("sharedStrings"), related.first("styles")}
+	for _, e := range listed {
+		parts = append(parts, related[e.relationID()].target)
+	}
+	if err := a.checkSize(parts...); err != nil {
+		return err
+	}
 	cells, err := newCellReader(ctx, a, related, out)
 	if err != nil {
 		return err
 	}
-	number := 0
+	cells.showFormulas = formulas
 	for _, e := range listed {
 		if e.name == "workbookPr" {
 			cells.from1904 = cells.from1904 || e.flag("date1904")
 			continue
 		}
-		number++
-		hidden := ""
-		if state := e.attr("state"); state != "" && state != "visible" {
-			hidden = ", hidden"
-		}
-		out.mark("Sheet %d%s: %s", number, hidden, e.attr("name"))
+		state := e.attr("state")
+		s := sheetReader{sheetBuilder: out.newSheet(e.attr("name"), state != "" && state != "visible"), archive: a, cells: cells}
 		part := related[e.relationID()].target
-		if part == "" {
-			return fmt.Errorf("sheet %d is missing", number)
+		if !a.has(part) { // a module of macros is listed as a sheet with no part
+			out.omit("sheets of macros, or that are not in the file")
+			part = ""
 		}
-		if err := writeSheet(ctx, a, part, cells, out); err != nil {
+		if err := s.read(ctx, part); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A sheet holds only the cells that show something, so that one in a far corner costs nothing.
-type sheet struct {
-	rows    []sheetRow
-	columns map[int]bool // those in use, from 1
-	hidden  [maxColumns + 1]bool
+// A sheetReader reads one sheet of an .xlsx file.
+type sheetReader struct {
+	*sheetBuilder
+	archive *archive
+	cells   *cellReader
+	links   relations
 	lastRow int
-	size    int // of the table that the cells make, at least
+	margins []string
 }
 
-type sheetRow struct {
-	label string
-	cells []sheetCell
+func (s *sheetReader) read(ctx context.Context, part string) (err error) {
+	if part != "" {
+		s.links, err = s.archive.relations(ctx, part)
+	}
+	if err != nil {
+		return err
+	}
+	s.cells.sharedFormulas = map[string]sharedFormula{}
+	if err := s.archive.each(ctx, part, s.add, "row", "col", "mergeCell", "hyperlink", "headerFooter"); err != nil {
+		return err
+	}
+	s.write()
+	for _, margin := range s.margins {
+		s.out.block(margin)
+	}
+	for _, drawing := range s.links.targets("drawing") {
+		if err := s.writeDrawing(ctx, drawing); err != nil {
+			return err
+		}
+	}
+	if err := s.writeControls(ctx); err != nil {
+		return err
+	}
+	return s.writeComments(ctx)
 }
 
-type sheetCell struct {
-	column int
-	text   string
-}
-
-func writeSheet(ctx context.Context, a *archive, part string, cells *cellReader, out *output) error {
-	s := &sheet{columns: map[int]bool{}}
-	err := a.each(ctx, part, func(e *element) error {
-		switch e.name {
-		case "row":
-			return s.addRow(e, cells)
-		case "drawing":
-			out.Notes.Add("Charts and pictures are left out.")
-		case "col":
-			for column := max(e.number("min"), 1); e.flag("hidden") && column <= min(e.number("max"), maxColumns); column++ {
-				s.hidden[column] = true
+func (s *sheetReader) add(e *element) error {
+	if e.name == "row" {
+		return s.addRow(e)
+	}
+	area, areaErr := table.ParseArea(e.attr("ref"))
+	switch {
+	case e.name == "col":
+		if e.flag("hidden") {
+			s.hideColumns(e.number("min"), e.number("max"))
+		}
+	case e.name == "headerFooter":
+		for _, margin := range e.children {
+			if text := marginText(margin.content()); text != "" {
+				s.margins = append(s.margins, "Printed in the margin: "+text)
 			}
 		}
-		return nil
-	}, "row", "col", "drawing")
-	if err != nil {
-		return err
-	}
-	s.write(out)
-	related, err := a.relations(ctx, part)
-	if err != nil {
-		return err
-	}
-	return a.each(ctx, related.first("comments"), func(comment *element) error {
-		out.block("Comment on " + comment.attr("ref") + ": " + richText(comment))
-		return nil
-	}, "comment")
-}
-
-// addRow takes a row or cell that does not give its position to follow the last.
-func (s *sheet) addRow(e *element, cells *cellReader) error {
-	s.lastRow++
-	if number := e.number("r"); number > 0 {
-		s.lastRow = number
-	}
-	row := sheetRow{label: markHidden(strconv.Itoa(s.lastRow), e.flag("hidden"))}
-	column := 0
-	for cell := range e.below("c") {
-		column++
-		if named := columnNumber(cell.attr("r")); named > 0 {
-			column = named
-		}
-		if column > maxColumns {
-			return fmt.Errorf("row %d has a cell beyond the last column", s.lastRow)
-		}
-		text := cells.text(cell)
-		if strings.TrimSpace(text) == "" {
-			continue
-		}
-		row.cells = append(row.cells, sheetCell{column, text})
-		s.columns[column] = true
-		s.size += len("|  ") + len(text)
-		if s.size > maxText {
-			return errTooMuchText
-		}
-	}
-	if len(row.cells) > 0 {
-		s.rows = append(s.rows, row)
+	case areaErr != nil:
+		s.out.omitUnknown(e.name)
+	case e.name == "mergeCell":
+		s.merged = append(s.merged, area)
+	default:
+		address := strings.TrimSuffix(s.links[e.relationID()].target+"#"+e.attr("location"), "#")
+		s.linked = append(s.linked, cellLink{area, address})
 	}
 	return nil
 }
 
-// write gives the table the sheet's own letters and numbers, since its first row may be a title and not a head.
-func (s *sheet) write(out *output) {
-	if len(s.rows) == 0 {
-		out.line("It has no values.")
-		return
+// addRow takes a row or cell that does not give its position to follow the last.
+func (s *sheetReader) addRow(e *element) error {
+	s.lastRow++
+	if number := e.number("r"); number > 0 {
+		s.lastRow = number
 	}
-	head := []string{""}
-	places := map[int]int{}
-	for _, column := range slices.Sorted(maps.Keys(s.columns)) {
-		places[column] = len(head)
-		head = append(head, markHidden(columnName(column), s.hidden[column]))
-	}
-	out.tableHead(head)
-	cells := make([]string, len(head))
-	for _, row := range s.rows {
-		if out.full() {
-			return
+	row := table.Row{Number: s.lastRow, Hidden: e.flag("hidden"), Cells: make([]table.Cell, 0, len(e.children))}
+	column := 0
+	for stored := range e.below("c") {
+		column = cmp.Or(table.ColumnNumber(stored.attr("r")), column+1)
+		if column > table.MaxColumns {
+			return fmt.Errorf("row %d has a cell beyond the last column", s.lastRow)
 		}
-		clear(cells)
-		cells[0] = row.label
-		for _, cell := range row.cells {
-			cells[places[cell.column]] = cell.text
-		}
-		out.tableRow(cells)
+		cell := s.cells.read(stored, column, s.lastRow)
+		cell.Column = int32(column)
+		row.Cells = append(row.Cells, cell)
 	}
+	return s.addCells(row)
 }
 
-func markHidden(label string, hidden bool) string {
-	if hidden {
-		return label + " (hidden)"
+func (s *sheetReader) writeDrawing(ctx context.Context, part string) error {
+	if !s.archive.has(part) {
+		return nil // it is counted with the parts that were not read
 	}
-	return label
+	links, err := s.archive.relations(ctx, part)
+	if err != nil {
+		return err
+	}
+	return s.archive.each(ctx, part, func(drawing *element) error {
+		return drawingReader{s.archive, s.out, links}.writeShapes(ctx, drawing)
+	}, "wsDr")
 }
 
-// columnNumber returns 28 for the cell AB7, and 0 for a reference that names no column.
-func columnNumber(reference string) (number int) {
-	for _, letter := range strings.ToUpper(reference) {
-		if letter < 'A' || letter > 'Z' || number > maxColumns {
-			break
+// writeControls gives the check boxes, option buttons and other controls, which Excel keeps in an older kind of drawing.
+func (s *sheetReader) writeControls(ctx context.Context) error {
+	for _, part := range s.links.targets("vmlDrawing") {
+		err := s.archive.each(ctx, part, func(shape *element) error {
+			data := shape.child("ClientData")
+			label := strings.Join(strings.Fields(shape.child("textbox").allText()), " ")
+			switch data.attr("ObjectType") {
+			case "Note":
+			case "Checkbox", "Radio":
+				s.out.block(checkBox(strings.TrimSpace(data.child("Checked").content()) == "1") + " " + label)
+			default:
+				s.out.omit("form controls and pictures")
+				s.out.block(label)
+			}
+			return nil
+		}, "shape")
+		// These parts are often not sound XML.
+		if err != nil && ctx.Err() == nil {
+			s.out.omit("form controls and pictures")
 		}
-		number = number*26 + int(letter-'A') + 1
 	}
-	return number
+	for _, part := range s.links.targets("ctrlProp") {
+		s.archive.read[strings.ToLower(part)] = true // it repeats the drawing
+	}
+	return ctx.Err()
 }
 
-func columnName(number int) string {
-	if number == 0 {
-		return ""
+func (s *sheetReader) writeComments(ctx context.Context) error {
+	// A thread is also stored as a plain comment, for older programs.
+	threaded := map[string]bool{}
+	for _, part := range slices.Concat(s.links.targets("threadedComment"), s.links.targets("comments")) {
+		err := s.archive.each(ctx, part, func(comment *element) error {
+			place := comment.attr("ref")
+			if comment.name == "threadedComment" {
+				threaded[place] = true
+				s.out.block("Comment on " + place + ": " + comment.child("text").content())
+			} else if !threaded[place] {
+				s.out.block("Comment on " + place + ": " + s.out.richText(comment.child("text")))
+			}
+			return nil
+		}, "comment", "threadedComment")
+		if err != nil {
+			return err
+		}
 	}
-	return columnName((number-1)/26) + string(rune('A'+(number-1)%26))
+	return nil
 }

@@ -1,12 +1,12 @@
 package document
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
 )
 
-func readPresentation(ctx context.Context, a *archive, main string, out *output) error {
+func readPresentation(ctx context.Context, a *archive, main string, pages Range, out *output) error {
 	out.Kind = Presentation
 	related, err := a.relations(ctx, main)
 	if err != nil {
@@ -17,27 +17,54 @@ func readPresentation(ctx context.Context, a *archive, main string, out *output)
 		return err
 	}
 	slides := lists[0].children // any later list belongs to a section, and repeats them
-	if len(slides) > maxPages {
-		return fmt.Errorf("%w: it has %d slides, and the limit is %d", ErrTooLarge, len(slides), maxPages)
+	first, last, err := out.chooseSlides(pages, len(slides))
+	if err != nil {
+		return err
 	}
-	for i, listed := range slides {
-		part := related[listed.relationID()].target
+	var parts []string
+	for _, listed := range slides[first-1 : last] {
+		parts = append(parts, related[listed.relationID()].target)
+	}
+	if err := a.checkSize(parts...); err != nil {
+		return err
+	}
+	authors := map[string]string{}
+	for _, part := range append(related.targets("commentAuthors"), related.targets("authors")...) {
+		if err := a.eachName(ctx, part, authors, "name", "cmAuthor", "author"); err != nil {
+			return err
+		}
+	}
+	for i, part := range parts {
 		links, err := a.relations(ctx, part)
 		if err != nil {
 			return err
 		}
-		s := slideWriter{archive: a, out: out, links: links}
-		if err := s.write(ctx, i+1, part); err != nil {
+		s := slideWriter{drawingReader{a, out, links}, authors}
+		if err := s.write(ctx, first+i, part); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// chooseSlides returns the first and the last to read.
+func (o *output) chooseSlides(pages Range, count int) (first, last int, err error) {
+	if count > maxPages {
+		return 0, 0, fmt.Errorf("%w: it has %d slides, and the limit is %d", ErrTooLarge, count, maxPages)
+	}
+	first = max(pages.First, 1)
+	last = min(cmp.Or(pages.Last, count), count)
+	if first > max(last, 1) {
+		return 0, 0, fmt.Errorf("%w: the last is slide %d", ErrNoSuchPage, count)
+	}
+	o.Pages = count
+	o.LastPage = last
+	return first, last, nil
+}
+
 type slideWriter struct {
-	archive *archive
-	out     *output
-	links   relations
+	drawingReader
+	authors map[string]string // of comments, by id
 }
 
 func (s slideWriter) write(ctx context.Context, number int, part string) error {
@@ -53,100 +80,75 @@ func (s slideWriter) write(ctx context.Context, number int, part string) error {
 	} else {
 		s.out.mark("Slide %d", number)
 	}
-	for shape := range slides[0].below("sp", "pic", "graphicFrame") {
-		if err := s.writeShape(ctx, shape); err != nil {
+	if err := s.writeShapes(ctx, slides[0]); err != nil {
+		return err
+	}
+	if err := s.writeTemplate(ctx, slides[0]); err != nil {
+		return err
+	}
+	if err := s.writeNotes(ctx); err != nil {
+		return err
+	}
+	for _, comments := range s.links.targets("comments") {
+		if err := s.archive.each(ctx, comments, s.writeComment, "cm"); err != nil {
 			return err
 		}
-	}
-	notes, err := s.archive.all(ctx, s.links.first("notesSlide"), "sp")
-	for _, shape := range notes {
-		if text := s.paragraphs(shape); text != "" && shape.firstBelow("ph").attr("type") == "body" {
-			s.out.block("Notes: " + text)
-		}
-	}
-	if s.links.first("comments") != "" {
-		s.out.Notes.Add("Comments on the slides are left out.")
-	}
-	return err
-}
-
-func (s slideWriter) writeShape(ctx context.Context, shape *element) error {
-	role := shape.firstBelow("ph").attr("type")
-	description := shape.firstBelow("cNvPr").attr("descr")
-	switch {
-	case role == "title" || role == "ctrTitle":
-		if title := strings.Join(strings.Fields(s.paragraphs(shape)), " "); title != "" {
-			s.out.block("# " + title)
-		}
-	case role == "sldNum":
-	case shape.name == "sp":
-		s.out.block(s.paragraphs(shape))
-	case shape.name == "pic":
-		s.out.block(placeholder("picture", description))
-	case shape.firstBelow("tbl") != nil:
-		s.out.table(s.rows(shape))
-	case shape.firstBelow("chart") != nil:
-		s.out.block(placeholder("chart", description))
-		series, err := s.archive.all(ctx, s.links[shape.firstBelow("chart").relationID()].target, "ser")
-		s.out.table(chartRows(series))
-		return err
-	default:
-		s.out.block(placeholder("diagram", description))
-		points, err := s.archive.all(ctx, s.links[shape.firstBelow("relIds").attr("dm")].target, "pt")
-		for _, point := range points {
-			s.out.block(s.paragraphs(point))
-		}
-		return err
 	}
 	return nil
 }
 
-func (s slideWriter) rows(table *element) (rows [][]string) {
-	for row := range table.below("tr") {
-		var cells []string
-		for cell := range row.below("tc") {
-			cells = append(cells, s.paragraphs(cell))
+// writeTemplate gives the fixed text of a slide's layout and master, such as "Confidential", on the first slide that shows it.
+func (s slideWriter) writeTemplate(ctx context.Context, above *element) error {
+	links := s.links
+	for _, kind := range []string{"slideLayout", "slideMaster"} {
+		part := links.first(kind)
+		if !s.archive.has(part) || s.archive.wasRead(part) || above.attr("showMasterSp") == "0" {
+			return nil
 		}
-		rows = append(rows, cells)
-	}
-	return rows
-}
-
-func (s slideWriter) paragraphs(shape *element) string {
-	var lines []string
-	for p := range shape.below("p") {
-		var text strings.Builder
-		for run := range p.below("r", "fld", "br") {
-			if run.name == "br" {
-				text.WriteByte('\n')
+		templates, err := s.archive.all(ctx, part, "sldLayout", "sldMaster")
+		if err != nil || len(templates) == 0 {
+			return err
+		}
+		above = templates[0]
+		for shape := range above.below("sp") {
+			if text := (drawingReader{out: s.out}).paragraphs(shape); text != "" && shape.firstBelow("ph") == nil {
+				s.out.block("On slides of this design: " + text)
 			}
-			text.WriteString(s.out.link(run.child("t").content(), s.links[run.firstBelow("hlinkClick").relationID()].target))
 		}
-		if strings.TrimSpace(text.String()) != "" {
-			depth := min(max(p.child("pPr").number("lvl"), 0), listLevels)
-			lines = append(lines, strings.Repeat("  ", depth)+text.String())
+		links, err = s.archive.listedRelations(ctx, part)
+		if err != nil {
+			return err
 		}
 	}
-	return strings.Join(lines, "\n")
+	return nil
 }
 
-// chartRows gives the figures that a chart was last drawn from: its categories, and a row for each series.
-func chartRows(series []*element) (rows [][]string) {
-	row := func(name string, points *element) []string {
-		cells := []string{name}
-		for point := range points.below("pt") {
-			// A point without a value is not stored. The bound keeps a wild index from making a wide table.
-			gap := min(max(point.number("idx")+1-len(cells), 0), maxColumnSpan)
-			cells = append(cells, make([]string, gap)...)
-			cells = append(cells, point.child("v").content())
-		}
-		return cells
+func (s slideWriter) writeNotes(ctx context.Context) error {
+	part := s.links.first("notesSlide")
+	if part == "" {
+		return nil
 	}
-	for i, one := range series {
-		if i == 0 {
-			rows = append(rows, row("", one.firstBelow("cat", "xVal")))
-		}
-		rows = append(rows, row(one.child("tx").firstBelow("v").content(), one.firstBelow("val", "yVal")))
+	links, err := s.archive.relations(ctx, part)
+	if err != nil {
+		return err
 	}
-	return rows
+	return s.archive.each(ctx, part, func(shape *element) error {
+		role := shape.firstBelow("ph")
+		text := drawingReader{s.archive, s.out, links}.paragraphs(shape)
+		if text != "" && (role == nil || role.attr("type") == "body" || role.attr("type") == "") {
+			s.out.block("Notes: " + text)
+		}
+		return nil
+	}, "sp")
+}
+
+func (s slideWriter) writeComment(comment *element) error {
+	text := cmp.Or(comment.child("text").content(), s.paragraphs(comment.child("txBody")))
+	s.out.block("Comment by " + s.out.repeat(cmp.Or(s.authors[comment.attr("authorId")], "somebody")) + ": " + text)
+	for reply := range comment.below("reply") {
+		if err := s.writeComment(reply); err != nil {
+			return err
+		}
+	}
+	return nil
 }

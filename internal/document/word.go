@@ -17,6 +17,9 @@ type wordReader struct {
 	styles  map[string]*element
 	lists   *wordLists
 	inList  bool // the last paragraph was an item
+	fields  []*wordField
+	carried string // the text of paragraphs whose ends were deleted
+	err     error  // the first failure to read a part that a paragraph refers to
 }
 
 func readWord(ctx context.Context, a *archive, main string, out *output) error {
@@ -37,32 +40,75 @@ func readWord(ctx context.Context, a *archive, main string, out *output) error {
 	if err != nil {
 		return err
 	}
-	w.lists = newWordLists(numbering)
-	if err := a.each(ctx, main, w.writeBlock, "p", "tbl", "Fallback", "altChunk"); err != nil {
+	w.lists = newWordLists(numbering, w.styles, out)
+	if err := a.checkSize(append(related.targets("footnotes"), main)...); err != nil {
 		return err
 	}
-	return w.writeMargins(ctx, related)
+	write := func(e *element) error { return w.writeBlock(ctx, e) }
+	if err := a.each(ctx, main, write, "p", "tbl", "AlternateContent", "altChunk", "oMathPara", "sdtPr"); err != nil {
+		return err
+	}
+	out.block(w.carried)
+	return cmp.Or(w.writeMargins(ctx, related), w.err)
 }
 
-func (w *wordReader) writeBlock(e *element) error {
+func (w *wordReader) writeBlock(ctx context.Context, e *element) error {
 	switch e.name {
 	case "p":
-		w.writeParagraph(e)
+		w.writeParagraph(ctx, e)
 	case "tbl":
 		w.inList = false
-		w.out.table(w.rows(e))
+		w.out.block(w.carried)
+		w.carried = ""
+		w.out.table(w.rows(ctx, e))
 	case "altChunk":
 		w.out.block(placeholder("embedded document", ""))
+	case "oMathPara":
+		w.out.block(w.inline(ctx, e))
+	case "sdtPr":
+		if e.child("showingPlcHdr").isOn() {
+			w.out.block("[not filled in:]")
+		}
+	default:
+		for block := range e.below("p", "tbl") {
+			if err := w.writeBlock(ctx, block); err != nil {
+				return err
+			}
+		}
 	}
 	if w.out.full() {
 		return errTooMuchText
 	}
-	return nil
+	return w.err
 }
 
-func (w *wordReader) writeParagraph(p *element) {
-	label, indent := w.label(p)
-	text := strings.TrimSpace(w.inline(p))
+// paragraph returns the label, the depth in its list and the text of a paragraph. One whose
+// end was deleted is no longer a paragraph: it takes no number, and its text goes to the next.
+func (w *wordReader) paragraph(ctx context.Context, p *element, carried *string) (label string, depth int, text string) {
+	mark := p.child("pPr", "rPr")
+	if mark.child("del") != nil || mark.child("moveFrom") != nil {
+		w.out.noteChanges()
+		*carried = w.out.repeat(*carried) + w.inline(ctx, p)
+		return "", 0, ""
+	}
+	// A hidden paragraph takes no number either.
+	if !mark.child("vanish").isOn() || mark.child("specVanish").isOn() {
+		label, depth = w.label(p)
+	}
+	text = strings.TrimSpace(*carried + w.inline(ctx, p))
+	*carried = ""
+	// A field whose code never ends must not hide the rest of the document.
+	for _, field := range w.fields {
+		field.inResult = true
+	}
+	if text == "" && !strings.HasPrefix(label, "- ") {
+		return "", depth, strings.TrimSpace(label)
+	}
+	return label, depth, text
+}
+
+func (w *wordReader) writeParagraph(ctx context.Context, p *element) {
+	label, indent, text := w.paragraph(ctx, p, &w.carried)
 	if text == "" {
 		return
 	}
@@ -82,20 +128,10 @@ func (w *wordReader) writeParagraph(p *element) {
 	w.inList = isItem
 }
 
-// property finds a setting of a paragraph in the paragraph itself, its style, or a style on which that is based.
+// property finds a setting of a paragraph in the paragraph itself or its style.
 func (w *wordReader) property(p *element, path ...string) *element {
-	const mostBases = 20 // styles can be based on each other in a ring
-	if own := p.child("pPr").child(path...); own != nil {
-		return own
-	}
-	style := w.styles[p.child("pPr", "pStyle").attr("val")]
-	for i := 0; style != nil && i < mostBases; i++ {
-		if inherited := style.child("pPr").child(path...); inherited != nil {
-			return inherited
-		}
-		style = w.styles[style.child("basedOn").attr("val")]
-	}
-	return nil
+	path = append([]string{"pPr"}, path...)
+	return cmp.Or(p.child(path...), w.inherited(p.child("pPr", "pStyle").attr("val"), path...))
 }
 
 // headingLevel counts from 1, and is 0 for a paragraph that is no heading.
@@ -116,20 +152,29 @@ func (w *wordReader) headingLevel(p *element) int {
 
 // label counts a paragraph that is in a list, and returns its bullet or number and its depth.
 func (w *wordReader) label(p *element) (label string, depth int) {
-	depth = min(max(w.property(p, "numPr", "ilvl").number("val"), 0), listLevels-1)
-	return w.out.repeat(w.lists.next(w.property(p, "numPr", "numId").attr("val"), depth)), depth
+	id := w.property(p, "numPr", "numId").attr("val")
+	depth = w.property(p, "numPr", "ilvl").number("val")
+	if p.child("pPr", "numPr", "ilvl") == nil {
+		depth = w.lists.depthOfStyle(id, p.child("pPr", "pStyle").attr("val"), depth)
+	}
+	depth = min(max(depth, 0), listLevels-1)
+	return w.out.repeat(w.lists.next(id, depth)), depth
 }
 
-func (w *wordReader) rows(table *element) (rows [][]string) {
+func (w *wordReader) rows(ctx context.Context, table *element) (rows [][]string) {
 	blanks := func(n int) []string { return make([]string, min(max(n, 0), maxColumnSpan)) }
 	for row := range table.below("tr") {
 		if row.child("trPr", "del") != nil {
-			w.noteChanges()
+			w.out.noteChanges()
 			continue
 		}
 		cells := blanks(row.child("trPr", "gridBefore").number("val"))
 		for cell := range row.below("tc") {
-			cells = append(cells, w.paragraphs(cell))
+			text := asAbove
+			if merge := cell.child("tcPr", "vMerge"); merge == nil || merge.attr("val") == "restart" || cell.firstBelow("t") != nil {
+				text = w.paragraphs(ctx, cell)
+			}
+			cells = append(cells, text)
 			cells = append(cells, blanks(cell.child("tcPr", "gridSpan").number("val")-1)...)
 		}
 		rows = append(rows, cells)
@@ -137,80 +182,33 @@ func (w *wordReader) rows(table *element) (rows [][]string) {
 	return rows
 }
 
-// paragraphs returns the text of a cell, a text box or a note, with a line for each paragraph.
-func (w *wordReader) paragraphs(container *element) string {
+// paragraphs returns the text of a cell, a text box or a note, with a line for each paragraph and each row of a table.
+func (w *wordReader) paragraphs(ctx context.Context, container *element) string {
 	var lines []string
-	for p := range container.below("p") {
-		label, _ := w.label(p)
-		if text := strings.TrimSpace(w.inline(p)); text != "" {
-			lines = append(lines, label+text)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// inline returns the text inside a paragraph, or inside a part of one.
-func (w *wordReader) inline(parent *element) string {
-	var text strings.Builder
-	for _, e := range parent.children {
+	carried := ""
+	for e := range container.below("p", "tbl", "showingPlcHdr") {
 		switch e.name {
-		case "pPr", "rPr", "rt": // settings, and the readings above Japanese words
-		case "t":
-			text.Write(e.text)
-		case "tab", "ptab":
-			text.WriteByte('\t')
-		case "br", "cr":
-			text.WriteByte('\n')
-		case "noBreakHyphen":
-			text.WriteByte('-')
-		case "del", "moveFrom":
-			w.noteChanges()
-		case "ins", "moveTo":
-			w.noteChanges()
-			text.WriteString(w.inline(e))
-		case "hyperlink":
-			text.WriteString(w.out.link(w.inline(e), w.links[e.relationID()].target))
-		case "footnoteReference", "endnoteReference", "commentReference":
-			text.WriteString(noteMark(strings.TrimSuffix(e.name, "Reference"), e))
-		case "drawing", "pict", "object":
-			text.WriteString(w.drawing(e))
-		case "oMath":
-			w.out.Notes.Add("Equations are given as their characters, without their layout.")
-			text.WriteString(w.inline(e))
+		case "tbl":
+			for _, row := range w.rows(ctx, e) {
+				lines = append(lines, strings.Join(row, " ¦ "))
+			}
+		case "showingPlcHdr":
+			carried += "[not filled in:] "
 		default:
-			text.WriteString(w.inline(e))
+			if label, _, text := w.paragraph(ctx, e, &carried); text != "" {
+				lines = append(lines, label+text)
+			}
 		}
 	}
-	return text.String()
-}
-
-func (w *wordReader) noteChanges() {
-	w.out.Notes.Add("Tracked changes are shown as if they had been accepted.")
-}
-
-func noteMark(kind string, note *element) string { return "[^" + kind + note.attr("id") + "]" }
-
-func (w *wordReader) drawing(e *element) string {
-	var boxes []string
-	for box := range e.below("txbxContent") {
-		boxes = append(boxes, w.paragraphs(box))
-	}
-	if len(boxes) > 0 {
-		return "\n" + strings.Join(boxes, "\n") + "\n"
-	}
-	what := "picture"
-	if e.firstBelow("chart") != nil {
-		what = "chart"
-	}
-	described := e.firstBelow("docPr")
-	return placeholder(what, cmp.Or(described.attr("descr"), described.attr("title")))
+	return strings.TrimSpace(strings.Join(append(lines, carried), "\n"))
 }
 
 // writeMargins adds what stands outside the body: notes, comments, headers and footers.
 func (w *wordReader) writeMargins(ctx context.Context, related relations) error {
 	seen := map[string]bool{} // each section of a document may repeat a header
 	write := func(e *element) error {
-		text := w.paragraphs(e)
+		w.fields = nil
+		text := w.paragraphs(ctx, e)
 		switch e.name {
 		case "hdr", "ftr":
 			if text != "" && !seen[text] {

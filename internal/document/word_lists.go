@@ -11,6 +11,7 @@ const listLevels = 9
 // wordLists works out the numbers of a document's paragraphs, which Word does not store.
 type wordLists struct {
 	byID map[string]*wordList
+	out  *output
 }
 
 // A wordList is one use of a definition. Uses of the same one count on from each other, unless they restart.
@@ -25,18 +26,28 @@ type listCounts struct {
 	started [listLevels]bool
 }
 
-func newWordLists(numbering []*element) *wordLists {
+func newWordLists(numbering []*element, styles map[string]*element, out *output) *wordLists {
 	definitions := map[string]wordList{}
-	lists := &wordLists{byID: map[string]*wordList{}}
+	definitionOf := map[string]string{} // by the id of a list
+	styleOf := map[string]string{}      // of each definition that takes its levels from a list style
 	for _, e := range numbering {
-		if e.name == "abstractNum" {
-			definition := wordList{counts: &listCounts{}}
-			definition.setLevels(e)
-			definitions[e.attr("abstractNumId")] = definition
+		if e.name == "num" {
+			definitionOf[e.attr("numId")] = e.child("abstractNumId").attr("val")
 			continue
 		}
-		list, defined := definitions[e.child("abstractNumId").attr("val")]
-		if !defined {
+		definition := wordList{counts: &listCounts{}}
+		definition.setLevels(e)
+		definitions[e.attr("abstractNumId")] = definition
+		styleOf[e.attr("abstractNumId")] = e.child("numStyleLink").attr("val")
+	}
+	lists := &wordLists{byID: map[string]*wordList{}, out: out}
+	for _, e := range numbering {
+		id := definitionOf[e.attr("numId")]
+		if style := styles[styleOf[id]]; style != nil && styleOf[id] != "" {
+			id = definitionOf[style.child("pPr", "numPr", "numId").attr("val")]
+		}
+		list, defined := definitions[id]
+		if !defined || e.name != "num" {
 			continue
 		}
 		list.setLevels(e)
@@ -59,6 +70,18 @@ func (l *wordList) setLevels(parent *element) {
 	}
 }
 
+// depthOfStyle returns the level of a list that names a paragraph style as its own, or else the given depth.
+func (lists *wordLists) depthOfStyle(id, style string, depth int) int {
+	if list := lists.byID[id]; list != nil && style != "" {
+		for own, level := range list.levels {
+			if level.child("pStyle").attr("val") == style {
+				return own
+			}
+		}
+	}
+	return depth
+}
+
 // next counts one more item of a list, and returns its label with a space after it, or "" if it has none.
 func (lists *wordLists) next(id string, depth int) string {
 	list := lists.byID[id]
@@ -66,20 +89,40 @@ func (lists *wordLists) next(id string, depth int) string {
 		return ""
 	}
 	if list.levels[depth].child("numFmt").attr("val") == "bullet" {
-		return "- "
+		return lists.bullet(list.levels[depth])
 	}
 	list.count(depth)
 	// The pattern names each level's number, as in "%1.%2".
 	const longestPattern = 100
 	label := fmt.Sprintf("%.*s", longestPattern, list.levels[depth].child("lvlText").attr("val"))
 	for outer := range depth + 1 {
-		number := numeral(list.counts.numbers[outer], list.levels[outer].child("numFmt").attr("val"))
+		format := list.levels[outer].firstBelow("numFmt").attr("val")
+		// Legal numbering shows every level in digits.
+		if list.levels[depth].child("isLgl").isOn() && format != "decimalZero" {
+			format = "decimal"
+		}
+		if list.levels[outer].firstBelow("numFmt").attr("format") == "001, 002, 003, ..." {
+			format = "decimalZeros"
+		}
+		number := numeral(list.counts.numbers[outer], format)
+		if number == strconv.Itoa(list.counts.numbers[outer]) && format != "" && !strings.HasPrefix(format, "decimal") {
+			lists.out.Notes.Add("Some items are numbered here in digits, where the document has words or other signs.")
+		}
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(outer+1), number)
 	}
 	if label == "" {
 		return ""
 	}
 	return label + " "
+}
+
+// bullet keeps one that is a box or a tick, since that says something.
+func (lists *wordLists) bullet(level *element) string {
+	sign := lists.out.inFont(level.child("lvlText").attr("val"), level.child("rPr", "rFonts").attr("ascii"))
+	if len([]rune(sign)) == 1 && strings.ContainsAny(sign, "☐☑☒✓✗") {
+		return "- " + sign + " "
+	}
+	return "- "
 }
 
 func (l *wordList) count(depth int) {
@@ -97,7 +140,12 @@ func (l *wordList) count(depth int) {
 		counts.numbers[depth] = start
 		delete(l.restarts, depth)
 	}
-	clear(counts.started[depth+1:])
+	for inner := depth + 1; inner < listLevels; inner++ {
+		// A level may restart only after one further out, counted from 1, or never.
+		if after := l.levels[inner].child("lvlRestart"); after == nil || depth < after.number("val") {
+			counts.started[inner] = false
+		}
+	}
 }
 
 func numeral(n int, format string) string {
@@ -110,6 +158,13 @@ func numeral(n int, format string) string {
 		return ""
 	case "decimalZero":
 		return fmt.Sprintf("%02d", n)
+	case "decimalZeros":
+		return fmt.Sprintf("%03d", n)
+	case "ordinal":
+		if n%10 > 3 || n/10%10 == 1 {
+			return strconv.Itoa(n) + "th"
+		}
+		return strconv.Itoa(n) + []string{"th", "st", "nd", "rd"}[n%10]
 	case "upperLetter":
 		return strings.Repeat(string(rune('A'+(n-1)%26)), 1+(n-1)/26)
 	case "lowerLetter":

@@ -29,10 +29,12 @@ type element struct {
 	attrs    []xml.Attr
 	text     []byte
 	children []*element
+	at       int // where it stands in its parent's text
 	size     int // the number of elements, itself included
 }
 
-func eachElement(ctx context.Context, content io.Reader, names []string, visit func(*element) error) error {
+// eachElement calls visit with the outermost elements that have one of the names, and enter at the start of those around them.
+func eachElement(ctx context.Context, content io.Reader, names []string, enter func(xml.StartElement), visit func(*element) error) error {
 	decoder := xml.NewDecoder(bom.NewReader(content))
 	// The standard allows only UTF-8 and UTF-16, and the latter has been decoded by now.
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
@@ -50,8 +52,14 @@ func eachElement(ctx context.Context, content io.Reader, names []string, visit f
 		case xml.StartElement:
 			depth++
 			if len(open) > 0 || slices.Contains(names, token.Name.Local) {
-				open = append(open, &element{name: token.Name.Local, attrs: token.Attr})
+				started := &element{name: token.Name.Local, attrs: token.Attr}
+				if len(open) > 0 {
+					started.at = len(open[len(open)-1].text)
+				}
+				open = append(open, started)
 				open[0].size++
+			} else {
+				enter(token)
 			}
 		case xml.CharData:
 			if len(open) > 0 {
@@ -78,14 +86,29 @@ func closeElement(open []*element, visit func(*element) error) (stillOpen []*ele
 	case last < 0:
 		return open, nil
 	case last == 0:
+		open[0].chooseAlternative()
 		return open[:0], visit(open[0])
 	default:
-		// A fallback repeats, for older programs, what its sibling says.
-		if open[last].name != "Fallback" {
-			open[last-1].children = append(open[last-1].children, open[last])
-		}
+		open[last].chooseAlternative()
+		open[last-1].children = append(open[last-1].children, open[last])
 		return open[:last], nil
 	}
+}
+
+// understood are the extensions of Office whose content is read, by the prefixes that all programs give them.
+var understood = strings.Fields("wps wpg wpc wp14 w14 a14 p14 x14 c14 v cx cx1 cx2 cx4")
+
+// chooseAlternative keeps one of the forms in which something is stored: a newer one if it is understood, or else the fallback.
+func (e *element) chooseAlternative() {
+	if e.name != "AlternateContent" || len(e.children) < 2 {
+		return
+	}
+	chosen := slices.IndexFunc(e.children, func(c *element) bool {
+		isUnknown := func(prefix string) bool { return !slices.Contains(understood, prefix) }
+		return !slices.ContainsFunc(strings.Fields(c.attr("Requires")), isUnknown)
+	})
+	chosen = max(chosen, 0)
+	e.children = e.children[chosen : chosen+1]
 }
 
 func (e *element) attr(name string) string {
@@ -114,6 +137,43 @@ func (e *element) number(name string) int {
 }
 
 func (e *element) flag(name string) bool { return e.attr(name) == "1" || e.attr(name) == "true" }
+
+// isOn reads a switch, which is on if it is there and does not say otherwise.
+func (e *element) isOn() bool {
+	return e != nil && !slices.Contains([]string{"0", "false", "off"}, e.attr("val"))
+}
+
+func (e *element) orEmpty() *element {
+	if e == nil {
+		return &element{}
+	}
+	return e
+}
+
+// mixed yields each child with the text before it, and then the last text with nil.
+func (e *element) mixed(yield func(string, *element) bool) {
+	if e == nil {
+		return
+	}
+	done := 0
+	for _, child := range e.children {
+		if !yield(string(e.text[done:child.at]), child) {
+			return
+		}
+		done = child.at
+	}
+	yield(string(e.text[done:]), nil)
+}
+
+// allText returns the text in e and all below it.
+func (e *element) allText() string {
+	var all strings.Builder
+	for text, child := range e.mixed {
+		all.WriteString(text)
+		all.WriteString(child.allText())
+	}
+	return all.String()
+}
 
 func (e *element) content() string {
 	if e == nil {
