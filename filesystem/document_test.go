@@ -16,7 +16,7 @@ func sampleDocuments(t *testing.T) servetest.Files {
 	return files
 }
 
-func TestDocumentsAreReadButNeitherSearchedNorChanged(t *testing.T) {
+func TestDocumentsAreReadButNotChanged(t *testing.T) {
 	files := sampleDocuments(t)
 	files["cut.docx"] = files["manual.docx"][:999]
 	c, dir := start(t, files)
@@ -33,7 +33,7 @@ func TestDocumentsAreReadButNeitherSearchedNorChanged(t *testing.T) {
 	c.Fail("read", args{"path": "manual.pdf", "pages": 2}, "the last is page 1")
 	c.Fail("read", args{"path": "locked.xlsx"}, "encrypted")
 	c.Fail("read", args{"path": "cut.docx"}, "damaged")
-	servetest.Contains(t, c.OK("grep", args{"pat": "Kettle"}), `"count":0`, "Documents not searched, which read can open (6)")
+	c.Fail("replace", args{"pat": "Kettle", "new": "x"}, "cannot be changed as text (6)")
 	servetest.Equal(t, treeOf(t, dir), files)
 }
 

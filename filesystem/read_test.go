@@ -65,7 +65,7 @@ func TestReadSaysWhatIsUnusual(t *testing.T) {
 	servetest.Contains(t, c.OK("read", args{"path": "latin", "offset": 5}), "Nothing is at offset 5")
 	servetest.Contains(t, c.OK("read", args{"path": "mac"}), "counts as one line")
 	c.Fail("edit", args{"path": "mac", "old": "a\nb", "new": ""}, `end in \r alone`)
-	c.Fail("read", args{"path": "binary"}, "binary", "read_image")
+	c.Fail("read", args{"path": "binary"}, "binary", "no known kind")
 	c.Fail("read", args{"path": "latin/x"}, "needs a folder")
 }
 

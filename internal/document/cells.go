@@ -160,7 +160,7 @@ func (o *output) richText(e *element) string {
 		settings := run.child("rPr")
 		align := settings.child("vertAlign").attr("val")
 		l := look{struck: settings.child("strike").isOn(), raised: align == "superscript", lowered: align == "subscript"}
-		text.add(o.inFont(run.child("t").content(), settings.child("rFont").attr("val")), l)
+		text.add(inFont(run.child("t").content(), settings.child("rFont").attr("val")), l)
 	}
 	return unescape(o.markdown(text))
 }

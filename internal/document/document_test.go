@@ -98,7 +98,8 @@ func TestFormatsShowAsInLibreOffice(t *testing.T) {
 		cells := strings.Split(rows[i], "|")[2:]
 		for j, want := range row {
 			want = strings.Join(strings.Fields(want), " ")
-			got := strings.Join(strings.Fields(cells[j]), " ")
+			shown, _, _ := strings.Cut(cells[j], "(stored")
+			got := strings.Join(strings.Fields(shown), " ")
 			if got != want && got != better[want] && got != better[row[0]+" "+want] || got == "" {
 				t.Errorf("%s gave %q, want %q", row[0], got, want)
 			}
@@ -147,8 +148,7 @@ func TestRefusalsAreNamed(t *testing.T) {
 	}{
 		"text":            {"about %PDF-1.7", ErrUnknown},
 		"other JSON":      {`{"cells": []}`, ErrUnknown},
-		"other zip":       {office(t, "a", map[string]string{}), ErrUnknown},
-		"old workbook":    {sample(t, "sales.xls"), ErrUnsupported},
+		"binary workbook": {office(t, "xl/workbook.bin", map[string]string{}), ErrUnsupported},
 		"locked workbook": {sample(t, "locked.xlsx"), ErrEncrypted},
 		"cut short":       {word[:len(word)/2], ErrDamaged},
 		"broken XML":      {wordFile(t, "<p>", ""), ErrDamaged},

@@ -158,7 +158,7 @@ func (d drawingReader) inFonts(text string, settings *element) string {
 		if r>>8 == 0xF0 {
 			font = cmp.Or(settings.child("sym"), font)
 		}
-		shown.WriteString(d.out.inFont(string(r), font.attr("typeface")))
+		shown.WriteString(inFont(string(r), font.attr("typeface")))
 	}
 	return shown.String()
 }

@@ -42,7 +42,7 @@ func (a *archive) omitUnread(out *output) {
 			continue
 		}
 		switch kind {
-		case "image":
+		case "image", "vmlDrawing":
 			out.omit("pictures")
 		case "oleObject", "package", "aFChunk":
 			out.omit("embedded files")

@@ -302,7 +302,7 @@ func (r *openReader) inline(p *element) string {
 func (r *openReader) gather(parent *element, l look, font string, text *spans) {
 	l, font = r.styled(parent.attr("style-name"), l, font)
 	for before, e := range parent.mixed {
-		text.add(r.out.inFont(before, font), l)
+		text.add(inFont(before, font), l)
 		if e == nil {
 			break
 		}

@@ -48,7 +48,7 @@ func pdfWithPages(contents ...string) string {
 const onlyAPicture = "600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
 
 func TestAPDFSavedByLibreOffice(t *testing.T) {
-	servetest.Contains(t, mustRead(t, sample(t, "manual.pdf")).Markdown, "[Page 1]\n", "Fill it halfway. Grüße, 東京.\n", "Part Watts Price")
+	servetest.Contains(t, mustRead(t, sample(t, "manual.pdf")).Markdown, "[Page 1]\n", "Fill it halfway. Grüße, 東京.\n", "• Mind the steam", "| Sum | | 12.50 |")
 }
 
 func TestPagesAreMarkedAndCanBeChosen(t *testing.T) {
@@ -56,7 +56,8 @@ func TestPagesAreMarkedAndCanBeChosen(t *testing.T) {
 	text, err := read(t, file, Range{First: 2, Last: 3})
 	servetest.Must(t, err)
 	servetest.Equal(t, text, Text{
-		Kind: PDF, Markdown: "[Page 2: no text]\n\n[Page 3]\nthree\n", Pages: 4, LastPage: 3,
+		Kind: PDF, Markdown: "[Page 2: no text]\n\n[Page 3]\nthree\n", Pages: 4, LastPage: 3, HasGaps: true,
+		Parts: []Part{{Line: 1, Name: "Page 2: no text"}, {Line: 3, Name: "Page 3"}},
 		Notes: []string{"Pages with no text are blank, scanned or only pictures."},
 	})
 	_, err = read(t, file, Range{First: 5})

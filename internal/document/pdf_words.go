@@ -169,8 +169,10 @@ func (t *textPage) box(index int) layout.Box {
 
 func (t *textPage) text(start, end int) string {
 	var units []uint16
-	for _, r := range t.chars[start:end] {
+	for i, r := range t.chars[start:end] {
 		switch {
+		case r>>8 == 0xF0:
+			units = append(units, utf16.Encode([]rune(inFont(string(r), t.symbolFont(start+i))))...)
 		case utf16.IsSurrogate(r):
 			units = append(units, uint16(r))
 		case unicode.IsControl(r): // the file does not say which character it draws
@@ -180,6 +182,21 @@ func (t *textPage) text(start, end int) string {
 		}
 	}
 	return string(utf16.Decode(units))
+}
+
+// symbolFont returns the name of a character's font if that is one whose codes are known.
+func (t *textPage) symbolFont(index int) string {
+	info, err := t.engine.FPDFText_GetFontInfo(&requests.FPDFText_GetFontInfo{TextPage: t.handle, Index: index})
+	if err != nil {
+		return ""
+	}
+	// A name is such as ABCDEF+Wingdings2-Regular.
+	for _, font := range []string{"wingdings 2", "wingdings 3", "wingdings", "webdings", "symbol"} {
+		if strings.Contains(strings.ToLower(strings.ReplaceAll(info.FontName, " ", "")), strings.ReplaceAll(font, " ", "")) {
+			return font
+		}
+	}
+	return ""
 }
 
 // appendWords adds the characters from start to end. A call to the engine is slow, so as a rule only the ends are looked at.

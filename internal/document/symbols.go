@@ -29,7 +29,7 @@ var dingbats = map[string]map[rune]rune{
 
 // inFont returns the characters that a text shows. The symbol fonts draw their own shapes
 // for the codes of ordinary letters, and for the same codes from U+F000 on.
-func (o *output) inFont(text, font string) string {
+func inFont(text, font string) string {
 	font = strings.ToLower(font)
 	pictures, isPictures := dingbats[font]
 	if font != "symbol" && !isPictures {

@@ -81,7 +81,7 @@ func (w *wordReader) gather(ctx context.Context, p, parent *element, link string
 func (w *wordReader) characters(e *element, font string) string {
 	switch e.name {
 	case "t":
-		return w.out.inFont(e.content(), font)
+		return inFont(e.content(), font)
 	case "tab", "ptab":
 		return "\t"
 	case "br", "cr":
@@ -93,7 +93,7 @@ func (w *wordReader) characters(e *element, font string) string {
 		if err != nil || code < ' ' {
 			return "\ufffd"
 		}
-		return w.out.inFont(string(rune(code)), e.attr("font"))
+		return inFont(string(rune(code)), e.attr("font"))
 	case "softHyphen", "lastRenderedPageBreak", "proofErr", "bookmarkStart", "bookmarkEnd", "permStart", "permEnd",
 		"commentRangeStart", "commentRangeEnd", "annotationRef", "footnoteRef", "endnoteRef", "separator", "continuationSeparator",
 		"r", "p", "sdtContent", "smartTag", "smartTagPr", "customXml", "customXmlPr", "attr", "Choice", "Fallback", "oMathParaPr", "jc":

@@ -118,7 +118,7 @@ func (lists *wordLists) next(id string, depth int) string {
 
 // bullet keeps one that is a box or a tick, since that says something.
 func (lists *wordLists) bullet(level *element) string {
-	sign := lists.out.inFont(level.child("lvlText").attr("val"), level.child("rPr", "rFonts").attr("ascii"))
+	sign := inFont(level.child("lvlText").attr("val"), level.child("rPr", "rFonts").attr("ascii"))
 	if len([]rune(sign)) == 1 && strings.ContainsAny(sign, "☐☑☒✓✗") {
 		return "- " + sign + " "
 	}

@@ -166,7 +166,7 @@ func (b *oldWorkbook) richText(units []uint16, changes []fontChange) string {
 	done := 0
 	for _, change := range append(changes, fontChange{at: len(units)}) {
 		end := min(max(change.at, done), len(units))
-		text.add(b.out.inFont(string(utf16.Decode(units[done:end])), font.name), font.look)
+		text.add(inFont(string(utf16.Decode(units[done:end])), font.name), font.look)
 		done = end
 		font = b.font(change.font)
 	}

@@ -49,6 +49,7 @@ const SoftHyphen = "\u00ad"
 // A phrase is words that follow each other on a line with ordinary spaces, such as a line of a column or a cell.
 type phrase struct {
 	Word
+	words []Word
 	drawn int // its place in the file's order
 }
 
@@ -82,7 +83,7 @@ func phrases(words []Word) (all []phrase) {
 			}
 			texts = append(texts, words[end].Text)
 		}
-		all = append(all, phrase{Word{box, strings.Join(texts, " ")}, len(all)})
+		all = append(all, phrase{Word{box, strings.Join(texts, " ")}, words[start:end:end], len(all)})
 		start = end
 	}
 	return all

@@ -44,6 +44,7 @@ func (r row) joined() (cells row) {
 			continue
 		}
 		cells[last].Text += " " + p.Text
+		cells[last].words = append(cells[last].words, p.words...)
 		cells[last].Box = cells[last].Union(p.Box)
 	}
 	return cells
@@ -102,17 +103,28 @@ func columnsOf(rows []row) (columns []Box) {
 	return columns
 }
 
+// place puts a phrase in the first cell that it reaches. In a tight table it may be two cells, with
+// little more than a space between them, while a heading over two columns has only ordinary spaces.
+func (p phrase) place(columns []Box, cells []string) {
+	const widestSpace = 0.4
+	at := 0
+	for i, word := range p.words {
+		if i == 0 || word.Left-p.words[i-1].Right > widestSpace*word.Height() {
+			for at < len(columns)-1 && columns[at].Right <= word.Left {
+				at++
+			}
+		}
+		cells[at] = strings.TrimSpace(cells[at] + " " + word.Text)
+	}
+}
+
 func tableLines(rows []row) []string {
 	columns := columnsOf(rows)
 	grid := make([][]string, len(rows))
 	for i, r := range rows {
 		grid[i] = make([]string, len(columns))
 		for _, p := range r {
-			at := slices.IndexFunc(columns, func(c Box) bool { return c.Right > p.Left })
-			if at < 0 {
-				at = len(columns) - 1
-			}
-			grid[i][at] = strings.TrimSpace(grid[i][at] + " " + p.Text)
+			p.place(columns, grid[i])
 		}
 	}
 	// A heading on the left of its column need not reach the short numbers on the right.

@@ -33,7 +33,7 @@ func (f *Format) Stored(value float64, shown string, from1904 bool) string {
 		return f.storedDate(value, shown, from1904)
 	}
 	full := general(value)
-	if shown == full || value == 0 && shown == "-" {
+	if shown == full || value == 0 && strings.HasSuffix(shown, "-") {
 		return ""
 	}
 	digits := strings.Map(func(r rune) rune {
@@ -58,9 +58,11 @@ func (f *Format) Stored(value float64, shown string, from1904 bool) string {
 
 // storedDate finds what a format hides by trying whether it shows other moments in the same way.
 func (f *Format) storedDate(value float64, shown string, from1904 bool) string {
+	// Earlier days stand for a time alone, or fall on days that Excel miscounts.
+	const firstRealDay = 61
 	// After 28 years, the days of the week fall on the same dates.
 	const daysIn28Years = 10227
-	if value < 1 || f.IsDuration() {
+	if value < firstRealDay || f.IsDuration() {
 		return ""
 	}
 	isSame := func(other float64) bool { return other != value && f.Number(other, from1904) == shown }
