@@ -65,7 +65,8 @@ type grepResult struct {
 }
 
 func (f *files) grepTool() tool.Tool {
-	return tool.New(tool.Spec{Name: "grep", Description: "Search inside files, PDF and Office too. Each match is path:line:text.", Effect: tool.Reads}, f.grep)
+	const description = "Search inside files, PDF and Office too. Each match is path:line:text."
+	return tool.New(tool.Spec{Name: "grep", Description: description, Effect: tool.Reads}, f.grep)
 }
 
 func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {

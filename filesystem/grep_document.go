@@ -26,7 +26,8 @@ func isDocument(path string) bool {
 
 var plainWords = regexp.MustCompile(`^[\pL\pN'’&,-]+(?: [\pL\pN'’&,-]+)+$`)
 
-// acrossLines returns a pattern for a phrase wherever its lines break, or nil if the pattern is more than words. A PDF's lines end anywhere.
+// acrossLines returns a pattern for a phrase wherever its lines break, or nil if the pattern is more than words.
+// A PDF's lines end anywhere.
 func acrossLines(args grepArgs) *search.Pattern {
 	if !plainWords.MatchString(args.Pat) && (!args.Literal || !strings.Contains(args.Pat, " ")) {
 		return nil
@@ -66,7 +67,9 @@ func (s *searcher) documentEntry(ctx context.Context, scanner *search.Scanner, e
 }
 
 // scanDocument searches the text that read shows, a PDF in the same runs of pages.
-func (s *searcher) scanDocument(ctx context.Context, scanner *search.Scanner, file *os.File, info fs.FileInfo, name string, found *findings) error {
+func (s *searcher) scanDocument(
+	ctx context.Context, scanner *search.Scanner, file *os.File, info fs.FileInfo, name string, found *findings,
+) error {
 	options := document.Options{IsMail: extension(name) == ".eml"}
 	if extension(name) == ".pdf" {
 		options.Pages = document.Range{First: 1, Last: pagesAtOnce}

@@ -37,7 +37,8 @@ func TestSheetsAreListedAndCanBeChosen(t *testing.T) {
 		"Sheet 2, Far (hidden): 1 columns, 0 rows below row 100000: corner", "Sheet 3, Empty: no values",
 	})
 	servetest.Contains(t, servetest.Get[readResult](c, "read", args{"path": "sales.xlsx", "offset": 6}).Header, "| 3 | Item | Day |")
-	servetest.Contains(t, c.OK("read", args{"path": "sales.xlsx", "sum": "price"}), "| Price | 1203.5 | 2 |", "totals themselves", "Hidden rows")
+	servetest.Contains(t, c.OK("read", args{"path": "sales.xlsx", "sum": "price"}),
+		"| Price | 1203.5 | 2 |", "totals themselves", "Hidden rows")
 	servetest.Contains(t, c.OK("read", args{"path": "sales.xlsx", "range": "Sales!C6", "formulas": true}), "| 6 | 1,203.50 (=SUM(C4:C5)) |")
 	c.Fail("read", args{"path": "sales.xlsx", "sheet": "Costs"}, "Sheet 1, Sales")
 }

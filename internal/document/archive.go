@@ -98,7 +98,8 @@ func listZip(zipped *zip.Reader, out *output) {
 	out.Notes.Add("This is the list of a zip file; what its files say is not read.")
 	rows := [][]string{{"Name", "Bytes", "Changed"}}
 	for _, file := range zipped.File {
-		rows = append(rows, []string{strings.ToValidUTF8(file.Name, "\ufffd"), fmt.Sprint(file.UncompressedSize64), file.Modified.Format(time.DateOnly)})
+		name := strings.ToValidUTF8(file.Name, "\ufffd")
+		rows = append(rows, []string{name, fmt.Sprint(file.UncompressedSize64), file.Modified.Format(time.DateOnly)})
 	}
 	out.table(rows)
 }

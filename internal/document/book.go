@@ -99,13 +99,12 @@ func (o *output) html(ctx context.Context, source string) error {
 	for range strings.Count(strings.ToLower(source), "<img") {
 		o.omit("pictures")
 	}
-	// An address inside the file leads nowhere that a reader could follow.
 	for n := range page.Body.Descendants() {
-		if n.DataAtom == atom.A || n.DataAtom == atom.Img {
-			n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool {
-				return (a.Key == "href" || a.Key == "src") && !strings.Contains(a.Val, ":")
-			})
-		}
+		n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool {
+			// An address inside the file leads nowhere that a reader could follow. And while classes
+			// set spans apart on a web page, a word processor divides them in the middle of words.
+			return (a.Key == "href" || a.Key == "src") && !strings.Contains(a.Val, ":") || n.DataAtom == atom.Span && a.Key == "class"
+		})
 	}
 	text, err := markdown.Write(ctx, page.Body, &url.URL{})
 	o.block(text)

@@ -31,7 +31,8 @@ var (
 	// A token is a text, a quoted name, a table's column, or a word that may be a reference or a range.
 	tokenPattern     = regexp.MustCompile(`"[^"]*"|'[^']*'|\[[^\]]*\]|[\pL\d_.$:]+[(!]?`)
 	referencePattern = regexp.MustCompile(`^(\$?)([A-Z]{0,3})(\$?)(\d{0,7})$`)
-	sumPattern       = regexp.MustCompile(`(?i)^\+?(?:SUM\(|SUBTOTAL\(\d+,)(?:\$?([A-Z]{1,3})\$?(\d+)[:,]\$?([A-Z]{1,3})\$?\d+[^()]*|[^()@]*\[[^()@]*\])\)$`)
+	sumPattern       = regexp.MustCompile(`(?i)^\+?(?:SUM\(|SUBTOTAL\(\d+,)` +
+		`(?:\$?([A-Z]{1,3})\$?(\d+)[:,]\$?([A-Z]{1,3})\$?\d+[^()]*|[^()@]*\[[^()@]*\])\)$`)
 )
 
 func moveFormula(formula string, right, down int) string {

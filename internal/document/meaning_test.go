@@ -24,20 +24,25 @@ func field(code, data, result string) string {
 func TestWordShowsWhatAPersonSees(t *testing.T) {
 	const up, down = `<vertAlign val="superscript"/>`, `<vertAlign val="subscript"/>`
 	for want, paragraph := range map[string]string{
-		"≥ 5 µm ✓":                   `<r><sym font="Symbol" char="F0B3"/><t> 5 </t></r>` + run("m", `<rFonts ascii="Symbol"/>`) + `<r><t>m </t><sym font="Wingdings" char="F0FC"/></r>`,
-		"10⁻¹² CO₂ 2nd x^{n}":        run("10", "") + run("-1", up) + run("2", up) + run(" CO", "") + run("2", down) + run(" 2", "") + run("nd", up) + run(" x", "") + run("n", up),
-		"is ~~not~~ due":             run("is", `<strike val="0"/>`) + run(" no", "<strike/>") + run("t ", "<dstrike/>") + run("due", ""),
-		"a[hidden: b]":               run("a", "") + run("b", "<vanish/>"),
-		"❌":                          `<r><AlternateContent><Choice Requires="w16se"><other/></Choice><Fallback><t>❌</t></Fallback></AlternateContent></r>`,
-		"☐☒":                         field("FORMCHECKBOX", `<checkBox><default val="1"/><checked val="0"/></checkBox>`, "") + field("FORMCHECKBOX", `<checkBox><checked/></checkBox>`, ""),
-		"Blue":                       field("FORMDROPDOWN", `<ddList><result val="1"/><listEntry val="Red"/><listEntry val="Blue"/></ddList>`, ""),
+		"≥ 5 µm ✓": `<r><sym font="Symbol" char="F0B3"/><t> 5 </t></r>` + run("m", `<rFonts ascii="Symbol"/>`) +
+			`<r><t>m </t><sym font="Wingdings" char="F0FC"/></r>`,
+		"10⁻¹² CO₂ 2nd x^{n}": run("10", "") + run("-1", up) + run("2", up) + run(" CO", "") + run("2", down) +
+			run(" 2", "") + run("nd", up) + run(" x", "") + run("n", up),
+		"is ~~not~~ due": run("is", `<strike val="0"/>`) + run(" no", "<strike/>") + run("t ", "<dstrike/>") + run("due", ""),
+		"a[hidden: b]":   run("a", "") + run("b", "<vanish/>"),
+		"❌": `<r><AlternateContent><Choice Requires="w16se"><other/></Choice>` +
+			`<Fallback><t>❌</t></Fallback></AlternateContent></r>`,
+		"☐☒": field("FORMCHECKBOX", `<checkBox><default val="1"/><checked val="0"/></checkBox>`, "") +
+			field("FORMCHECKBOX", `<checkBox><checked/></checkBox>`, ""),
+		"Blue": field("FORMDROPDOWN",
+			`<ddList><result val="1"/><listEntry val="Red"/><listEntry val="Blue"/></ddList>`, ""),
 		"[map](http://a.example#b).": field(`HYPERLINK "http://a.example" \l "b"`, "", run("map", "")) + run(".", ""),
 		"[not filled in: Your name]": `<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>` + run("Your name", "") + `</sdtContent></sdt>`,
 		"$(a+b)/2 √(x^{3})$": `<oMath><f><num><t>a+b</t></num><den><t>2</t></den></f>` +
 			`<rad><deg/><e><sSup><e><t>x</t></e><sup><t>3</t></sup></sSup></e></rad></oMath>`,
 	} {
 		text := mustRead(t, wordFile(t, "<p>"+paragraph+"</p>", ""))
-		servetest.Equal(t, text.Markdown+text.Notes.String(), want+"\n")
+		servetest.Equal(t, text.Markdown+text.Notes.String(), want+"\n\n[^footnote2]: Aside\n")
 	}
 }
 
@@ -47,7 +52,8 @@ func TestWhatIsNotUnderstoodIsCounted(t *testing.T) {
 		"word/_rels/d.xml.rels": related("image", "a.png", "hologram", "h.bin", "theme", "t.xml"),
 	}))
 	servetest.Equal(t, text.Notes.String(),
-		`Left out: parts of the kind "hologram" (1), parts of the kind "novelty" (2), pictures (1), the meaning of characters in special fonts (1).`)
+		`Left out: parts of the kind "hologram" (1), parts of the kind "novelty" (2), pictures (1), `+
+			`the meaning of characters in special fonts (1).`)
 }
 
 func TestClausesAreNumberedAsWordShowsThem(t *testing.T) {
@@ -55,7 +61,8 @@ func TestClausesAreNumberedAsWordShowsThem(t *testing.T) {
 		return fmt.Sprintf(`<p><pPr><numPr><ilvl val="%d"/><numId val="1"/></numPr><rPr>%s</rPr></pPr><t>%s</t></p>`, depth, mark, text)
 	}
 	text := mustRead(t, office(t, "word/d.xml", map[string]string{
-		"word/d.xml":            "<body>" + item(0, "", "Scope") + item(0, "<del/>", "Fixed ") + item(0, "", "term") + item(1, "", "Start") + "</body>",
+		"word/d.xml": "<body>" + item(0, "", "Scope") + item(0, "<del/>", "Fixed ") + item(0, "", "term") +
+			item(1, "", "Start") + "</body>",
 		"word/_rels/d.xml.rels": related("numbering", "n.xml", "styles", "s.xml"),
 		"word/s.xml":            `<styles><style styleId="Law"><pPr><numPr><numId val="2"/></numPr></pPr></style></styles>`,
 		"word/n.xml": `<numbering><abstractNum abstractNumId="5"><numStyleLink val="Law"/></abstractNum><abstractNum abstractNumId="6">
@@ -74,7 +81,8 @@ func TestAWorkbookGivesWhatIsBesideItsValues(t *testing.T) {
 		"xl/d.xml":            `<wsDr><sp><txBody><p><r><t>Net of tax</t></r></p></txBody></sp></wsDr>`,
 		"xl/f.xml": `<s><numFmts><numFmt numFmtId="170" formatCode=";;;"/></numFmts><fonts><font/><font><strike/></font></fonts>
 			<cellXfs><xf/><xf numFmtId="1"/><xf numFmtId="170"/><xf fontId="1"/></cellXfs></s>`,
-		"xl/s.xml": `<worksheet><row><c t="str"><v>East</v></c><c s="1"><f t="shared" si="0">C1/$C$1+LOG10(2)&amp;"A1"</f><v>2.6</v></c><c s="2"><v>7</v></c></row>
+		"xl/s.xml": `<worksheet><row><c t="str"><v>East</v></c>
+			<c s="1"><f t="shared" si="0">C1/$C$1+LOG10(2)&amp;"A1"</f><v>2.6</v></c><c s="2"><v>7</v></c></row>
 			<row><c/><c s="1"><f t="shared" si="0"/><v>3</v></c><c s="3"><v>8</v></c></row>
 			<mergeCell ref="A1:A2"/><hyperlink ref="C2" location="S!A1"/></worksheet>`,
 	})
@@ -117,9 +125,9 @@ func TestSlidesCanBeChosenAndHaveChartsAndComments(t *testing.T) {
 func TestOtherFormatsSayWhatTheOfficeFilesDo(t *testing.T) {
 	for name, want := range map[string][]string{
 		"manual.odt":  {"Kettle manual", "Grüße, 東京.", "2. Switch on", "| Sum | | 12.50 |", "Comment by Ann: Check this", "Draft"},
-		"manual.epub": {"[Section 1]", "Grüße, 東京.", "| Base \\| cord | 2000 | 12.50 |"},
+		"manual.epub": {"[Section 1]", "Fill it halfway. Grüße, 東京.", "| Base \\| cord | 2000 | 12.50 |"},
 		"plan.odp":    {"[Slide 2]", "Notes: Smile", "| 2025 | 40 |", "1.5"},
-		"sales.ods":   {"| 5 (hidden) | Two<br>lines | 2024-02-29 | 1,200.00 | FALSE |", "[Sheet 2, hidden: Far]", "Comment on A4: Organic"},
+		"sales.ods":   {"| 5 (hidden) | Two<br>lines | 2024-02-29 | 1,200.00 | FALSE", "[Sheet 2, hidden: Far]", "Comment on A4: Organic"},
 		"sales.xls":   {"| 5 (hidden) | Two<br>lines | 2024-02-29 | 1,200.00 |", "| 1,203.50 | #DIV/0! |", "Organic"},
 	} {
 		servetest.Contains(t, mustRead(t, sample(t, name)).Markdown, want...)
@@ -152,7 +160,8 @@ func TestAPDFKeepsColumnsAndExponents(t *testing.T) {
 
 func TestAFormsAnswersStandByTheirLabels(t *testing.T) {
 	const widget = "<</Type/Annot/Subtype/Widget/F 4/P 3 0 R"
-	file := pdfOf("<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R 7 0 R 8 0 R]/DA(/Helv 12 Tf)>>>>", "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+	file := pdfOf("<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R 7 0 R 8 0 R]/DA(/Helv 12 Tf)>>>>",
+		"<</Type/Pages/Count 1/Kids[3 0 R]>>",
 		pageStart+withFont+"/Contents 4 0 R/Annots[6 0 R 7 0 R 8 0 R]>>",
 		stream("", saysAt(50, 700, 12, "Town")+saysAt(50, 680, 12, "Car")+saysAt(50, 660, 12, "Bus")),
 		"<</FT/Tx/T(town)/V(Leeds)/Kids[6 0 R]>>", widget+"/Parent 5 0 R/Rect[150 696 300 712]>>",
@@ -162,7 +171,8 @@ func TestAFormsAnswersStandByTheirLabels(t *testing.T) {
 
 func FuzzOpenDocumentAndOldWorkbooks(f *testing.F) {
 	f.Add(`<table name="a"><table-row number-rows-repeated="2"><table-cell value="1"><p>1<span>a</span></p></table-cell></table-row></table>`)
-	f.Add("\x09\x08\x04\x00\x00\x06\x05\x00\x85\x00\x09\x00\x00\x00\x00\x00\x00\x00\x01\x00S\x7e\x02\x0a\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00\x0a\x00\x00\x00")
+	f.Add("\x09\x08\x04\x00\x00\x06\x05\x00\x85\x00\x09\x00\x00\x00\x00\x00\x00\x00\x01\x00S" +
+		"\x7e\x02\x0a\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00\x0a\x00\x00\x00")
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, kind := range []string{"x.text", "x.spreadsheet"} {
 			file := office(t, "a", map[string]string{

@@ -309,6 +309,7 @@ func (r *openReader) gather(parent *element, l look, font string, text *spans) {
 		switch e.name {
 		case "s":
 			text.add(" ", l)
+		case "page-number", "page-count": // only a sample is stored
 		case "tab":
 			text.add("\t", l)
 		case "line-break":

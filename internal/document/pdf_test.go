@@ -48,7 +48,8 @@ func pdfWithPages(contents ...string) string {
 const onlyAPicture = "600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
 
 func TestAPDFSavedByLibreOffice(t *testing.T) {
-	servetest.Contains(t, mustRead(t, sample(t, "manual.pdf")).Markdown, "[Page 1]\n", "Fill it halfway. Grüße, 東京.\n", "• Mind the steam", "| Sum | | 12.50 |")
+	servetest.Contains(t, mustRead(t, sample(t, "manual.pdf")).Markdown, "[Page 1]\n", "Fill it halfway. Grüße, 東京.\n",
+		"• Mind the steam", "| Sum | | 12.50 |")
 }
 
 func TestPagesAreMarkedAndCanBeChosen(t *testing.T) {

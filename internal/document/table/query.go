@@ -231,15 +231,15 @@ func (q *question) findRows(part *Sheet, alternatives [][]condition) error {
 			return fmt.Errorf("no column is called %.40q; row %d has: %s", name, q.header.Number, q.header.names())
 		}
 	}
-	if !anyNamed && q.isData(q.header) {
+	if !anyNamed && q.header.hasNumbers() {
 		q.notes.Addf("Row %d has numbers, so it counts as data and not as a header.", q.header.Number)
 		q.header = Row{Number: q.header.Number - 1}
 	}
 	return q.takeRows(part)
 }
 
-func (q *question) isData(row Row) bool {
-	return slices.ContainsFunc(row.Cells, func(c Cell) bool {
+func (r Row) hasNumbers() bool {
+	return slices.ContainsFunc(r.Cells, func(c Cell) bool {
 		n, isNumber := splitNumber(c.Text)
 		return c.Kind == Number || c.Kind == Date || isNumber && n.unit == ""
 	})

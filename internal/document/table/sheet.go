@@ -203,6 +203,12 @@ func (s *Sheet) HeaderIndex() int {
 	}
 	usual, _ := commonest(widths)
 	at := slices.IndexFunc(top, func(r Row) bool { return len(r.Cells) >= usual })
+	// A title can be as wide as a narrow table. Then a gap follows it, and then words above numbers.
+	if at >= 0 && at+2 < len(top) && top[at+1].Number > top[at].Number+1 && len(top[at+1].Cells) >= usual {
+		if !top[at+1].hasNumbers() && top[at+2].hasNumbers() {
+			return at + 1
+		}
+	}
 	// A header may have an empty corner, above the names of the rows.
 	if at > 0 && len(top[at-1].Cells) == usual-1 && top[at-1].Cells[0].Column > top[at].Cells[0].Column {
 		return at - 1

@@ -133,8 +133,9 @@ var totalPattern = regexp.MustCompile(`(?i)\b(sub-?)?totals?\b|^sum\b`)
 // dropTotals leaves out the table's own totals, which would count everything twice.
 func (q *question) dropTotals(summed []int) {
 	isTotal := map[int]bool{}
+	addsUp := func(c Cell) bool { return c.Kind == Total && (summed == nil || slices.Contains(summed, int(c.Column))) }
 	for _, row := range q.rows {
-		if slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Kind == Total && (summed == nil || slices.Contains(summed, int(c.Column))) }) {
+		if slices.ContainsFunc(row.Cells, addsUp) {
 			isTotal[row.Number] = true
 		}
 	}
