@@ -136,3 +136,11 @@ func TestTheBuildWithoutCgo(t *testing.T) {
 	servetest.Equal(t, first(c, root, "Pool.close"), "web/session.py:Pool.close")
 	servetest.Equal(t, first(c, root, "invoices"), "web/[id]/page.ts:renderInvoice")
 }
+
+func TestAProtectedFileIsNotIndexedOrOutlined(t *testing.T) {
+	c, root := indexed(t, servetest.Files{"a.py": "def door(): pass\n", "keys.py": "def door_sesame(): door()\n"},
+		"MCP_PROTECTED_FILES=keys.py")
+	servetest.Lacks(t, c.OK("codemogger_search", servetest.Args{"query": "door"}), "sesame")
+	servetest.Lacks(t, c.OK("codemogger_references", servetest.Args{"name": "door"}), "sesame")
+	c.Fail("codemogger_outline", servetest.Args{"path": root + "/keys.py"}, "MCP_ALLOWED_FILES")
+}

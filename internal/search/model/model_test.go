@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/search/bert"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -138,4 +140,28 @@ func BenchmarkQuery(b *testing.B) {
 		_, err := model.EmbedQuery(b.Context(), "How do we authenticate users of the mobile app?")
 		servetest.Must(b, err)
 	}
+}
+
+func TestADamagedModelGivesNoVectorsAndNoCrash(t *testing.T) {
+	sound := pulled(t, embedders()[0])
+	model := embedder{&runner{release: sound.release, folder: t.TempDir()}}
+	servetest.Must(t, os.CopyFS(model.folder, os.DirFS(sound.folder)))
+	weights := []byte(servetest.Read(t, model.weights()))
+
+	err := model.each(t.Context(), 1, 0, func(network *bert.Network, _ int) {
+		if os.Truncate(model.weights(), 0) == nil {
+			network.Embed("a note", AllTokens)
+		}
+	})
+	servetest.Equal(t, err, errChanged)
+
+	weights[len(weights)/2] ^= 1
+	servetest.Must(t, os.WriteFile(model.weights(), weights, 0o600))
+	_, err = model.Embed(t.Context(), "a note")
+	servetest.Contains(t, fmt.Sprint(err), "damaged")
+
+	weights[len(weights)/2] ^= 1
+	servetest.Must(t, os.WriteFile(model.weights(), weights, 0o600))
+	_, err = model.Embed(t.Context(), "a note")
+	servetest.Must(t, err)
 }
