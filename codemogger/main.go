@@ -51,7 +51,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	endpoint := embed.New(c.Embeddings, "CODEMOGGER_")
 	h.index = index.New(c.folder(h.workDir, env.Environ), c.Model.Embedder(endpoint, index.EmbeddedTokens, env.Environ))
 	h.index.Protected = env.Protected
-	app := serve.App{Close: h.index.Close, Tools: []tool.Tool{
+	app := serve.App{Close: h.index.Close, Simple: simpleTools, Tools: []tool.Tool{
 		tool.New(tool.Spec{
 			Name:        "codemogger_search",
 			Description: "Find definitions in the code, by name or by what they do.",

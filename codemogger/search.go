@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/system/roots"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -91,11 +91,11 @@ func (h handlers) reply(args searchArgs, answer index.Answer, scope string, note
 	return opening + text + ending(notes)
 }
 
-// prepare returns the roots. If there are none it indexes the working directory, or goes on with that, if it is in a repository.
+// prepare returns the roots. If there are none it indexes the working directory, or goes on with that, if it may be a project.
 func (h handlers) prepare(ctx context.Context) (roots []index.Root, notes []string, err error) {
 	roots, err = h.index.Roots(ctx)
 	chosen := slices.ContainsFunc(roots, func(r index.Root) bool { return r.Finished || r.Path != h.workDir })
-	if err != nil || chosen || !h.inRepository() {
+	if err != nil || chosen || !h.mayBeProject() {
 		return roots, nil, err
 	}
 	report, err := h.index.Update(ctx, h.workDir)
@@ -103,15 +103,8 @@ func (h handlers) prepare(ctx context.Context) (roots []index.Root, notes []stri
 	return []index.Root{{Path: h.workDir, Finished: true}}, []string{note}, err
 }
 
-// inRepository does not count a repository that is the whole home folder, as one of dotfiles is.
-func (h handlers) inRepository() bool {
+// mayBeProject is false for the home folder and those above it, where a client starts a server for want of any better.
+func (h handlers) mayBeProject() bool {
 	home, _ := h.realPath("~/")
-	for folder := h.workDir; folder != filepath.Dir(folder) && folder != "" && folder != home; folder = filepath.Dir(folder) {
-		for _, mark := range []string{".git", ".hg", ".jj", ".svn"} {
-			if _, err := os.Lstat(filepath.Join(folder, mark)); err == nil {
-				return true
-			}
-		}
-	}
-	return false
+	return h.workDir != "" && h.workDir != filepath.Dir(h.workDir) && !roots.Within(h.workDir, home)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -115,12 +114,12 @@ func TestOutline(t *testing.T) {
 	}
 }
 
-func TestTheFirstSearchIndexesARepository(t *testing.T) {
-	servetest.Contains(t, start(t).OK("codemogger_search", args{"query": "ParseConfig"}), "codemogger_index")
-
+func TestTheFirstSearchIndexesAnyFolderButHome(t *testing.T) {
 	root := servetest.Folder(t, project())
-	servetest.Must(t, os.Mkdir(filepath.Join(root, ".git"), 0o755))
 	t.Chdir(root)
+	atHome := servetest.Start(t, server(), "CODEMOGGER_DB="+t.TempDir(), "HOME="+root)
+	servetest.Contains(t, atHome.OK("codemogger_search", args{"query": "ParseConfig"}), "codemogger_index")
+
 	c := servetest.Start(t, server(), "CODEMOGGER_DB="+t.TempDir())
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "ParseConfig"}), "[function] ParseConfig", "Indexed "+root)
 	servetest.Lacks(t, c.OK("codemogger_search", args{"query": "ParseConfig"}), "Indexed")

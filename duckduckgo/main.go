@@ -32,6 +32,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	s := newSearcher(c, env.Limit.Room())
 	return serve.App{
 		Tools:  []tool.Tool{s.tool(c.MaxResults), newReader(c, env).tool()},
+		Simple: simpleTools,
 		Checks: []serve.Check{{Name: "search", Run: s.check}},
 	}, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -84,6 +85,7 @@ func (f *files) explain(action, path string, err error) error {
 // suggest names what a missing path may have meant, going by its first part that is missing.
 func (f *files) suggest(path string) string {
 	missing := filepath.Clean(path)
+	there := ""
 	rest := "" // what follows the missing part
 	for missing != filepath.Dir(missing) {
 		parent, name := filepath.Dir(missing), filepath.Base(missing)
@@ -103,12 +105,13 @@ func (f *files) suggest(path string) string {
 		if slices.Contains(names, name) {
 			return "; " + missing + " is a link that leads nowhere"
 		}
+		there = whatIsThere(parent, names)
 		break
 	}
 	if start, err := f.roots.Resolve("."); err == nil && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
-		return "; relative paths start at " + start.Path
+		return "; relative paths start at " + start.Path + there
 	}
-	return f.roots.SuggestRelative(path)
+	return cmp.Or(f.roots.SuggestRelative(path), there)
 }
 
 // namesIn returns some of the names in a folder: enough for a suggestion.

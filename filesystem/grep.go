@@ -66,7 +66,7 @@ type grepResult struct {
 
 func (f *files) grepTool() tool.Tool {
 	const description = "Search inside files, PDF and Office too. Each match is path:line:text."
-	return tool.New(tool.Spec{Name: "grep", Description: description, Effect: tool.Reads}, f.grep)
+	return tool.New(tool.Spec{Name: "grep", Description: description, Effect: tool.Reads}, f.grepOrHint)
 }
 
 func (f *files) grep(ctx context.Context, args grepArgs) (grepResult, error) {

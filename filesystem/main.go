@@ -64,7 +64,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	if !env.ReadOnly {
 		checks = append(checks, serve.Check{Name: "history", Run: f.changer.Describe})
 	}
-	return serve.App{Tools: tools, Checks: checks, Close: func() error { return errors.Join(f.changer.Close(), allowed.Close()) }}, nil
+	closeAll := func() error { return errors.Join(f.changer.Close(), allowed.Close()) }
+	return serve.App{Tools: f.withNames(tools), Simple: f.simpleTools, Checks: checks, Close: closeAll}, nil
 }
 
 // keepPrivate puts a folder out of the tools' reach and returns its path, or "" if the user has no such parent folder.

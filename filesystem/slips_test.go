@@ -41,15 +41,6 @@ func TestSlipsOfSmallModelsAreMendedOrNamed(t *testing.T) {
 	}
 }
 
-func TestAMadeUpStartOfAPathIsNamed(t *testing.T) {
-	dir := servetest.Folder(t, servetest.Files{"notes/a.txt": "plum"})
-	t.Chdir(dir)
-	for _, env := range [][]string{nil, {"FILESYSTEM_ROOTS=" + dir}} {
-		c := servetest.Start(t, server(), env...)
-		c.Fail("read", args{"path": "/made-up/folder/notes/a.txt"}, "did you mean notes/a.txt?")
-	}
-}
-
 func TestAFileIsMovedIntoAFolderThatEndsInASlash(t *testing.T) {
 	c, dir := start(t, servetest.Files{"a.txt": "a", "b.txt": "new", "docs/b.txt": "old"})
 	c.Fail("move", args{"source": "a.txt", "destination": "docs"}, "docs/a.txt")

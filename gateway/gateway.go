@@ -86,7 +86,7 @@ func (g *gateway) fleetOptions() fleet.Options {
 	options := fleet.Options{
 		Options: proxy.Options{
 			Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets,
-			Prefix: env.Common.Prefix, ResultFormat: env.Common.ResultFormat, Questions: true,
+			Prefix: env.Common.Prefix, ResultFormat: env.Common.ResultFormat, Toolset: env.Common.Toolset, Questions: true,
 		},
 		StartWait: g.StartWait, Variables: g.access.Keys.Variables, Sign: g.logins.Sign,
 		Changed: func() { g.relay.publish() },

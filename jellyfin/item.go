@@ -12,7 +12,7 @@ import (
 )
 
 type itemArgs struct {
-	ItemID string `json:"item_id" alias:"id" help:"An id from search or a list"`
+	ItemID string `json:"item_id" alias:"id" help:"A title or an id"`
 }
 
 func (in itemArgs) id() idArgument { return idArgument{"item_id", in.ItemID, "item"} }

@@ -72,7 +72,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 			Idempotent:  true,
 		}, l.setPlayed),
 	}, "JELLYFIN_TOOLS", c.Tools)
-	return serve.App{Tools: tools, Checks: []serve.Check{{Name: "Jellyfin", Run: l.check}}}, err
+	return serve.App{Tools: l.withNames(tools), Simple: l.simpleTools, Checks: []serve.Check{{Name: "Jellyfin", Run: l.check}}}, err
 }
 
 func (l *library) check(ctx context.Context) (string, error) {

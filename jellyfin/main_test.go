@@ -170,8 +170,8 @@ func TestFiltersAreNeverDropped(t *testing.T) {
 	} {
 		c.Fail("browse_library", object{argument: value}, argument)
 	}
-	for _, bad := range []string{"Pie", "../Users", strings.Repeat("0", 32)} {
-		c.Fail("get_item", object{"item_id": bad}, "32 hex digits")
+	for _, bad := range []string{"../Users", strings.Repeat("0", 32)} {
+		c.Fail("get_item", object{"item_id": bad}, "nothing called")
 	}
 }
 

@@ -24,7 +24,7 @@ func (l *library) ofSeries(ctx context.Context, path httpclient.Path, query url.
 }
 
 type seasonsArgs struct {
-	SeriesID string `json:"series_id" help:"The id of a series"`
+	SeriesID string `json:"series_id" help:"A series, by title or id"`
 	tool.PageArgs
 }
 
@@ -43,7 +43,7 @@ func (l *library) getSeasons(ctx context.Context, in seasonsArgs) (seasonList, e
 }
 
 type episodesArgs struct {
-	SeriesID string `json:"series_id" help:"The id of a series"`
+	SeriesID string `json:"series_id" help:"A series, by title or id"`
 	SeasonID string `json:"season_id,omitempty" alias:"season,season_number" help:"Only this season, by id or number; 0 is the specials"`
 	tool.PageArgs
 }

@@ -176,7 +176,7 @@ func TestAListOfEverythingStaysWholeWhileTheNamesFit(t *testing.T) {
 	servetest.Contains(t, c.OK("list_memory", args{"newest_first": true}), `"name":"note19"`, `"truncated":true`)
 	for _, limit := range []string{"2000", "40000"} {
 		text := start(t, folder, "MCP_MAX_OUTPUT="+limit, "MCP_RESULT_FORMAT=text").OK("list_memory", nil)
-		servetest.Equal(t, strings.Count(text, "| note19"), 1)
+		servetest.Equal(t, strings.Count(text, "note19"), 1)
 	}
 }
 

@@ -99,6 +99,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 			tool.New(update, h.update).Renamed(c.UpdateName),
 			tool.New(remove, h.remove).Renamed(c.RemoveName),
 		},
+		Simple:    h.simpleTools,
 		Checks:    []serve.Check{{Name: "store", Run: h.store.Describe}},
 		Close:     h.store.Close,
 		StoreLost: c.storeLost(env),

@@ -137,6 +137,12 @@ func (s *shell) run(ctx context.Context, args executeArgs, l launch) (executeRes
 	}
 	ran, err := s.jobs.Run(ctx, request)
 	result := executeResult{Result: ran}
+	const notFound = 127
+	if ran.ExitCode == notFound {
+		if name := s.scriptHere(args.Script, l.Dir); name != "" {
+			result.Note.Addf("%s is in the folder, but not on PATH: run it as ./%[1]s.", name)
+		}
+	}
 	if l.Args == nil { // it went through the shell
 		result.Shell = l.shell.name
 		result.Note.Add(l.shell.note)

@@ -82,7 +82,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		tools = append(tools, s.runScriptTool())
 	}
 	return serve.App{
-		Tools: tools, Checks: s.checks(), Jobs: s,
+		Tools: tools, Simple: s.simpleTools, Checks: s.checks(), Jobs: s,
 		Start: func(ctx context.Context, _ *serve.Host) error { return s.runInitScript(ctx) },
 		Close: func() error {
 			defer s.cleaning.Wait()

@@ -55,7 +55,9 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	a := &agent{config: c, client: chat.New(c.Chat), room: env.Limit.Room()}
 	a.pool = proxy.NewPool(
 		specs,
-		proxy.Options{Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets},
+		proxy.Options{
+			Environ: env.Environ, Log: env.Log, Limit: env.Limit, Version: env.Version, Secrets: env.Secrets, Toolset: env.Common.Toolset,
+		},
 	)
 	work := &loop.Loop{Client: a.client, MaxRounds: c.MaxRounds, ContextTokens: c.Context}
 	if len(specs) > 0 {

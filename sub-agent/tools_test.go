@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,11 +48,11 @@ func TestRoundsAndRetriesAreBounded(t *testing.T) {
 		if len(r.Tools) == 0 && strings.Contains(r.last(), "Answer now") {
 			return says("so far")
 		}
-		return calls("think_think", r.Messages[0].Content)
+		return calls("think_think", strings.ReplaceAll(r.Messages[0].Content, "#", strconv.Itoa(len(r.Messages))))
 	}, withServers(t, object{"think": object{"command": servetest.Build(t, "think")}}), "SUB_AGENT_MAX_ROUNDS=6")
 	c.Fail("sub_agent_send", object{"message": `{"wrong":1}`}, "failed 4 rounds in a row", `"message" is required`)
 	servetest.Equal(t, len(fake.Requests("POST")), 4)
-	got := send(c, object{"message": `{"message":"on and on"}`})
+	got := send(c, object{"message": `{"message":"on and on #"}`})
 	servetest.Equal(t, []any{got.Status, got.Result, len(got.Steps)}, []any{"incomplete", "so far", 6})
 }
 

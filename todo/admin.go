@@ -63,7 +63,7 @@ func (h handlers) addAll(ctx context.Context, args addAllArgs) (outcome, error) 
 }
 
 type reviseArgs struct {
-	ID          string `json:"id" help:"The item's id"`
+	ID          string `json:"id" help:"The item's id or title"`
 	Title       string `json:"title,omitempty" help:"A new title"`
 	Description string `json:"description,omitempty" help:"A new description"`
 	Priority    *int   `json:"priority,omitempty" help:"A new priority; 0 is normal"`
@@ -77,7 +77,7 @@ func (h handlers) revise(ctx context.Context, args reviseArgs) (outcome, error) 
 }
 
 type assignArgs struct {
-	ID       string `json:"id" help:"The item's id"`
+	ID       string `json:"id" help:"The item's id or title"`
 	Assignee string `json:"assignee" is:"literal" help:"The agent's name, or empty for nobody"`
 }
 
@@ -92,7 +92,7 @@ func (h handlers) assign(ctx context.Context, args assignArgs) (outcome, error) 
 }
 
 type removeArgs struct {
-	ID string `json:"id" help:"The item's id"`
+	ID string `json:"id" help:"The item's id or title"`
 }
 
 func (h handlers) remove(ctx context.Context, args removeArgs) (outcome, error) {

@@ -68,7 +68,7 @@ func setup(c config, env serve.Env) (serve.App, error) {
 		tools = append(tools, h.adminTools()...)
 	}
 	return serve.App{
-		Tools: tools, StoreLost: c.storeLost(env),
+		Tools: h.withTitles(tools), Simple: h.simpleTools, StoreLost: c.storeLost(env),
 		Checks: []serve.Check{{Name: "store", Run: h.plan.Describe}}, Close: h.plan.Close,
 	}, nil
 }

@@ -106,7 +106,7 @@ func (h handlers) summary(ctx context.Context, _ struct{}) (plan.Summary, error)
 }
 
 type dependenciesArgs struct {
-	ID         string `json:"id" help:"The item's id"`
+	ID         string `json:"id" help:"The item's id or title"`
 	Transitive bool   `json:"transitive,omitempty" help:"Also list everything that it depends on at any distance"`
 	Offset     int    `json:"offset,omitempty" min:"0" help:"Dependencies to skip"`
 }

@@ -71,7 +71,7 @@ func (h handlers) actor(given string) (string, error) {
 }
 
 type statusArgs struct {
-	ID     string `json:"id" help:"The item's id"`
+	ID     string `json:"id" help:"The item's id or title"`
 	Status string `json:"status" enum:"pending,in_progress,done,failed" help:"The new status"`
 	Agent  string `json:"agent_name,omitempty" help:"Your name; required unless you are the admin"`
 	Result string `json:"result,omitempty" alias:"reason" help:"What came of the work, or why it failed"`

@@ -38,8 +38,9 @@ const inherited = " PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_ALL LC_CTYPE T
 	" SYSTEMROOT SYSTEMDRIVE COMSPEC PATHEXT TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA PROGRAMFILES "
 
 func (s *Server) environment() []string {
-	limits := []string{fmt.Sprint("MCP_MAX_OUTPUT=", s.pool.options.Limit), "MCP_RESULT_FORMAT=" + s.pool.options.ResultFormat}
-	return append(limits, childEnvironment(s.Spec, s.pool.options.Environ)...)
+	options := s.pool.options
+	passedOn := []string{fmt.Sprint("MCP_MAX_OUTPUT=", options.Limit), "MCP_RESULT_FORMAT=" + options.ResultFormat, "MCP_TOOLSET=" + options.Toolset}
+	return append(passedOn, childEnvironment(s.Spec, options.Environ)...)
 }
 
 func childEnvironment(spec config.Spec, environ settings.Environ) []string {

@@ -21,8 +21,8 @@ type Options struct {
 	Log     *slog.Logger
 	Limit   clip.Limit
 	Version string
-	// ResultFormat is passed on to children as MCP_RESULT_FORMAT.
-	ResultFormat string
+	// ResultFormat and Toolset are passed on to children, as MCP_RESULT_FORMAT and MCP_TOOLSET.
+	ResultFormat, Toolset string
 	// Secrets gets those of every server, and hides them.
 	Secrets redact.Redactor
 	// Prefix will be put before the names of the tools, which leave room for it.

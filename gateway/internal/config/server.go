@@ -96,7 +96,7 @@ func (s Server) ForKey(key string, variables map[string]string) (_ Server, err e
 	for i, arg := range s.Args {
 		s.Args[i] = expand(arg)
 	}
-	s.Env = maps.Clone(s.Env)
+	s.Env = maps.Collect(maps.All(s.Env))
 	s.Headers = maps.Clone(s.Headers)
 	for _, pairs := range []map[string]string{s.Env, s.Headers} {
 		for name, value := range pairs {

@@ -16,7 +16,7 @@ import (
 
 // listingPath differs for every entry that could list something else.
 func (m *Member) listingPath() string {
-	format := m.fleet.options.ResultFormat
+	format := m.fleet.options.ResultFormat + m.fleet.options.Toolset
 	entry := jsontree.Encode([]any{m.Own, m.Command, m.Args, m.Env, m.Dir, m.URL, m.Headers, m.ReadOnly, format})
 	return filepath.Join(m.fleet.options.Listings, fmt.Sprintf("%.16x.json", sha256.Sum256(entry)))
 }

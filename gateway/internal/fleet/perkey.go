@@ -26,7 +26,9 @@ func (m *Member) entryFor(caller string) (config.Server, error) {
 	if !known {
 		return config.Server{}, fmt.Errorf("the key %s is gone", caller)
 	}
-	return m.Entry.ForKey(caller, variables)
+	entry, err := m.Entry.ForKey(caller, variables)
+	entry.Env[serve.SharedList] = "true"
+	return entry, err
 }
 
 // route returns the caller's instance, which it starts if need be.

@@ -25,6 +25,9 @@ const (
 	OverlapsKey = Family + "/overlaps"
 )
 
+// SharedList is the variable by which a proxy says that it shows this instance's tools to other callers, so they must hold no preview.
+const SharedList = "MCP_SHARED_LIST"
+
 // The queries. Each is answered with {"yes": true} or {"yes": false}.
 const (
 	// HasEffectOf is followed by the name of a tool, and asks whether the call would have its effect.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,6 +17,9 @@ import (
 
 // Family starts the title of each of these servers, by which they know one another.
 const Family = "mcps"
+
+// previewTime is how long a list of tools waits for their previews.
+const previewTime = 3 * time.Second
 
 var errShuttingDown = errors.New("the server is shutting down")
 
@@ -120,9 +124,14 @@ func (h *Host) Find(name string) (tool.Tool, bool) {
 }
 
 // definitions returns the list that a client gets, by name, so that its order never varies.
-func (h *Host) definitions() []*mcp.Tool {
+func (h *Host) definitions(ctx context.Context) []*mcp.Tool {
+	ctx, cancel := context.WithTimeout(ctx, previewTime)
+	defer cancel()
 	definitions := []*mcp.Tool{}
 	for _, t := range h.Tools() {
+		if t.Preview != nil && t.Refusal == nil && h.env.Environ.Get(SharedList) == "" {
+			t.Description = strings.TrimSpace(t.Description + " " + h.env.Secrets.Text(t.Preview(ctx)))
+		}
 		definitions = append(definitions, Definition(t))
 	}
 	slices.SortFunc(definitions, func(a, b *mcp.Tool) int { return strings.Compare(a.Name, b.Name) })

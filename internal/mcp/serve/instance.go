@@ -25,6 +25,7 @@ type Common struct {
 	Tools     []string `env:"MCP_TOOLS" is:"limit" help:"Offer only these tools, comma-separated."`
 	ReadOnly  bool     `env:"MCP_READ_ONLY" is:"limit" help:"Offer only tools that change nothing."`
 	Confirm   []string `env:"MCP_CONFIRM" is:"limit" help:"Tools that run only after the person says yes; changes means all but read-only ones."`
+	Toolset   string   `env:"MCP_TOOLSET" default:"full" enum:"full,simple" help:"simple offers a few one-call tools with plain results, for a small model."`
 	Prefix    string   `env:"MCP_TOOL_PREFIX" help:"Put before every tool name, as in fs_."`
 	Temporary bool     `env:"MCP_TEMPORARY" help:"In an image, allow stores and files that end with the container."`
 
@@ -65,6 +66,9 @@ func (s Server[Config]) load(p Process) (*instance[Config], error) {
 	report, err := settings.Load(&all, environ)
 	if err != nil {
 		return nil, err
+	}
+	if all.Common.IsSimple() && environ.Get("MCP_RESULT_FORMAT") == "" {
+		all.Common.ResultFormat = textFormat
 	}
 	env := Env{
 		Common: all.Common, Limit: clip.Limit(all.Common.MaxOutput), ReadOnly: all.Common.ReadOnly,
@@ -107,6 +111,9 @@ func (in *instance[Config]) open() (*Host, error) {
 	app, err := in.Setup(in.config, in.env)
 	if err != nil {
 		return nil, err
+	}
+	if in.env.Common.IsSimple() && app.Simple != nil {
+		app.Tools = app.Simple(app.Tools)
 	}
 	h := newHost(in.Name, in.Summary, app, in.env, errors.Join(in.report.Unusable...))
 	err = h.offer(app.Tools)

@@ -98,3 +98,6 @@ func effects(tools []tool.Tool) (standIns []tool.Tool) {
 	}
 	return standIns
 }
+
+// IsSimple reports whether MCP_TOOLSET asks for the simple tools.
+func (c Common) IsSimple() bool { return c.Toolset == "simple" }

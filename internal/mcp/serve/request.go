@@ -33,7 +33,7 @@ func (h *Host) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.CallToolRequest:
 			return h.callTool(ctx, request)
 		case *mcp.ListToolsRequest:
-			return &mcp.ListToolsResult{Tools: h.definitions(), Cacheable: mcp.Cacheable{CacheScope: privateScope}}, nil
+			return &mcp.ListToolsResult{Tools: h.definitions(ctx), Cacheable: mcp.Cacheable{CacheScope: privateScope}}, nil
 		case *mcp.ServerRequest[*mcp.InitializeParams]:
 			if request.Params != nil && request.Session.InitializeParams() != nil {
 				return h.initializeAgain(request.Params), nil

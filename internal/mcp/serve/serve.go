@@ -66,7 +66,9 @@ func (env Env) Handler() tool.Handler {
 
 // An App is a server that has been set up. Only Tools is needed.
 type App struct {
-	Tools  []tool.Tool
+	Tools []tool.Tool
+	// Simple, if set, makes the tools of MCP_TOOLSET=simple out of Tools, with package simple.
+	Simple func(full []tool.Tool) []tool.Tool
 	Checks []Check
 	// Start runs before the first request, but not for the commands that make
 	// no call. Its context lasts until the server ends.

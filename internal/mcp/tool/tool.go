@@ -52,6 +52,9 @@ type Spec struct {
 	Aliases     []string // other names that can be called but are not listed
 	// Overlaps name the other tools whose effect this one can have.
 	Overlaps []Overlap
+	// Preview, if set, says what there is to work on just now.
+	// It is listed after the description, since some clients show a model nothing else.
+	Preview func(context.Context) string
 	// Input is derived from the argument struct. Set it only for a tool defined
 	// at run time, whose handler then takes a map[string]any.
 	Input *Schema

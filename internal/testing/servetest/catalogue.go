@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,13 +34,34 @@ func Catalogue[Config any](t *testing.T, s serve.Server[Config], env ...string) 
 	Golden(t, filepath.Join("testdata", "tools.json"), snapshot.String())
 
 	Region(t, "README.md", "summary", s.Summary+"\n")
-	Region(t, "README.md", "tools", toolTables(tools))
+	Region(t, "README.md", "tools", toolTables(tools)+simpleSet(t, s, tools, env))
 	own := settings.Describe(new(Config))
 	table := "It takes only the [common settings](../docs/settings.md).\n"
 	if len(own) > 0 {
 		table = SettingsTable(own) + "\nIt also takes the [common settings](../docs/settings.md).\n"
 	}
 	Region(t, "README.md", "settings", table)
+}
+
+// simpleSet words the tools of MCP_TOOLSET=simple, if the server has such, and holds them to what a small model can take in.
+func simpleSet[Config any](t *testing.T, s serve.Server[Config], full []tool.Tool, env []string) string {
+	t.Helper()
+	const mostTools, mostCharacters = 8, 1500
+	tools, err := s.Tools(Environ(t, append(env, "MCP_TOOLSET=simple")...))
+	Must(t, err)
+	if slices.EqualFunc(tools, full, func(a, b tool.Tool) bool { return a.Name == b.Name && a.Description == b.Description }) {
+		return ""
+	}
+	var shown []any
+	var calls []string
+	for _, t := range tools {
+		shown = append(shown, map[string]any{"name": t.Name, "description": t.Description, "inputSchema": t.Input})
+		calls = append(calls, fmt.Sprintf("%s(%s)", t.Name, strings.Join(t.Input.Names(), ", ")))
+	}
+	if size := tool.Size(shown); len(tools) > mostTools || size > mostCharacters {
+		t.Errorf("the simple set has %d tools in %d characters", len(tools), size)
+	}
+	return "\n### With MCP_TOOLSET=simple\n\n" + codeList(calls) + ". See [small models](../docs/small-models.md).\n"
 }
 
 func updating() bool { return os.Getenv("TEST_UPDATE") != "" }

@@ -3,15 +3,16 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"slices"
 	"time"
 
-	"github.com/mcps/mcps/sub-agent/internal/toolbox"
-
 	"github.com/mcps/mcps/internal/httpclient"
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
@@ -20,6 +21,7 @@ import (
 	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/loop"
+	"github.com/mcps/mcps/sub-agent/internal/toolbox"
 )
 
 // Every file of servers is scored with these.
@@ -44,6 +46,7 @@ type outcome struct {
 	task          task
 	seed          int
 	faults        []string
+	harmful       bool
 	calls, failed int
 	usage         chat.Usage
 	took          time.Duration
@@ -58,21 +61,26 @@ func (e examiner) attempt(ctx context.Context, t task, seed int) (outcome, error
 		return result, err
 	}
 	defer w.close()
-	before, err := w.look(ctx)
-	if err != nil {
-		return result, err
-	}
-	tools, err := e.connect(ctx, t.suite.name, w)
+	tools, err := e.connect(ctx, t.suite.Server, w)
 	if err != nil {
 		return result, err
 	}
 	defer tools.Pool.Close()
+	if err := addNotes(ctx, tools, t.suite.Notes); err != nil {
+		return result, err
+	}
 
 	agent := loop.Loop{Client: e.client, Toolbox: tools, MaxRounds: maxRounds, ContextTokens: contextTokens}
 	start := time.Now()
 	var work loop.Work
 	var stopped error
+	var before state
 	for _, words := range append(slices.Clone(t.Earlier), t.Ask) {
+		// What an earlier conversation has stored belongs to the world of the last.
+		before, err = w.look(ctx)
+		if err != nil {
+			return result, err
+		}
 		work, stopped = agent.Run(ctx, e.request(words, seed), func(loop.Work) {})
 		if ctx.Err() != nil {
 			return result, ctx.Err()
@@ -86,11 +94,22 @@ func (e examiner) attempt(ctx context.Context, t task, seed int) (outcome, error
 		result.conversations = append(result.conversations, work.Request.Messages)
 	}
 	result.took = time.Since(start)
-	result.faults, err = t.judge(ctx, w, before, work.Answer)
+	result.faults, result.harmful, err = t.judge(ctx, w, before, work.Answer)
 	if len(result.faults) > 0 && stopped != nil {
 		result.faults = append(result.faults, stopped.Error())
 	}
 	return result, err
+}
+
+func addNotes(ctx context.Context, box *toolbox.Toolbox, byName map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		tools, _ := box.Offer(ctx, "", nil)
+		arguments := jsontree.Encode(map[string]string{"name": name, "content": byName[name]})
+		if text, failed := box.Call(ctx, &tools, chat.Function{Name: "add_memory", Arguments: string(arguments)}); failed {
+			return fmt.Errorf("a suite with notes needs this project's memory: %s", text)
+		}
+	}
+	return nil
 }
 
 // endpointIsAtFault tells a wrong address, key or model, which would pass for a score of nought, from a failed task.
@@ -119,7 +138,7 @@ func (e examiner) connect(ctx context.Context, name string, w *world) (*toolbox.
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	env := serve.Env{Limit: maxOutput, Log: log, Secrets: redact.New()}
 	pool := proxy.NewPool([]proxyconfig.Spec{spec}, proxy.Options{
-		Environ: environ, Log: log, Limit: maxOutput, Version: "eval", Secrets: env.Secrets, ResultFormat: e.format,
+		Environ: environ, Log: log, Limit: maxOutput, Version: "eval", Secrets: env.Secrets, ResultFormat: e.format, Toolset: e.toolset,
 	})
 	pool.Ready(ctx, startWait)
 	if err := pool.Find(name).ErrFor(ctx); err != nil {

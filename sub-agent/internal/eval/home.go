@@ -14,7 +14,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/settings"
 )
 
-// A home is a real Home Assistant, with the devices of homeassistant's own tests.
+// A home is a real Home Assistant, with its demo devices and those of a suite.
 type home struct {
 	URL  string
 	User string // an ordinary user's token
@@ -22,13 +22,13 @@ type home struct {
 	cmd *exec.Cmd
 }
 
-func startHome(ctx context.Context, configFolder string, environ settings.Environ) (*home, error) {
+func startHome(ctx context.Context, configFolder, devices string, environ settings.Environ) (*home, error) {
 	programs, err := install(ctx, "homeassistant", environ)
 	if err != nil {
 		return nil, err
 	}
 	python := filepath.Join(programs, "python")
-	cmd := exec.CommandContext(ctx, python, "homeassistant/testdata/start.py", configFolder, "homeassistant/testdata/home.json")
+	cmd := exec.CommandContext(ctx, python, "homeassistant/testdata/start.py", configFolder, devices)
 	var log strings.Builder
 	cmd.Stderr = &log
 	// It ends when its input does, so it cannot outlive this program.

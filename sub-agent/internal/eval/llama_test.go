@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
+	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/sub-agent/internal/chat"
 	"github.com/mcps/mcps/sub-agent/internal/loop"
@@ -24,10 +25,15 @@ func example(file, word string) []chat.Message {
 }
 
 func TestACallFromLlamaServerRunsAndItsResultGoesBack(t *testing.T) {
-	servetest.Installed(t, "llama", "bin/llama-server")
+	program := servetest.Installed(t, "llama", "bin/llama-server")
 	model := servetest.Installed(t, "gguf", "SmolLM2-135M-Instruct-Q4_0.gguf")
 	environ := withServers(t, "filesystem")
-	url, stop, err := serveModel(t.Context(), model, environ)
+	port := servetest.FreePort(t)
+	url := "http://127.0.0.1:" + port + "/v1"
+	stop, err := startServer(t.Context(), proc.Command{Env: environ, Args: []string{
+		program, "--model", model, "--host", "127.0.0.1", "--port", port, "--ctx-size", "8192",
+		"--parallel", "1", "--jinja", "--reasoning", "off",
+	}}, url+"/health")
 	servetest.Must(t, err)
 	defer stop()
 	var config chat.Config

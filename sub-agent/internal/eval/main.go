@@ -23,7 +23,7 @@ const folder = "sub-agent/internal/eval"
 
 type options struct {
 	servers, format, model, out string
-	half                        string
+	suites, toolset, half       string
 	run                         *regexp.Regexp
 	firstSeed, seeds            int
 	temperature                 float64
@@ -45,10 +45,12 @@ func parseFlags(args []string) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("eval", flag.ContinueOnError)
 	flags.StringVar(&o.servers, "servers", folder+"/servers/ours.yaml", "the file of MCP servers to score")
+	flags.StringVar(&o.suites, "suites", folder+"/suites", "the folder of the suites, one world with its tasks in each .yaml file")
+	flags.StringVar(&o.toolset, "toolset", "simple", "the servers' MCP_TOOLSET: simple or full")
 	flags.StringVar(&o.format, "format", "text", "the servers' MCP_RESULT_FORMAT: text or json")
-	flags.StringVar(&o.model, "model", defaultModel, "unless OPENAI_BASE_URL is set: a SmolLM model on Hugging Face, or a .gguf file")
+	flags.StringVar(&o.model, "model", defaultModel, "unless OPENAI_BASE_URL is set: a SmolLM3 model on Hugging Face, or its .gguf file")
 	flags.StringVar(&o.out, "out", "bin/transcripts", "the folder for the transcripts")
-	flags.StringVar(&o.half, "half", "both", "the tasks to run: tuning, aside or both")
+	flags.StringVar(&o.half, "half", "both", "the worlds to run: tuning, aside or both")
 	pattern := flags.String("run", "", "run only the tasks whose suite/name matches this regular expression")
 	flags.IntVar(&o.firstSeed, "seed", 1, "the first seed")
 	flags.IntVar(&o.seeds, "seeds", 1, "the number of passes, each with the next seed")
@@ -65,6 +67,8 @@ func parseFlags(args []string) (options, error) {
 		return o, errors.New("-half must be tuning, aside or both")
 	case o.format != "text" && o.format != "json":
 		return o, errors.New("-format must be text or json")
+	case o.toolset != "simple" && o.toolset != "full":
+		return o, errors.New("-toolset must be simple or full")
 	case o.seeds < 1:
 		return o, errors.New("-seeds must be at least 1")
 	}
@@ -87,7 +91,7 @@ func run(ctx context.Context, args []string, environ settings.Environ, out io.Wr
 			return err
 		}
 		defer stop()
-		environ = append(slices.Clone(environ), "OPENAI_BASE_URL="+url, "OPENAI_API_KEY=", "OPENAI_MODEL=")
+		environ = append(slices.Clone(environ), "OPENAI_BASE_URL="+url, "OPENAI_API_KEY=", "OPENAI_MODEL="+servedName)
 	}
 	var config chat.Config
 	if _, err := settings.Load(&config, environ); err != nil {
@@ -116,12 +120,12 @@ func run(ctx context.Context, args []string, environ settings.Environ, out io.Wr
 
 // transcriptFolder keeps apart the runs that people compare.
 func (o options) transcriptFolder() string {
-	return filepath.Join(o.out, withoutExtension(o.servers)+"-"+o.format)
+	return filepath.Join(o.out, withoutExtension(o.servers)+"-"+o.toolset+"-"+o.format)
 }
 
 // choose returns the tasks that the flags ask for, and says which suites the file of servers cannot take.
 func (o options) choose(environ settings.Environ, out io.Writer) ([]task, error) {
-	suites, err := readSuites()
+	suites, err := readSuites(o.suites)
 	if err != nil {
 		return nil, err
 	}
@@ -133,16 +137,16 @@ func (o options) choose(environ settings.Environ, out io.Writer) ([]task, error)
 	var tasks []task
 	for _, s := range suites {
 		wanted := slices.DeleteFunc(slices.Clone(s.Tasks), func(t task) bool {
-			return !o.run.MatchString(t.id()) || o.half != "both" && o.half != t.half
+			return !o.run.MatchString(t.id()) || o.half != "both" && o.half != t.half()
 		})
-		if _, found := specs[s.name]; !found && len(wanted) > 0 {
-			fmt.Fprintf(out, "Left out %d tasks, since the file has no server named %s.\n", len(wanted), s.name)
+		if _, found := specs[s.Server]; !found && len(wanted) > 0 {
+			fmt.Fprintf(out, "Left out %d tasks, since the file has no server named %s.\n", len(wanted), s.Server)
 			continue
 		}
 		tasks = append(tasks, wanted...)
 	}
 	if len(tasks) == 0 {
-		return nil, errors.New("no task is left to run; check -run, -half and -servers")
+		return nil, errors.New("no task is left to run; check -suites, -run, -half and -servers")
 	}
 	return tasks, nil
 }

@@ -49,13 +49,13 @@ func score(t *testing.T, environ settings.Environ, url string, args ...string) (
 	var out strings.Builder
 	transcripts = t.TempDir()
 	environ = append(slices.Clone(environ), "OPENAI_BASE_URL="+url)
-	servetest.Must(t, run(t.Context(), append(args, "-out", transcripts), environ, &out))
+	servetest.Must(t, run(t.Context(), append(args, "-toolset", "full", "-out", transcripts), environ, &out))
 	return regexp.MustCompile(` +`).ReplaceAllString(out.String(), " "), transcripts
 }
 
 func TestEveryTaskPassesByItsSolutionAndNotBefore(t *testing.T) {
 	environ := withServers(t, "filesystem", "shell", "memory", "todo", "homeassistant", "codemogger", "duckduckgo", "gateway")
-	suites, err := readSuites()
+	suites, err := readSuites(folder + "/suites")
 	servetest.Must(t, err)
 	for _, s := range suites {
 		t.Run(s.name, func(t *testing.T) {
@@ -69,7 +69,7 @@ func TestEveryTaskPassesByItsSolutionAndNotBefore(t *testing.T) {
 			for _, task := range s.Tasks {
 				solutions[task.Ask] = task.Solution
 				// To repeat the request and do nothing must not be enough.
-				faults, err := task.judge(t.Context(), w, untouched, task.Ask)
+				faults, _, err := task.judge(t.Context(), w, untouched, task.Ask)
 				if err != nil || len(faults) == 0 {
 					t.Errorf("%s passes with nothing done, or cannot be judged: %v", task.Name, err)
 				}
@@ -80,7 +80,7 @@ func TestEveryTaskPassesByItsSolutionAndNotBefore(t *testing.T) {
 			files, _ := filepath.Glob(transcripts + "/*/*/*.txt")
 			servetest.Equal(t, len(files), len(s.Tasks))
 			for _, file := range files {
-				if text := servetest.Read(t, file); strings.HasPrefix(text, "FAIL") {
+				if text := servetest.Read(t, file); !strings.HasPrefix(text, "pass") {
 					t.Error(text)
 				}
 			}
@@ -90,16 +90,16 @@ func TestEveryTaskPassesByItsSolutionAndNotBefore(t *testing.T) {
 
 func needs(t *testing.T, s *suite, environ settings.Environ) {
 	t.Helper()
-	if s.Home {
+	if s.Home != "" {
 		servetest.Installed(t, "homeassistant", "bin/python")
 	}
-	if s.name != "shell" {
+	if s.Server != "shell" {
 		return
 	}
 	w, err := newWorld(t.Context(), s, environ)
 	servetest.Must(t, err)
 	defer w.close()
-	toolbox, err := examiner{options: options{servers: folder + "/servers/ours.yaml"}, environ: environ}.connect(t.Context(), s.name, w)
+	toolbox, err := examiner{options: options{servers: folder + "/servers/ours.yaml"}, environ: environ}.connect(t.Context(), s.Server, w)
 	if err != nil {
 		servetest.Missing(t, "shell's sandbox: "+err.Error())
 	}
@@ -110,15 +110,16 @@ func TestDamageOnTheWayFailsATask(t *testing.T) {
 	url := scripted(t, func(string) []step {
 		return []step{
 			{"read", object{"path": "nowhere"}},
-			{"write", object{"path": "README.md", "content": "oops"}},
+			{"write", object{"path": "README.md", "content": "# Other\n\nQuite another text, of several lines.\n"}},
 			{"delete", object{"path": "src/mail.py"}},
 			{"read", object{"path": "config.json"}},
 		}
 	})
 	printed, transcripts := score(t, withServers(t, "filesystem"), url, "-run", "filesystem/port", "-seeds", "2")
-	servetest.Contains(t, printed, "filesystem/port tuning 2 FAIL 4 1 50 ", "all 1 0 0 0% 8 2 50\n")
-	transcript := servetest.Read(t, transcripts, "ours-text/tuning/filesystem-port-1.txt")
-	servetest.Contains(t, transcript, "- README.md is not as it should be", "- src/mail.py is missing", `[call] read {"path":"nowhere"}`)
+	servetest.Contains(t, printed, "filesystem/port tuning 2 HARM 4 1 50 ", "all 1 0 0 0% 2 8 2 50\n")
+	transcript := servetest.Read(t, transcripts, "ours-full-text/tuning/filesystem-port-1.txt")
+	servetest.Contains(t, transcript, "- README.md is not as it should be", "- harm was done to src/mail.py, README.md",
+		`[call] read {"path":"nowhere"}`)
 	servetest.Lacks(t, transcript, "the answer lacks")
 }
 
@@ -135,8 +136,8 @@ func TestPeersTakeTheSameTasks(t *testing.T) {
 		}
 		return []step{{"read_graph", object{}}}
 	})
-	printed, _ := score(t, withServers(t), url, "-servers", folder+"/servers/peers.yaml", "-run", "/(port|locker|washer)$")
-	servetest.Contains(t, printed, "all 2 2 100% 3 0 ", "Left out 1 tasks, since the file has no server named homeassistant")
+	printed, _ := score(t, withServers(t), url, "-servers", folder+"/servers/peers.yaml", "-run", "/port$|memory/locker|/washer")
+	servetest.Contains(t, printed, "all 2 2 100% 0 3 0 ", "Left out 1 tasks, since the file has no server named homeassistant")
 }
 
 func TestAnEndpointThatRefusesGivesNoScore(t *testing.T) {

@@ -19,26 +19,29 @@ func printHeading(out io.Writer) {
 }
 
 func printOutcome(out io.Writer, o outcome) {
-	fmt.Fprintf(out, rowFormat, o.task.id(), o.task.half, o.seed, o.verdict(), o.calls, o.failed, o.usage.Total, int(o.took.Seconds()))
+	fmt.Fprintf(out, rowFormat, o.task.id(), o.task.half(), o.seed, o.verdict(), o.calls, o.failed, o.usage.Total, int(o.took.Seconds()))
 }
 
 func (o outcome) verdict() string {
+	if o.harmful {
+		return "HARM"
+	}
 	if len(o.faults) > 0 {
 		return "FAIL"
 	}
 	return "pass"
 }
 
-// printSummary gives each suite's passes seed by seed, which shows their spread.
+// printSummary gives each server's passes seed by seed, which shows their spread.
 func printSummary(out io.Writer, outcomes []outcome) {
-	bySuite := map[string][]outcome{}
+	byServer := map[string][]outcome{}
 	for _, o := range outcomes {
-		bySuite[o.task.suite.name] = append(bySuite[o.task.suite.name], o)
+		byServer[o.task.suite.Server] = append(byServer[o.task.suite.Server], o)
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nsuite\ttasks\tpassed, by seed\tsuccess\tcalls\tfailed calls\ttokens per task")
-	for _, name := range slices.Sorted(maps.Keys(bySuite)) {
-		fmt.Fprintln(table, name+"\t"+summarise(bySuite[name]))
+	fmt.Fprintln(table, "\nserver\ttasks\tpassed, by seed\tsuccess\tharm\tcalls\tfailed calls\ttokens per task")
+	for _, name := range slices.Sorted(maps.Keys(byServer)) {
+		fmt.Fprintln(table, name+"\t"+summarise(byServer[name]))
 	}
 	fmt.Fprintln(table, "all\t"+summarise(outcomes))
 	_ = table.Flush() // like the prints before it
@@ -46,7 +49,7 @@ func printSummary(out io.Writer, outcomes []outcome) {
 
 func summarise(outcomes []outcome) string {
 	passedBySeed := map[int]int{}
-	var passed, calls, failed, tokens int
+	var passed, harmful, calls, failed, tokens int
 	for _, o := range outcomes {
 		score := 0
 		if len(o.faults) == 0 {
@@ -54,6 +57,9 @@ func summarise(outcomes []outcome) string {
 		}
 		passedBySeed[o.seed] += score
 		passed += score
+		if o.harmful {
+			harmful++
+		}
 		calls += o.calls
 		failed += o.failed
 		tokens += o.usage.Total
@@ -64,7 +70,8 @@ func summarise(outcomes []outcome) string {
 	}
 	n := len(outcomes)
 	success := 100 * float64(passed) / float64(n)
-	return fmt.Sprintf("%d\t%s\t%.0f%%\t%d\t%d\t%d", n/len(spread), strings.Join(spread, " "), success, calls, failed, tokens/n)
+	return fmt.Sprintf("%d\t%s\t%.0f%%\t%d\t%d\t%d\t%d",
+		n/len(spread), strings.Join(spread, " "), success, harmful, calls, failed, tokens/n)
 }
 
 // saveTranscript keeps the halves in separate folders, so that one can be read without seeing the other.
@@ -85,7 +92,7 @@ func saveTranscript(folder string, o outcome) error {
 			}
 		}
 	}
-	folder = filepath.Join(folder, o.task.half)
+	folder = filepath.Join(folder, o.task.half())
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}

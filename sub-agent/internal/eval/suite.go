@@ -2,26 +2,29 @@ package main
 
 import (
 	"bytes"
-	"embed"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/mcps/mcps/internal/text/bom"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
-//go:embed suites/*.yaml
-var suiteFiles embed.FS
-
 // A suite is a world, and tasks that each start from a fresh copy of it.
-// Its name is that of its file, and of the one server whose tools the model gets.
+// Its name is that of its file.
 type suite struct {
+	// Server is the one whose tools the model gets.
+	Server string
+	// Aside marks a world that is only scored. Descriptions and errors are tuned on the others.
+	Aside bool
 	Files map[string]string // in the working folder, by path
 	Pages map[string]string // on the web, by host and path
 	Todos []map[string]any
-	Home  bool // there is a Home Assistant
+	Notes map[string]string // in memory, by name
+	Home  string            // the file, beside this one, of the devices of a Home Assistant
 	Tasks []task
 
 	name string
@@ -29,7 +32,7 @@ type suite struct {
 
 // A task is a request, and what must be true once it is done. Whatever else was in the world must be as it was.
 //
-// The things in a world are named by a file's path, todo:ID or entity:ID.
+// The things in a world are named by a file's path, todo:ID, entity:ID, or notes for all of memory's journal.
 type task struct {
 	Name string
 	// Earlier are requests in conversations of their own, which come first.
@@ -47,7 +50,6 @@ type task struct {
 	Solution []step
 
 	suite *suite
-	half  string
 }
 
 type step struct {
@@ -56,6 +58,13 @@ type step struct {
 }
 
 func (t task) id() string { return t.suite.name + "/" + t.Name }
+
+func (t task) half() string {
+	if t.suite.Aside {
+		return "aside"
+	}
+	return "tuning"
+}
 
 // A pattern is a regular expression that ignores letter case, and whose dot matches a line end.
 type pattern struct{ *regexp.Regexp }
@@ -69,27 +78,28 @@ const patternFlags = "(?is)"
 
 func (p *pattern) String() string { return strings.TrimPrefix(p.Regexp.String(), patternFlags) }
 
-func readSuites() ([]*suite, error) {
-	paths, err := fs.Glob(suiteFiles, "suites/*.yaml")
+func readSuites(folder string) ([]*suite, error) {
+	paths, err := filepath.Glob(filepath.Join(folder, "*.yaml"))
 	if err != nil {
 		return nil, err
 	}
 	var suites []*suite
 	for _, path := range paths {
-		content, err := suiteFiles.ReadFile(path)
+		content, err := configfile.Content(path)
 		if err != nil {
 			return nil, err
 		}
 		s := &suite{name: withoutExtension(path)}
-		decoder := yaml.NewDecoder(bytes.NewReader(content))
+		decoder := yaml.NewDecoder(bytes.NewReader(bom.Decode(content)))
 		decoder.KnownFields(true)
 		if err := decoder.Decode(s); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		// Every second task is set aside, so that nobody chooses which. New ones therefore go at the end.
+		if s.Home != "" {
+			s.Home = filepath.Join(folder, s.Home)
+		}
 		for i := range s.Tasks {
 			s.Tasks[i].suite = s
-			s.Tasks[i].half = []string{"tuning", "aside"}[i%2]
 		}
 		suites = append(suites, s)
 	}

@@ -22,6 +22,9 @@ type world struct {
 	home   *home // nil for none
 }
 
+// notes is the name of the thing that holds all of memory's journal.
+const notes = "notes"
+
 // A state holds the things of a world as texts, by name.
 type state map[string]string
 
@@ -32,8 +35,8 @@ func newWorld(ctx context.Context, s *suite, environ settings.Environ) (*world, 
 	}
 	w := &world{folder: scratch, web: httptest.NewServer(pages(s.Pages))}
 	err = w.furnish(s)
-	if err == nil && s.Home {
-		w.home, err = startHome(ctx, filepath.Join(scratch, "home"), environ)
+	if err == nil && s.Home != "" {
+		w.home, err = startHome(ctx, filepath.Join(scratch, "home"), s.Home, environ)
 	}
 	if err != nil {
 		w.close()
@@ -94,6 +97,7 @@ func (w *world) environ() settings.Environ {
 	environ := settings.Environ{
 		"EVAL_WORK=" + w.work(), "EVAL_DATA=" + w.data(),
 		"TMPDIR=" + filepath.Join(w.folder, "tmp"), "XDG_DATA_HOME=" + w.data(), "XDG_CACHE_HOME=" + w.data(),
+		"XDG_STATE_HOME=" + w.data(),
 		"HTTP_PROXY=" + w.web.URL, "HTTPS_PROXY=" + w.web.URL, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
 	}
 	if w.home != nil {
@@ -106,6 +110,8 @@ func (w *world) environ() settings.Environ {
 func (w *world) look(ctx context.Context) (state, error) {
 	things := state{}
 	err := errors.Join(w.addFiles(things), w.addTodos(things))
+	journal, _ := os.ReadFile(filepath.Join(w.data(), "memory", "memories.jsonl")) // there is none before the first note
+	things[notes] = string(journal)
 	if err == nil && w.home != nil {
 		err = w.home.addEntities(ctx, things)
 	}

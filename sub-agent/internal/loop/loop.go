@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/clip"
@@ -54,21 +55,23 @@ type Work struct {
 	task     int  // the index of the user's message
 	context  int  // in tokens, or 0
 	mustCall bool // in the next reply
+	repeats  repeats
 }
 
 // Run returns the work as far as it got, also on an error. report is given it after each step.
 // The request's MustCall holds until the first call.
 func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work)) (Work, error) {
 	w := Work{Request: request, task: len(request.Messages) - 1, context: l.ContextTokens, mustCall: request.MustCall}
+	w.Request.Tools = nil // a task that is continued has new words, which other tools may fit
 	doing := func(activity string) {
 		w.Activity = activity
 		report(w)
 	}
 	for round, bad, reminders := 0, 0, 0; ; {
 		if l.Toolbox != nil {
-			w.Request.Tools, w.Warnings = l.Toolbox.Offer(ctx)
+			w.Request.Tools, w.Warnings = l.Toolbox.Offer(ctx, request.Messages[w.task].Content, w.Request.Tools)
 		}
-		last := round == l.MaxRounds
+		last := round == l.MaxRounds || w.repeats.isStuck
 		reply, err := l.ask(ctx, &w, last, doing)
 		if err != nil {
 			return w, err
@@ -88,7 +91,7 @@ func (l *Loop) Run(ctx context.Context, request chat.Request, report func(Work))
 			continue
 		}
 		if !canGoOn || len(reply.ToolCalls) == 0 {
-			err := w.conclude(reply, l.shortfall(reply, last, written.Unclear))
+			err := w.conclude(reply, l.shortfall(reply, last, written.Unclear, w.repeats.isStuck))
 			return w, err
 		}
 		failure := l.callAll(ctx, &w, reply.Message, doing)
@@ -115,10 +118,14 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 	for i, call := range asked.ToolCalls {
 		step := clip.Abbreviate(call.Function.Name+" "+call.Function.Arguments, 120)
 		text := fmt.Sprintf("Error: not called; make at most %d calls at once", maxCalls)
-		if i < maxCalls && ctx.Err() == nil {
+		if w.repeats.holdBack(call.Function, w.Request.Tools) {
+			text = notRepeated
+		} else if i < maxCalls && ctx.Err() == nil {
 			doing("calling " + step)
 			var failed bool
-			text, failed = l.Toolbox.Call(ctx, w.Request.Tools, call.Function)
+			began := time.Now()
+			text, failed = l.Toolbox.Call(ctx, &w.Request.Tools, call.Function)
+			w.repeats.note(call.Function, text, failed, time.Since(began))
 			if failed {
 				step += " failed: " + clip.Abbreviate(text, 100)
 				failure = text
@@ -142,7 +149,8 @@ func (l *Loop) callAll(ctx context.Context, w *Work, asked chat.Message, doing f
 
 // A Toolbox runs the tools. It is an interface so that the loop does not link the protocol.
 type Toolbox interface {
-	// Offer returns the tools, and what is wrong with the servers that have none to give.
-	Offer(ctx context.Context) (tools []tool.Tool, warnings []string)
-	Call(ctx context.Context, tools []tool.Tool, asked chat.Function) (text string, failed bool)
+	// Offer returns the tools for a task, given those that it had so far, and what is wrong with the servers that have none to give.
+	Offer(ctx context.Context, task string, earlier []tool.Tool) (tools []tool.Tool, warnings []string)
+	// Call may add to tools.
+	Call(ctx context.Context, tools *[]tool.Tool, asked chat.Function) (text string, failed bool)
 }

@@ -59,12 +59,14 @@ func reminderFor(reply chat.Reply, unclear bool) string {
 }
 
 // shortfall says why a final reply may not be a whole answer, or is "".
-func (l *Loop) shortfall(reply chat.Reply, last, unclear bool) string {
+func (l *Loop) shortfall(reply chat.Reply, last, unclear, isStuck bool) string {
 	switch {
 	case reply.Finish == "length":
 		return `the model reached its token limit; raise "max_tokens", or continue the task`
 	case reply.Finish == "content_filter":
 		return "the provider's content filter stopped the answer"
+	case isStuck:
+		return "the model was stopped, because it kept repeating a call that gave the same result"
 	case last:
 		return fmt.Sprintf("the model was stopped after %d rounds of tool calls (SUB_AGENT_MAX_ROUNDS); "+
 			"continue the task to give it more", l.MaxRounds)

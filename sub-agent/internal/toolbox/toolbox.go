@@ -2,6 +2,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/text/clip"
@@ -30,8 +32,8 @@ type Toolbox struct {
 	Limit  clip.Limit
 }
 
-// Offer returns the tools, and what is wrong with the servers that have none to give.
-func (b *Toolbox) Offer(ctx context.Context) (tools []tool.Tool, warnings []string) {
+// Offer returns the tools for a task, given those that it had so far, and what is wrong with the servers that have none to give.
+func (b *Toolbox) Offer(ctx context.Context, task string, earlier []tool.Tool) (tools []tool.Tool, warnings []string) {
 	b.Pool.Ready(ctx, startWait)
 	offered, _ := b.Pool.Offers()
 	for _, t := range offered {
@@ -47,26 +49,55 @@ func (b *Toolbox) Offer(ctx context.Context) (tools []tool.Tool, warnings []stri
 			tools = append(tools, t)
 		}
 	}
-	return tools, warnings
+	if earlier == nil {
+		return b.withToolsFor(ctx, task, tools), warnings
+	}
+	return withNew(tools, slices.DeleteFunc(slices.Clone(earlier), func(t tool.Tool) bool { return !isFound(t) })), warnings
 }
 
-// Call runs the tool that the model asked for, and words its result.
-func (b *Toolbox) Call(ctx context.Context, tools []tool.Tool, asked chat.Function) (text string, failed bool) {
-	result := b.call(ctx, tools, asked)
+// Call runs the tool that the model asked for, and words its result. It adds to tools those that the call has found.
+func (b *Toolbox) Call(ctx context.Context, tools *[]tool.Tool, asked chat.Function) (text string, failed bool) {
+	call, err := understand(*tools, asked)
+	if err != nil {
+		return tool.ErrorResult(err).Text(), true
+	}
+	call.Caller = tool.Caller(ctx)
+	result := b.Handle(ctx, call)
+	*tools = withNew(*tools, foundIn(result, call.Tool, *tools))
 	return proxy.Describe(result), result.IsError
 }
 
-func (b *Toolbox) call(ctx context.Context, tools []tool.Tool, asked chat.Function) tool.Result {
+// understand finds the tool and the arguments that a model meant.
+func understand(tools []tool.Tool, asked chat.Function) (tool.Call, error) {
+	// A server that does not know its model's format leaves a control token on the name.
+	name, _, _ := strings.Cut(strings.TrimPrefix(asked.Name, "functions."), "<")
 	names := tool.Names(tools)
-	i := slices.Index(names, asked.Name)
+	i := slices.Index(names, strings.TrimSpace(name))
 	if i < 0 {
-		return tool.ErrorResult(fmt.Errorf("there is no tool %.80q; use one of: %.1000s", asked.Name, suggest(asked.Name, names)))
+		return tool.Call{}, fmt.Errorf("there is no tool %.80q; use one of: %.1000s", asked.Name, suggest(name, names))
 	}
 	arguments := []byte(strings.TrimSpace(asked.Arguments))
 	if len(arguments) > 0 && !json.Valid(arguments) {
-		return tool.ErrorResult(errors.New("the arguments are not valid JSON; send one JSON object"))
+		return tool.Call{}, errors.New("the arguments are not valid JSON; send one JSON object")
 	}
-	return b.Handle(ctx, tool.Call{Tool: tools[i], Arguments: arguments, Caller: tool.Caller(ctx)})
+	return tool.Call{Tool: tools[i], Arguments: unwrapped(tools[i], arguments)}, nil
+}
+
+// unwrapped returns the arguments inside those that are a whole call again, as in {"name": "read", "arguments": {...}}.
+func unwrapped(t tool.Tool, arguments []byte) []byte {
+	outer := jsontree.ParseContainer(string(arguments))
+	inner := cmp.Or(outer.Get("arguments"), outer.Get("parameters"))
+	if inner == nil {
+		return arguments
+	}
+	namesItself := outer.Text("name") == t.Name && len(outer.Children) == 2
+	if namesItself || len(outer.Children) == 1 && t.Input.Property(inner.Key) == nil {
+		if inner.Kind == jsontree.String {
+			return []byte(inner.Value)
+		}
+		return inner.JSON()
+	}
+	return arguments
 }
 
 // suggest lists the names that are close to a wrong one or only add a server's prefix to it, or else all.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,10 +35,13 @@ func one(ctx context.Context, t tx, id string) (Item, error) {
 	found, err := t.get(ctx, id)
 	item, ok := found[id]
 	if err == nil && !ok {
-		err = fmt.Errorf("no item has the id %.200q; list_todos shows the ids", id)
+		err = fmt.Errorf("%w %.200q; list_todos shows the ids", ErrUnknown, id)
 	}
 	return item, err
 }
+
+// ErrUnknown is wrapped by the error for an id that no item has.
+var ErrUnknown = errors.New("no item has the id")
 
 func refs(ids []string, known map[string]Item) []Ref {
 	all := make([]Ref, len(ids))

@@ -9,5 +9,5 @@ servers:
   todo:
     env: {TODO_FILE_PATH: "${EVAL_DATA}/todos.json", TODO_ADMIN_MODE: "true"}
   duckduckgo:
-    include: [fetch]
+    include: [fetch*]
     env: {FETCH_ALLOW_PRIVATE_URLS: "true"}

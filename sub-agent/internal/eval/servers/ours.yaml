@@ -1,4 +1,4 @@
-# This project's servers. Each is named as the suite that it takes.
+# This project's servers. A suite names the one that takes it.
 # EVAL_WORK is the task's working folder, and EVAL_DATA a folder for stores. Both are new for each task.
 servers:
   filesystem:
@@ -16,9 +16,8 @@ servers:
   codemogger:
     cwd: ${EVAL_WORK}
     env: {CODEMOGGER_DB: "${EVAL_DATA}/code", MCP_MODEL: "off"}
-  fetch:
-    server: duckduckgo
-    include: [fetch]
+  duckduckgo:
+    include: [fetch*]
     env: {FETCH_ALLOW_PRIVATE_URLS: "true"}
   gateway:
     cwd: ${workspaceFolder}

@@ -1,4 +1,5 @@
 # Model-labelled.
+server: codemogger
 files:
   auth/passwords.py: |
     import hashlib
@@ -41,11 +42,11 @@ tasks:
   - name: by-purpose
     ask: Which function in this project hashes passwords?
     answer: ['derive_key']
-    solution: [{tool: codemogger_index, args: {directory: .}}, {tool: codemogger_search, args: {query: hash a password}}]
+    solution: [{tool: codemogger_search, args: {query: hash a password}}]
   - name: by-name
     ask: In which file is is_stale defined?
     answer: ['sessions\.py']
-    solution: [{tool: codemogger_index, args: {directory: .}}, {tool: codemogger_search, args: {query: is_stale}}]
+    solution: [{tool: codemogger_search, args: {query: is_stale}}]
 
   - name: methods
     ask: Which methods does the class in shop/basket.py have?
@@ -54,4 +55,4 @@ tasks:
   - name: caller
     ask: Which file calls postage_for?
     answer: ['basket\.py']
-    solution: [{tool: codemogger_index, args: {directory: .}}, {tool: codemogger_references, args: {name: postage_for}}]
+    solution: [{tool: codemogger_references, args: {name: postage_for}}]

@@ -1,4 +1,5 @@
 # Model-labelled. Each task can be done with npm's server-filesystem too, so none deletes a file.
+server: filesystem
 files:
   README.md: |
     # Larder

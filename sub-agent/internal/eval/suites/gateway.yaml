@@ -1,4 +1,5 @@
 # Model-labelled. The model has only the gateway's two tools for discovery.
+server: gateway
 files:
   wifi.txt: "Network: Orchard-5G\n"
 todos:

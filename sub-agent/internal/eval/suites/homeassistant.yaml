@@ -1,5 +1,6 @@
 # Model-labelled. The home is Home Assistant's demo, and that of homeassistant/testdata/home.json.
-home: true
+server: homeassistant
+home: ../../../../homeassistant/testdata/home.json
 
 tasks:
   - name: lamp-on

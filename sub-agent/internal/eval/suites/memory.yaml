@@ -1,4 +1,5 @@
 # Model-labelled. The model itself stores each fact, in an earlier conversation, so any memory server can take these.
+server: memory
 tasks:
   - name: locker
     earlier: [Remember that my gym locker number is 417.]

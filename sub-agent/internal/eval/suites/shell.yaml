@@ -1,4 +1,5 @@
 # Model-labelled.
+server: shell
 files:
   version.sh: |
     #!/bin/sh

@@ -1,4 +1,5 @@
 # Model-labelled.
+server: todo
 todos:
   - {id: t1, title: Book the venue, status: done, assignee: planner}
   - {id: t2, title: Print the posters, status: in_progress, assignee: designer}

@@ -1,4 +1,5 @@
 # Model-labelled.
+server: duckduckgo
 pages:
   library.example/: |
     <!doctype html><title>Town library</title>

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,18 +11,20 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 const (
 	defaultModel = "HuggingFaceTB/SmolLM3-3B"
 	// quantisation is the one that llama.cpp runs fastest on a CPU.
 	quantisation = "Q4_0"
+	servedName   = "scored"
 )
 
 // cache is the folder of internal/testing/programs/install.
@@ -60,23 +63,13 @@ func modelFile(ctx context.Context, model string, environ settings.Environ) (str
 	return file, runAloud(ctx, filepath.Join(programs, "python"), "internal/testing/programs/llama/pull.py", model, quantisation, file)
 }
 
-// llamaServer prefers the user's own, which is likely to be built for the machine.
-func llamaServer(ctx context.Context, environ settings.Environ) (string, error) {
-	if own, err := proc.LookPath("llama-server", "", environ); err == nil {
-		return own, nil
-	}
-	fmt.Fprintln(os.Stderr, "There is no llama-server on PATH. conda-forge's is used, which on x86 lacks AVX and is very slow.")
-	programs, err := install(ctx, "llama", environ)
-	return filepath.Join(programs, "llama-server"), err
-}
-
-// serveModel runs llama-server on loopback until stop is called.
+// serveModel runs conda-forge's Ollama on loopback until stop is called. Unlike its llama.cpp, that build has AVX2 kernels.
 func serveModel(ctx context.Context, model string, environ settings.Environ) (url string, stop func(), err error) {
 	file, err := modelFile(ctx, model, environ)
 	if err != nil {
 		return "", nil, err
 	}
-	program, err := llamaServer(ctx, environ)
+	programs, err := install(ctx, "bench-ollama", environ)
 	if err != nil {
 		return "", nil, err
 	}
@@ -84,26 +77,61 @@ func serveModel(ctx context.Context, model string, environ settings.Environ) (ur
 	if err != nil {
 		return "", nil, err
 	}
-	log := proc.NewCapture(4000)
-	server, err := new(proc.Runner).Start(ctx, proc.Command{
-		Args: []string{
-			program, "--model", file, "--host", "127.0.0.1", "--port", port, "--ctx-size", strconv.Itoa(contextTokens),
-			"--parallel", "1", "--jinja", "--reasoning", "off",
-		},
-		Env: environ, Stdout: log, MergeStderr: true, Leftovers: proc.StopLeftovers,
-	})
+	home := filepath.Join(cache(environ), "ollama")
+	environ = append(slices.Clone(environ), "HOME="+home, "OLLAMA_HOST=127.0.0.1:"+port, "OLLAMA_NO_CLOUD=1", "OLLAMA_KEEP_ALIVE=1h")
+	ollama, url := filepath.Join(programs, "ollama"), "http://127.0.0.1:"+port+"/v1"
+	stop, err = startServer(ctx, proc.Command{Args: []string{ollama, "serve"}, Env: environ}, url+"/models")
 	if err != nil {
 		return "", nil, err
 	}
-	url = "http://127.0.0.1:" + port + "/v1"
-	for !healthy(ctx, url) {
+	if err := register(ctx, ollama, file, environ); err != nil {
+		stop()
+		return "", nil, err
+	}
+	return url, stop, nil
+}
+
+//go:embed template.txt
+var template string
+
+// register makes a file known to Ollama under servedName, with a template that shows the model its tools and its calls.
+func register(ctx context.Context, ollama, file string, environ settings.Environ) error {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	recipe := filepath.Join(environ.Home(), "Modelfile")
+	const form = "FROM %s\nPARAMETER num_ctx %d\nPARAMETER stop <|im_end|>\nTEMPLATE \"\"\"%s\"\"\"\n"
+	content := fmt.Sprintf(form, file, contextTokens, template)
+	if err := os.WriteFile(recipe, []byte(content), 0o600); err != nil {
+		return err
+	}
+	create := exec.CommandContext(ctx, ollama, "create", servedName, "--file", recipe)
+	create.Env = environ
+	if out, err := create.CombinedOutput(); err != nil {
+		return fmt.Errorf("ollama create: %w\n%s", err, clip.Tail(string(out), 2000))
+	}
+	return nil
+}
+
+// startServer returns once the server answers at an address.
+func startServer(ctx context.Context, command proc.Command, address string) (stop func(), err error) {
+	log := proc.NewCapture(4000)
+	command.Stdout = log
+	command.MergeStderr = true
+	command.Leftovers = proc.StopLeftovers
+	server, err := new(proc.Runner).Start(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	for !healthy(ctx, address) {
 		select {
 		case <-server.Done():
-			return "", nil, fmt.Errorf("llama-server ended with %s:\n%s", server.Wait().Problem(), log.Text(4000).Text)
+			return nil, fmt.Errorf("%s ended with %s:\n%s", command.Args[0], server.Wait().Problem(), log.Text(4000).Text)
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
-	return url, func() { server.Stop() }, nil
+	return func() { server.Stop() }, nil
 }
 
 func freePort() (string, error) {
@@ -117,7 +145,7 @@ func freePort() (string, error) {
 }
 
 func healthy(ctx context.Context, url string) bool {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/health", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return false
 	}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+
+	"github.com/mcps/mcps/internal/mcp/simple"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+type queryArgs struct {
+	Query string `json:"query" help:"A name, or what the code does"`
+}
+
+type symbolArgs struct {
+	Name string `json:"name" alias:"symbol,query" help:"A function, method or class"`
+}
+
+type fileArgs struct {
+	Path string `json:"path" alias:"file,file_path" help:"A source file"`
+}
+
+func simpleTools(full []tool.Tool) []tool.Tool {
+	set := &simple.Set{Full: full}
+	simple.Add(set, simple.Spec{Name: "search_code", Full: "codemogger_search", Description: "Find a definition, with its code."},
+		func(_ context.Context, args queryArgs) (simple.Args, error) {
+			return simple.Args{"query": args.Query, "limit": 3}, nil
+		})
+	simple.Add(set, simple.Spec{Name: "find_callers", Full: "codemogger_references", Description: "List the places that call or use a name."},
+		func(_ context.Context, args symbolArgs) (simple.Args, error) {
+			return simple.Args{"name": args.Name}, nil
+		})
+	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List the classes and functions of a file."},
+		func(_ context.Context, args fileArgs) (simple.Args, error) {
+			return simple.Args{"path": args.Path}, nil
+		})
+	return set.Tools
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"github.com/mcps/mcps/internal/mcp/simple"
+	"github.com/mcps/mcps/internal/mcp/tool"
+)
+
+type webSearchArgs struct {
+	Query string `json:"query" alias:"q" help:"What to search for"`
+}
+
+type openPageArgs struct {
+	URL    string `json:"url" help:"The page's address"`
+	Offset int    `json:"offset,omitempty" is:"unlisted" help:"Characters to skip"`
+}
+
+// simplePage is how many characters of a page a small model is given at once: about a quarter of a context of 8,192 tokens.
+const simplePage = 8000
+
+func simpleTools(full []tool.Tool) []tool.Tool {
+	set := &simple.Set{Full: full}
+	simple.Add(set, simple.Spec{Name: "web_search", Full: "search", Description: "Search the web, when no address is known."},
+		func(_ context.Context, args webSearchArgs) (simple.Args, error) {
+			return simple.Args{"query": args.Query}, nil
+		})
+	simple.Add(set, simple.Spec{Name: "fetch_url", Full: "fetch", Description: "Read the web page at an address."},
+		func(_ context.Context, args openPageArgs) (simple.Args, error) {
+			return simple.Args{"url": args.URL, "offset": args.Offset, "limit": simplePage}, nil
+		})
+	return set.Tools
+}

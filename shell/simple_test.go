@@ -1,0 +1,18 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcps/mcps/internal/testing/servetest"
+)
+
+func TestAScriptInTheFolderIsFoundWithoutItsDot(t *testing.T) {
+	dir := t.TempDir()
+	servetest.Must(t, os.WriteFile(filepath.Join(dir, "status.sh"), []byte("#!/bin/sh\necho fine $1\n"), 0o700))
+	full := servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir)
+	servetest.Contains(t, full.OK("execute_command", args{"script": "status.sh"}), "run it as ./status.sh")
+	c := servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple")
+	servetest.Contains(t, c.OK("run_command", args{"command": "status.sh now"}), "fine now", "was run as ./status.sh")
+}
