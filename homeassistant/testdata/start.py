@@ -148,7 +148,7 @@ async def furnish(hass: core.HomeAssistant, home: dict[str, Any]) -> None:
     for label in home["labels"]:
         label_registry.async_get(hass).async_create(label["name"])
     for area in home["areas"]:
-        area_registry.async_get(hass).async_create(area["name"], floor_id=area["floor"], aliases=set(area.get("aliases", [])))
+        area_registry.async_get(hass).async_create(area["name"], floor_id=area.get("floor"), aliases=set(area.get("aliases", [])))
     devices = device_registry.async_get(hass)
     entry = hass.config_entries.async_entries("demo")[0]
     for spec in home["devices"]:

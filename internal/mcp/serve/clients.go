@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
@@ -18,6 +19,11 @@ const (
 	// codexOutput leaves room below the 12,000 characters past which Codex cuts the middle out of a result.
 	codexOutput = 10_000
 
+	// llamaTimeout outlasts the servers' own time limits, whose replies say more. llama.cpp would give up after 30 seconds.
+	llamaTimeout = 15 * time.Minute
+
+	toolsetSetting = "MCP_TOOLSET"
+
 	localAIAdvice = `# LocalAI gives the model these tools only on /v1/mcp/chat/completions,
 # or when a request has "metadata": {"mcp_servers": %q}.
 # It passes only the text of a result to the model, never an image.
@@ -26,6 +32,7 @@ const (
 
 // A client is a program that people give servers to, and the form of its entries.
 type client struct {
+	// local is nil if the client starts no programs.
 	local func(name string, l launch) string
 	// remote is nil if the client's file takes no URL.
 	remote func(name, url string) string
@@ -34,6 +41,7 @@ type client struct {
 }
 
 func clients() map[string]client {
+	forSmallModels := map[string]string{toolsetSetting: "simple"}
 	return map[string]client{
 		"claude-code":    {local: claudeCodeEntry, remote: claudeCodeRemote},
 		"claude-desktop": {local: entryUnder("mcpServers")},
@@ -42,13 +50,15 @@ func clients() map[string]client {
 			remote:   codexRemote,
 			settings: map[string]string{"MCP_MAX_OUTPUT": strconv.Itoa(codexOutput)},
 		},
-		"cursor":    {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
-		"gemini":    {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "http")},
-		"lm-studio": {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
-		"localai":   {local: localAIEntry, remote: localAIRemote},
-		"opencode":  {local: opencodeEntry, remote: remoteUnder("mcp", "remote")},
-		"vscode":    {local: vscodeEntry, remote: remoteUnder("servers", "http")},
-		"zed":       {local: entryUnder("context_servers"), remote: remoteUnder("context_servers", "")},
+		"cursor":     {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
+		"gemini":     {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "http")},
+		"llama-cpp":  {local: llamaEntry, settings: forSmallModels},
+		"lm-studio":  {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", ""), settings: forSmallModels},
+		"localai":    {local: localAIEntry, remote: localAIRemote, settings: forSmallModels},
+		"open-webui": {remote: openWebUIRemote, settings: forSmallModels},
+		"opencode":   {local: opencodeEntry, remote: remoteUnder("mcp", "remote")},
+		"vscode":     {local: vscodeEntry, remote: remoteUnder("servers", "http")},
+		"zed":        {local: entryUnder("context_servers"), remote: remoteUnder("context_servers", "")},
 	}
 }
 
@@ -84,6 +94,19 @@ func remoteUnder(key, kind string) func(string, string) string {
 func vscodeEntry(name string, l launch) string {
 	l.Type = "stdio"
 	return entryUnder("servers")(name, l)
+}
+
+func llamaEntry(name string, l launch) string {
+	l.TimeoutMS = llamaTimeout.Milliseconds()
+	return entryUnder("mcpServers")(name, l)
+}
+
+// openWebUIRemote writes a value for TOOL_SERVER_CONNECTIONS. The token is a static one, as OAuth would need Open WebUI on HTTPS.
+func openWebUIRemote(name, url string) string {
+	return indented([]object{{
+		"type": "mcp", "url": url, "path": "", "auth_type": "bearer", "key": tokenPlaceholder,
+		"config": object{"enable": true}, "info": object{"id": name, "name": name},
+	}})
 }
 
 func opencodeEntry(name string, l launch) string {

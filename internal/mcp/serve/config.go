@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,10 +15,11 @@ import (
 
 // A launch is how a client starts a server.
 type launch struct {
-	Type    string            `json:"type,omitempty"`
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env,omitempty"`
+	Type      string            `json:"type,omitempty"`
+	Command   string            `json:"command"`
+	Args      []string          `json:"args"`
+	Env       map[string]string `json:"env,omitempty"`
+	TimeoutMS int64             `json:"timeout_ms,omitempty"`
 }
 
 // printConfig prints a client's entry for this server.
@@ -34,10 +36,21 @@ func (in *instance[Config]) printConfig(ctx context.Context, p Process) error {
 	if len(words) == 0 || !slices.Contains(clientNames(), words[0]) || len(words) > 1 && !inDocker {
 		return usagef("config needs one of %s", strings.Join(clientNames(), ", "))
 	}
-	if in.env.Site.Addr != "" {
+	c := clients()[words[0]]
+	isRemote := in.env.Site.Addr != ""
+	if c.local == nil && !isRemote {
+		return usagef("%s takes only a URL; add --http ADDRESS, and start the server with the same", words[0])
+	}
+	if c.settings[toolsetSetting] != "" && p.Environ.Get(toolsetSetting) == "" {
+		advice := "This entry has MCP_TOOLSET=simple, which suits a small model. For every tool, make it full."
+		if isRemote {
+			advice = "For a small model, start the server with MCP_TOOLSET=simple."
+		}
+		fmt.Fprintln(p.Stderr, advice)
+	}
+	if isRemote {
 		return in.printRemoteConfig(p.Stdout, words[0])
 	}
-	c := clients()[words[0]]
 	l := launch{Command: in.executable(), Args: []string{}, Env: in.entrySettings(p.Environ)}
 	for name, value := range c.settings {
 		l.Env[name] = cmp.Or(l.Env[name], value)

@@ -74,6 +74,7 @@ func checkEntries(t *testing.T, server, binary, program string, flags ...string)
 		servetest.Decode[entries](t, printed("cursor")).MCPServers[server],
 		servetest.Decode[entries](t, printed("claude-desktop")).MCPServers[server],
 		servetest.Decode[entries](t, printed("gemini")).MCPServers[server],
+		servetest.Decode[entries](t, printed("llama-cpp")).MCPServers[server],
 		servetest.Decode[entries](t, printed("lm-studio")).MCPServers[server],
 		servetest.Decode[entries](t, printed("zed")).ContextServers[server],
 		servetest.Decode[entries](t, printed("vscode")).Servers[server],

@@ -68,6 +68,11 @@ func TestEveryTaskPassesByItsSolutionAndNotBefore(t *testing.T) {
 			solutions := map[string][]step{}
 			for _, task := range s.Tasks {
 				solutions[task.Ask] = task.Solution
+				if len(task.Earlier) > 0 { // the last step answers the question, and those before it do what was asked earlier
+					last := len(task.Solution) - 1
+					solutions[task.Earlier[0]] = task.Solution[:last]
+					solutions[task.Ask] = task.Solution[last:]
+				}
 				// To repeat the request and do nothing must not be enough.
 				faults, _, err := task.judge(t.Context(), w, untouched, task.Ask)
 				if err != nil || len(faults) == 0 {
