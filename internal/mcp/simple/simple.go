@@ -52,7 +52,7 @@ func (s *Set) find(name string) (tool.Tool, bool) {
 func specFor(spec Spec, full tool.Tool) tool.Spec {
 	made := tool.Spec{
 		Name: spec.Name, Description: spec.Description, Preview: spec.Preview,
-		Effect: full.Effect, Idempotent: full.Idempotent, OpenWorld: full.OpenWorld,
+		Effect: full.Effect, Idempotent: full.Idempotent, OpenWorld: full.OpenWorld, Untrusted: full.Untrusted,
 	}
 	if spec.Name != full.Name {
 		made.Overlaps = []tool.Overlap{tool.Like(full.AllNames()...)}
