@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // A writtenNumber is a number in text, such as -€1.234,50, taken apart.
@@ -26,6 +28,7 @@ var (
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func splitNumber(text string) (n writtenNumber, ok bool) {
+	text = width.Fold.String(text) // digits as they are typed in China and Japan
 	first := strings.IndexFunc(text, isDigit)
 	if first < 0 {
 		return n, false
@@ -145,6 +148,9 @@ func (q *question) numbers(column int) (values []float64, unit string, err error
 		switch {
 		case cell.Kind == Number || cell.Kind == Total:
 			values[i] = cell.Value
+			if strings.Contains(cell.Remark, "(struck out)") {
+				q.notes.Addf("Numbers of %s that are struck out are included.", q.name(column))
+			}
 			units[""] = true
 		case cell.Kind == Uncalculated:
 			return nil, "", fmt.Errorf("%s%d is a formula that was saved without its result; save the file in a spreadsheet program",

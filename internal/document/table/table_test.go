@@ -28,6 +28,7 @@ func TestTablesAsPeopleSaveThemGiveTheSameTotals(t *testing.T) {
 	for _, content := range []string{
 		"City,Paid\nRome,1200.5\nOslo,-3\nRome,0.25\n",
 		"Payments;2025\r\n\r\nCity;Paid\r\nRome;1.200,5\r\n;\r\nOslo;-3\r\nRome;0,25\r\n",
+		"City,Paid,Note\n,,(optional)\nRome,１２００.５\nOslo,-3\nRome,0.25\n",
 		"sep=|\ncity | PAID\nRome|1 200,50\nOslo|3-\nrome|,25",
 		"City\tPaid\rRome\t1'200.50\rOslo\t−3\rRome\t2.5e-1\r",
 		"City,Paid\nRome,\"$1,200.50\"\nOslo,($3.00)\nCity,Paid\nRome,0.25\nTotal,\"$1,197.75\"\n",
@@ -54,6 +55,7 @@ func TestWhatIsUnclearIsNamed(t *testing.T) {
 	} {
 		servetest.Contains(t, ask(t.Context(), content, Query{Sum: "n"}), want)
 	}
+	servetest.Contains(t, ask(t.Context(), "a,b,n\nx,y,1\nSource: us", Query{Sum: "n", GroupBy: "b"}), "| y | 1 | 1 |\nRows with neither")
 	servetest.Contains(t, ask(t.Context(), "a;n\nx;1.234\ny;5", Query{Sum: "n", Decimal: ","}), "| n | 1239 |")
 }
 

@@ -68,9 +68,17 @@ func (q *question) totals(alternatives [][]condition) ([]string, error) {
 func (q *question) group(keys []int, values [][]float64) (groups []*group) {
 	byKey := map[string]*group{}
 	labels := make([]string, len(keys))
+	var remarks tally
 	for i, row := range q.rows {
 		for j, column := range keys {
 			labels[j] = label(row.cell(column))
+		}
+		// A footnote or a row of units is in no group, and has nothing to add.
+		hasKey := slices.ContainsFunc(keys, func(column int) bool { return row.cell(column).Text != "" })
+		hasValue := slices.ContainsFunc(values, func(column []float64) bool { return !math.IsNaN(column[i]) })
+		if len(keys) > 0 && len(values) > 0 && !hasKey && !hasValue {
+			remarks.add(row.Number, row.Cells[0].Text)
+			continue
 		}
 		key := fold(strings.Join(labels, "\x00"))
 		g := byKey[key]
@@ -86,6 +94,9 @@ func (q *question) group(keys []int, values [][]float64) (groups []*group) {
 		for j := range values {
 			g.sums[j].add(values[j][i])
 		}
+	}
+	if remarks.count > 0 {
+		q.notes.Addf("Rows with neither a group nor a number, which were left out: %s.", remarks)
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		if len(values) > 0 {
