@@ -7,10 +7,12 @@ PREFIX ?= $(HOME)/.local
 ENGINE ?= $(shell for e in docker podman; do $$e info >/dev/null 2>&1 && echo $$e && break; done)
 IMAGE ?= mcps/$(MCP_SERVER)
 TAG ?= latest
+# More arguments for the engine's build, such as --build-arg MCP_MODEL=off.
+BUILD_FLAGS ?=
 PLATFORMS ?= linux/amd64,linux/arm64
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST ?= dist
-# For server.json: the namespace in the MCP registry, and where the bundles will be downloaded from.
+# For server.json and the images' label: the namespace in the MCP registry, and where the bundles will be downloaded from.
 NAMESPACE ?= local.mcps
 RELEASE_URL ?=
 PACKAGES ?= ./...
@@ -22,23 +24,30 @@ LDFLAGS = -s -w -X github.com/mcps/mcps/internal/mcp/serve.version=$(VE
 DOCKERFILE = $(firstword $(wildcard $(MCP_SERVER)/Dockerfile) Dockerfile)
 # A server whose folder has a file named image needs the programs that it lists; the others need no system at all.
 STAGE = $(if $(wildcard $(MCP_SERVER)/Dockerfile $(MCP_SERVER)/image),,--target minimal)
-IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) -t $(IMAGE):$(TAG)
+IMAGE_ARGS = -f $(DOCKERFILE) $(STAGE) --build-arg MCP_SERVER=$(MCP_SERVER) --build-arg VERSION=$(VERSION) \
+	--build-arg NAMESPACE=$(NAMESPACE) -t $(IMAGE):$(TAG) $(BUILD_FLAGS)
 NPM_SETS := $(patsubst %/package.json,%/node_modules,$(wildcard internal/testing/npm/*/package.json))
 TEST_MODELS = all-MiniLM-L6-v2 paraphrase-multilingual-MiniLM-L12-v2
 TEST_CHAT_MODEL = SmolLM2-135M-Instruct
 EVAL_SERVERS = filesystem shell memory todo homeassistant codemogger duckduckgo gateway
 PROGRAM_SETS := $(notdir $(patsubst %/,%,$(wildcard internal/testing/programs/*/)))
 
-.PHONY: help build go-build all install image build-multiarch push test go-test test-deps \
+.PHONY: help build go-build all install image binary-from-image build-multiarch push test go-test test-deps \
 	generate fuzz soak dist bench eval lint vet cross fmt dev ci-local clean servers image-args FORCE
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
 	@echo; echo "Choose a server with MCP_SERVER=: $(SERVERS)"
 
-build: go-build ## Build one server's binary, and its image if a container engine answers.
-	@engine='$(ENGINE)'; if [ -n "$$engine" ]; then $(MAKE) --no-print-directory image ENGINE="$$engine"; \
-	else echo "Built bin/$(MCP_SERVER); no container engine answers, so no image was built."; fi
+build: ## Build one server's binary, and its image if a container engine answers.
+	@engine='$(ENGINE)'; if [ -n "$$engine" ]; then $(MAKE) --no-print-directory binary-from-image ENGINE="$$engine"; \
+	else $(MAKE) --no-print-directory go-build && echo "Built bin/$(MCP_SERVER); no container engine answers, so no image was built."; fi
+
+# The image's binary is used if it runs on this system, so that the server is compiled once.
+binary-from-image: image
+	@mkdir -p bin; rm -f bin/$(MCP_SERVER); container=$$($(ENGINE) create $(IMAGE):$(TAG)) || exit; \
+	$(ENGINE) cp $$container:/usr/local/bin/mcp-$(MCP_SERVER) bin/$(MCP_SERVER); $(ENGINE) rm -v $$container >/dev/null; \
+	bin/$(MCP_SERVER) --version 2>/dev/null || $(MAKE) --no-print-directory go-build
 
 go-build: bin/$(MCP_SERVER) ## Build one server's binary in bin/.
 
@@ -52,11 +61,16 @@ bin/%: FORCE
 install: all ## Install every binary as mcp-<server> in PREFIX/bin (~/.local/bin).
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	for s in $(SERVERS); do install -m 755 bin/$$s '$(DESTDIR)$(PREFIX)/bin/mcp-'$$s || exit; done
+ifneq ($(filter filesystem duckduckgo,$(SERVERS)),)
+	rm -rf '$(DESTDIR)$(PREFIX)/share/mcps/pdf-engine'
+	CGO_ENABLED=0 go run -trimpath ./internal/ship/pdfengine '$(DESTDIR)$(PREFIX)/share/mcps'
+endif
 
 dist: ## Build archives, .mcpb bundles and server.json files for TARGETS, with checksums, in dist/.
 	NAMESPACE='$(NAMESPACE)' RELEASE_URL='$(RELEASE_URL)' internal/ship/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' '$(TARGETS)' $(SERVERS)
 
 image: ## Build one server's image, as IMAGE:TAG.
+	@test -f $(MCP_SERVER)/main.go || { echo "There is no server named $(MCP_SERVER). Choose from: $(SERVERS)" >&2; exit 1; }
 	$(or $(ENGINE),docker) build $(IMAGE_ARGS) .
 
 build-multiarch: ## Build one server's image for PLATFORMS.

@@ -34,20 +34,29 @@ jobs:
       PUSH: ${{ github.event_name == 'push' && vars.REGISTRY != '' }}
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # for the version
+      - id: version
+        run: |
+          if [ "$GITHUB_REF_TYPE" = tag ]; then version=$GITHUB_REF_NAME; else version=$(git describe --tags --always); fi
+          echo "name=$version" >> "$GITHUB_OUTPUT"
       - uses: docker/setup-qemu-action@v4
       - uses: docker/setup-buildx-action@v4
       - if: env.PUSH == 'true'
         uses: docker/login-action@v4
         with:
           registry: ${{ vars.REGISTRY }}
-          username: ${{ github.actor }}
+          username: ${{ vars.REGISTRY_USER || github.actor }}
           password: ${{ secrets.REGISTRY_TOKEN || secrets.GITHUB_TOKEN }}
       - id: meta
         uses: docker/metadata-action@v6
         with:
-          images: ${{ vars.REGISTRY || 'localhost' }}/${{ github.repository }}/${{ matrix.server }}
+          images: ${{ vars.REGISTRY || 'localhost' }}/${{ vars.IMAGE_PREFIX || format('{0}/', github.repository) }}${{ matrix.server }}
+          flavor: latest=false # or any tag would move it, a release candidate's too
+          labels: org.opencontainers.image.version=${{ steps.version.outputs.name }}
           tags: |
             type=raw,value=latest,enable={{is_default_branch}}
+            type=raw,value=latest,enable=${{ github.ref_type == 'tag' && !contains(github.ref_name, '-') }}
             type=raw,value=master,enable={{is_default_branch}}
             type=ref,event=tag
             type=ref,event=pr
@@ -60,7 +69,10 @@ jobs:
           platforms: linux/amd64,linux/arm64
           build-args: |
             MCP_SERVER=${{ matrix.server }}
-            VERSION=${{ steps.meta.outputs.version }}
+            VERSION=${{ steps.version.outputs.name }}
+            NAMESPACE=io.github.${{ github.repository_owner }}
+          provenance: mode=max
+          sbom: true
           tags: ${{ steps.meta.outputs.tags }}
           labels: ${{ steps.meta.outputs.labels }}
           push: ${{ env.PUSH == 'true' }}

@@ -20,6 +20,7 @@ jobs:
       - run: >-
           make dist VERSION="$GITHUB_REF_NAME" NAMESPACE="io.github.$GITHUB_REPOSITORY_OWNER"
           RELEASE_URL="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes --prerelease="$IS_CANDIDATE" dist/*
         env:
           GH_TOKEN: ${{ github.token }}
+          IS_CANDIDATE: ${{ contains(github.ref_name, '-') }}

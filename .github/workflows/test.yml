@@ -28,4 +28,4 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: .ci/run
+      - run: DOCKER_WORK=$RUNNER_TEMP .ci/run

@@ -20,6 +20,8 @@ const (
 	spareHome   = "/tmp/home"
 	// unmapped is the owner of what belongs to nobody whom a user namespace knows.
 	unmapped = 65534
+	// These are secure bits, of capabilities(7).
+	noSetuidFixup, keepCaps = 1 << 2, 1 << 4
 )
 
 // Enter fits the process to the container that it was started in: its working folder, its user and its home.
@@ -84,6 +86,8 @@ func become(user, group int) error {
 	if err := unix.Prctl(unix.PR_SET_KEEPCAPS, 1, 0, 0, 0); err != nil {
 		return err
 	}
+	// Without this, access(2) ignores the capabilities, and dpkg for one gives up. An engine may not allow it.
+	_ = unix.Prctl(unix.PR_SET_SECUREBITS, noSetuidFixup|keepCaps, 0, 0, 0)
 	if err := errors.Join(syscall.Setgid(group), syscall.Setuid(user)); err != nil {
 		return err
 	}
