@@ -45,7 +45,18 @@ func Enter(usesData bool) error {
 			return fmt.Errorf("the server could not become user %d, who owns the mounted folder: %w; %s=root keeps it root", user, err, runAs)
 		}
 	}
-	return c.findHome()
+	err := c.findHome()
+	nameUser()
+	return err
+}
+
+// nameUser gives the user an account, without which OpenSSH does not run. Only the images with Debian have this file.
+func nameUser() {
+	// The group is nogroup, because the library that reads the file skips an account whose group has a low number.
+	account := fmt.Sprintf("user:x:%d:%d::%s:/bin/bash\n", os.Getuid(), unmapped, os.Getenv("HOME"))
+	if file, err := os.Readlink("/var/lib/extrausers/passwd"); err == nil && os.Getuid() != 0 {
+		_ = os.WriteFile(file, []byte(account), 0o644) // a program that needs it will say so
+	}
 }
 
 // owner returns whose new files should be: the owner of the working folder's mount, or else of the first other that root does not own.

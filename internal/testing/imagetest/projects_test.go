@@ -115,6 +115,7 @@ func TestTheProjectsOwnerCanStillInstallPackages(t *testing.T) {
 		written(server, "-v "+project+":/workspace").session(t, func(c *servetest.Client) {
 			script := "chmod -R 755 p; dpkg-deb -b p; apt-get install -y ./p.deb; cat /usr/share/p"
 			servetest.Equal(t, strings.HasSuffix(execute(t, c, script), "installed"), true)
+			execute(t, c, "useradd --system daemons-own") // as many packages do
 		})
 	})
 }
