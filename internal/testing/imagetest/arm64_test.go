@@ -43,7 +43,9 @@ func TestArm64(t *testing.T) {
 			servetest.Contains(t, c.OK("grep", args{"pat": "return"}), "a.py")
 			servetest.Contains(t, c.OK("read", args{"path": "a.pdf"}), "Kettle manual")
 		case "codemogger":
-			servetest.Contains(t, start("CODEMOGGER_DB="+t.TempDir()).OK("codemogger_search", args{"query": "greet_user"}), "a.py")
+			c := start("CODEMOGGER_DB=" + t.TempDir())
+			c.OK("codemogger_index", args{"directory": "."})
+			servetest.Contains(t, c.OK("codemogger_search", args{"query": "greet_user"}), "a.py")
 		case "shell":
 			servetest.Equal(t, execute(t, start(), "echo hello"), "hello\n")
 		case "ssh":

@@ -123,9 +123,12 @@ func TestTheProjectsOwnerCanStillInstallPackages(t *testing.T) {
 func TestCodemoggerReadsTheProject(t *testing.T) {
 	forEach(t, "codemogger", func(t *testing.T, server string) {
 		project := usersFolder(t, servetest.Files{"a.py": "def greet_user():\n    pass\n"})
-		for _, e := range []entry{printed(t, server, nil, "", project), written(server, "-v "+project+":/workspace")} {
-			for range 2 {
+		for isKept, e := range map[bool]entry{true: printed(t, server, nil, "", project), false: written(server, "-v "+project+":/workspace")} {
+			for run := range 2 {
 				e.session(t, func(c *servetest.Client) {
+					if run == 0 || !isKept {
+						c.OK("codemogger_index", args{"directory": "."})
+					}
 					servetest.Contains(t, c.OK("codemogger_search", args{"query": "greet_user"}), "a.py")
 				})
 			}
