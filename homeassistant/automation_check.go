@@ -1,18 +1,15 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/configfile"
 	"github.com/mcps/mcps/internal/text/fold"
@@ -92,93 +89,13 @@ func (v *view) checkNewAutomation(config *jsontree.Node) error {
 	if alias == "" {
 		return errors.New("config needs an alias, which is the automation's name")
 	}
-	for _, s := range v.visible() {
+	for _, s := range v.Visible() {
 		if ha.Domain(s.ID) == "automation" && strings.EqualFold(s.Name(), alias) {
 			return fmt.Errorf("%s already has that alias; give it as entity_id to replace it, or choose another alias", s.ID)
 		}
 	}
-	if id := "automation." + strings.ReplaceAll(fold.Text(alias), " ", "_"); !v.policy.Permits(id) {
-		return fmt.Errorf("the new %s would be outside what %s permit", clip.Abbreviate(id, 100), v.policy.Settings())
+	if id := "automation." + strings.ReplaceAll(fold.Text(alias), " ", "_"); !v.Policy.Permits(id) {
+		return fmt.Errorf("the new %s would be outside what %s permit", clip.Abbreviate(id, 100), v.Policy.Settings())
 	}
 	return nil
-}
-
-// checkAutomation finds what Home Assistant's validation lets through: entities and
-// services that do not exist. It also holds every action to the policy, as a call would be.
-func (v *view) checkAutomation(ctx context.Context, config *jsontree.Node) error {
-	var plain map[string]any
-	if err := json.Unmarshal(config.JSON(), &plain); err != nil {
-		return err
-	}
-	if v.policy.Active() {
-		if _, blueprint := plain["use_blueprint"]; blueprint {
-			return fmt.Errorf("a blueprint cannot be checked against %s", v.policy.Settings())
-		}
-		if err := (&call{view: v}).checkValue(plain); err != nil {
-			return fmt.Errorf("in config, %w", err)
-		}
-	}
-	return v.checkPart(ctx, plain)
-}
-
-// checkPart walks the triggers, conditions and actions.
-func (v *view) checkPart(ctx context.Context, part any) error {
-	var inner []any
-	switch part := part.(type) {
-	case []any:
-		inner = part
-	case map[string]any:
-		for key, value := range part {
-			if err := v.checkKey(ctx, part, key); err != nil {
-				return err
-			}
-			// These hold the user's own values, in which a key called action is no action.
-			if !slices.Contains([]string{"data", "data_template", "event_data", "variables", "trigger_variables", "use_blueprint"}, key) {
-				inner = append(inner, value)
-			}
-		}
-	}
-	for _, item := range inner {
-		if err := v.checkPart(ctx, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (v *view) checkKey(ctx context.Context, part map[string]any, key string) error {
-	text, isText := part[key].(string)
-	switch {
-	case key == "entity_id":
-		names := slices.DeleteFunc(
-			ha.Strings(part[key]),
-			func(name string) bool { return isTemplate(name) || !strings.Contains(name, ".") },
-		)
-		_, err := v.lookUp(ctx, tool.SplitCommas(strings.Join(names, ",")))
-		return err
-	case isText && !isTemplate(text) && slices.Contains([]string{"action", "service", "service_template"}, key):
-		return v.checkAction(ctx, strings.ToLower(text), part)
-	}
-	return nil
-}
-
-func isTemplate(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%")
-}
-
-func (v *view) checkAction(ctx context.Context, id string, action map[string]any) error {
-	service, err := v.service(ctx, id)
-	if err != nil {
-		return err
-	}
-	c := &call{view: v, service: service, data: map[string]any{}, entities: ha.Strings(action["entity_id"])}
-	for _, key := range []string{"data", "data_template", "target"} {
-		values, _ := action[key].(map[string]any)
-		c.entities = append(c.entities, ha.Strings(values["entity_id"])...)
-		c.data = values
-		if err := c.checkData(); err != nil {
-			return err
-		}
-	}
-	return c.checkUntargeted()
 }

@@ -112,12 +112,52 @@ func testBadAutomations(t *testing.T, home instance) {
 		{"start: 20", "start: !secret level", "tags"},
 		{"alias:", "id: other\nalias:", "leave that out"},
 		{"to: on", "to: [on", "config"},
+		{"{entity_id: light.ceiling}", "{area_id: Kitchen}", "write area_id: kitchen"},
+		{"{entity_id: light.ceiling}", "{area_id: kitchen, exclude: {label_id: nope}}", "there is no label"},
+		{"switch.washer\n    to: on", "binary_sensor.z17\n    to: open", "(for open)"},
+		{"state: locked", "state: closed", "can never hold"},
+		{"brightness_pct:", "brightnes_pct:", "did you mean brightness_pct"},
 	} {
 		config := strings.Replace(washerLight, fault[0], fault[1], 1)
 		c.Fail("set_automation", object{"entity_id": "automation.washer_light", "config": config}, "nothing was saved", fault[2])
 	}
 	servetest.Equal(t, c.OK("get_automation", id), before)
 	home.asUser(t, writing).Fail("set_automation", object{"entity_id": "automation.washer_light", "config": washerLight}, "administrator")
+}
+
+func testOtherForms(t *testing.T, home instance) {
+	c := home.asAdmin(t, writing)
+	for _, config := range []string{
+		`{alias: Older keys, trigger: {platform: sun, event: sunset}, action: {service: light.turn_on, entity_id: light.z1}}`,
+		`{alias: From a blueprint, use_blueprint: {path: test/follow.yaml, input: {leader: light.z1}}}`,
+		`{alias: Snapshot, triggers: [{trigger: state, entity_id: binary_sensor.z17, to: "on"}], actions: [
+		  {action: scene.create, data: {scene_id: before, snapshot_entities: [light.z1]}},
+		  {action: scene.turn_on, target: {entity_id: scene.before}}]}`,
+	} {
+		servetest.Contains(t, c.OK("set_automation", object{"config": strings.ReplaceAll(config, "\t", "")}), "Saved and loaded; it is on")
+	}
+}
+
+func testARunThatFails(t *testing.T, home instance) {
+	c := home.asAdmin(t, writing)
+	c.OK("set_automation", object{"config": `{alias: Too hot, triggers: [], actions: [` +
+		`{action: climate.set_temperature, target: {entity_id: climate.z14}, data: {temperature: 500}}]}`})
+	trigger := run(t, "automation.trigger", `"entity_id":"Too hot"`)
+	c.Fail("call_service", trigger, "ended in an error", "500")
+	servetest.Contains(t, home.asUser(t).OK("call_service", trigger), "whether it worked is not known")
+	servetest.Lacks(t, c.OK("call_service", run(t, "automation.trigger", `"entity_id":"Older keys"`)), "not known")
+}
+
+func testScriptsAndScenes(t *testing.T, home instance) {
+	c := home.asAdmin(t)
+	c.OK("call_service", run(t, "script.turn_on", `"entity_id":"air the shed"`))
+	servetest.Contains(t, c.OK("get_automation", object{"entity_id": "Air the shed"}), `"action":"fan.turn_on"`, `"path":"sequence/0"`)
+	servetest.Contains(t, c.OK("get_automation", object{"entity_id": "reading nook"}), `"brightness":77`)
+	servetest.Contains(t, c.OK("get_automation", object{"entity_id": "extractor"}), `"used_by":[{"entity_id":"script.air_the_shed"`)
+
+	limited := home.asAdmin(t, "HA_DENY=script.*,light.z3")
+	servetest.Lacks(t, limited.OK("get_automation", object{"entity_id": "extractor"}), "air_the_shed")
+	servetest.Lacks(t, limited.OK("get_automation", object{"entity_id": "reading nook"}), "z3", "77")
 }
 
 func TestAnAutomationKeepsItsValuesAndTheirOrder(t *testing.T) {

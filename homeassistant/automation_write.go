@@ -2,13 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
@@ -18,15 +14,9 @@ import (
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
-const (
-	// Home Assistant loads an automation only after it has answered the request that saves it.
-	loadPause    = 250 * time.Millisecond
-	loadAttempts = 20
-)
-
 type setAutomationArgs struct {
-	ID     string `json:"entity_id,omitempty" help:"The automation to replace; empty for a new one"`
-	Config string `json:"config"              help:"All of it, as YAML or JSON text: alias, triggers, conditions, actions"`
+	ID     string `json:"entity_id,omitempty" help:"The one to replace"`
+	Config string `json:"config"              help:"YAML or JSON: alias, triggers, conditions, actions"`
 }
 
 type setAutomationResult struct {
@@ -36,7 +26,7 @@ type setAutomationResult struct {
 	Former  any    `json:"former,omitempty"`
 }
 
-func (h *home) setAutomation(ctx context.Context, in setAutomationArgs) (setAutomationResult, error) {
+func (h *handlers) setAutomation(ctx context.Context, in setAutomationArgs) (setAutomationResult, error) {
 	v, err := h.loadView(ctx)
 	if err != nil {
 		return setAutomationResult{}, err
@@ -50,7 +40,7 @@ func (h *home) setAutomation(ctx context.Context, in setAutomationArgs) (setAuto
 	if draft.former != nil {
 		result.Former = draft.former
 	}
-	err = h.ha.StoreAutomation(ctx, draft.id, draft.config.JSON())
+	err = h.HA.StoreAutomation(ctx, draft.id, draft.config.JSON())
 	if e, ok := errors.AsType[*httpclient.Error](err); ok && e.Kind == httpclient.Rejected {
 		e.Advice = "Mend config and try again"
 		return setAutomationResult{}, fmt.Errorf("nothing was saved: %w", err)
@@ -58,7 +48,7 @@ func (h *home) setAutomation(ctx context.Context, in setAutomationArgs) (setAuto
 	if err != nil {
 		return result, err
 	}
-	loaded, err := h.awaitAutomation(ctx, draft)
+	loaded, err := h.loadAutomation(ctx, draft)
 	if err != nil {
 		return result, fmt.Errorf("it was saved in automations.yaml with the id %s, but has not been seen to load: %w", draft.id, err)
 	}
@@ -96,11 +86,11 @@ func (v *view) draftAutomation(ctx context.Context, in setAutomationArgs) (draft
 		)
 	}
 	draft.config.Set("id", jsontree.NewString(draft.id))
-	return draft, v.checkAutomation(ctx, draft.config)
+	return draft, v.CheckAutomation(ctx, draft.config)
 }
 
 func (v *view) formerAutomation(ctx context.Context, entity string) (id string, former *jsontree.Node, err error) {
-	s, err := v.entityOf(ctx, entity, "automation")
+	s, err := v.ToOverwrite(ctx, entity, "automation")
 	if err != nil {
 		return "", nil, err
 	}
@@ -109,7 +99,7 @@ func (v *view) formerAutomation(ctx context.Context, entity string) (id string, 
 	if id == "" {
 		return "", nil, elsewhere
 	}
-	raw, err := v.ha.StoredAutomation(ctx, id)
+	raw, err := v.HA.StoredAutomation(ctx, id)
 	if httpclient.Is(err, httpclient.NotFound) {
 		err = elsewhere
 	}
@@ -120,39 +110,27 @@ func (v *view) formerAutomation(ctx context.Context, entity string) (id string, 
 	switch {
 	case err != nil:
 	case hidden > 0:
-		err = fmt.Errorf("%s names entities outside what %s permit, and replacing it would lose those parts", s.ID, v.policy.Settings())
+		err = fmt.Errorf("%s names entities outside what %s permit, and replacing it would lose those parts", s.ID, v.Policy.Settings())
 	case tool.Size(former) > v.room:
 		err = fmt.Errorf("the former version of %s is too long to be returned; the user must raise MCP_MAX_OUTPUT", s.ID)
 	}
 	return id, former, err
 }
 
-// awaitAutomation waits until Home Assistant runs the draft.
-func (h *home) awaitAutomation(ctx context.Context, draft automationDraft) (ha.State, error) {
-	for range loadAttempts {
-		if err := httpclient.Sleep(ctx, loadPause); err != nil {
-			return ha.State{}, err
-		}
-		states, err := h.ha.States(ctx)
-		if err != nil {
-			return ha.State{}, err
-		}
-		i := slices.IndexFunc(states, func(s ha.State) bool { return strings.HasPrefix(s.ID, "automation.") && s.Text("id") == draft.id })
-		if i < 0 || !states[i].Available() {
-			continue
-		}
-		running, err := h.ha.AutomationConfig(ctx, states[i].ID)
-		if err != nil && !ha.HasCode(err, ha.NotFound) {
-			return ha.State{}, err
-		}
-		if sameJSON(running, draft.config.JSON()) {
-			return states[i], nil
+// loadAutomation has Home Assistant load the draft, and waits for that. Saving starts the same, but does not wait.
+// What is loaded cannot be compared with the draft, since older keys are renamed and a blueprint is filled in.
+func (h *handlers) loadAutomation(ctx context.Context, draft automationDraft) (ha.State, error) {
+	if _, err := h.HA.Call(ctx, ha.Service{Domain: "automation", Name: "reload"}, map[string]any{"id": draft.id}); err != nil {
+		return ha.State{}, err
+	}
+	states, err := h.HA.States(ctx)
+	if err != nil {
+		return ha.State{}, err
+	}
+	for _, s := range states {
+		if ha.Domain(s.ID) == "automation" && s.Text("id") == draft.id && s.Available() {
+			return s, nil
 		}
 	}
 	return ha.State{}, errors.New("the user should check Home Assistant's log, and that configuration.yaml includes automations.yaml")
-}
-
-func sameJSON(a, b []byte) bool {
-	var first, second any
-	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
 }

@@ -30,6 +30,7 @@ func TestTargets(t *testing.T) {
 			`{"brightness_pct":0,"entity_id":"light.desk"}`,
 		},
 		{"light.turn_on", `"entity_id":"desk"`, `{"entity_id":"light.desk"}`},
+		{"switch.turn_on", `"entity_id":"Lámpara","toolCallId":"7"`, `{"entity_id":"light.desk"}`},
 		{"light.turn_off", `"area":"buro, Kitchen"`, `{"area_id":["buro","kitchen"]}`},
 		{"light.turn_off", `"entity_id":"ALL"`, `{"entity_id":"all"}`},
 		{"lock.unlock", `"entity_id":"group.doors"`, `{"entity_id":"group.doors"}`},
@@ -48,8 +49,10 @@ func TestWhatWouldDoNothingIsNotSent(t *testing.T) {
 	c, fake := start(t, 0)
 	for _, row := range [][3]string{
 		{"light.turn_on", `"entity_id":"light.desk,light.celing"`, "did you mean light.ceiling"},
-		{"switch.turn_on", `"entity_id":"desk"`, "there is no entity"},
-		{"light.turn_on", `"entity_id":"Lámpara"`, "did you mean light.desk"},
+		{"lock.unlock", `"entity_id":"desk"`, "there is no entity"},
+		{"light.turn_on", `"entity_id":"kitchen light"`, "could be any of"},
+		{"light.turn_on", `"entity_id":"study ceiling"`, "there is no entity"},
+		{"light.turn_on", `"entity_id":"light.desk","brightnes_pct":1`, "did you mean brightness_pct"},
 		{"light.turn_on", `"data":{"entity_id":["light.pantry"]}`, "unavailable"},
 		{"light.turn_on", `"entity_id":"lock.safe"`, "acts on light entities"},
 		{"light.turn_off", `"entity_id":"lock.safe"`, "acts on light entities"},

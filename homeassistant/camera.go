@@ -8,21 +8,22 @@ import (
 	"github.com/mcps/mcps/internal/document/picture"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
-func (h *home) getCameraImage(ctx context.Context, in stateArgs) (tool.Content, error) {
+func (h *handlers) getCameraImage(ctx context.Context, in stateArgs) (tool.Content, error) {
 	v, err := h.newView(ctx)
 	if err != nil {
 		return tool.Content{}, err
 	}
-	s, err := v.entityOf(ctx, in.ID, "camera", "image")
+	s, err := v.EntityOf(ctx, in.ID, "camera", "image")
 	if err != nil {
 		return tool.Content{}, err
 	}
 	if !s.Available() {
 		return tool.Content{}, fmt.Errorf("%s is unavailable, so its device is off the network or without power", s.ID)
 	}
-	data, err := h.ha.Picture(ctx, s.ID)
+	data, err := h.HA.Picture(ctx, s.ID)
 	if status := httpclient.Status(err); status == http.StatusNotFound || status >= http.StatusInternalServerError {
 		return tool.Content{}, fmt.Errorf("%s gave no picture (HTTP %d); it may be turned off or unreachable", s.ID, status)
 	}
@@ -33,6 +34,6 @@ func (h *home) getCameraImage(ctx context.Context, in stateArgs) (tool.Content, 
 	if err != nil {
 		return tool.Content{}, fmt.Errorf("cannot show what %s sent: %w", s.ID, err)
 	}
-	content.Text = s.ID + ": " + content.Text
+	content.Text = note.Join(v.Notes.String(), s.ID+": "+content.Text)
 	return content, nil
 }

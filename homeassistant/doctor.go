@@ -11,7 +11,7 @@ import (
 	"github.com/mcps/mcps/internal/mcp/serve"
 )
 
-func (h *home) checks(c config) []serve.Check {
+func (h *handlers) checks(c config) []serve.Check {
 	return []serve.Check{{Name: "Home Assistant", Run: func(ctx context.Context) (string, error) {
 		if c.Token == "" {
 			return "", errors.New("not asked without HA_TOKEN, since that counts as a failed login")
@@ -20,8 +20,8 @@ func (h *home) checks(c config) []serve.Check {
 	}}}
 }
 
-func (h *home) check(ctx context.Context) (string, error) {
-	config, err := h.ha.Config(ctx)
+func (h *handlers) check(ctx context.Context) (string, error) {
+	config, err := h.HA.Config(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -29,14 +29,14 @@ func (h *home) check(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	services, err := h.ha.Services(ctx, false)
+	services, err := h.HA.Services(ctx, false)
 	if err != nil {
 		return "", err
 	}
-	found := fmt.Sprintf("version %s; %d of %d entities are visible", config.Version, len(v.visible()), len(v.all))
+	found := fmt.Sprintf("version %s; %d of %d entities are visible", config.Version, len(v.Visible()), len(v.All))
 	var idle []access.Pattern
-	for _, p := range slices.Concat(h.policy.Allow, h.policy.Deny) {
-		if !slices.ContainsFunc(v.all, func(s ha.State) bool { return p.Matches(s.ID) }) &&
+	for _, p := range slices.Concat(h.Policy.Allow, h.Policy.Deny) {
+		if !slices.ContainsFunc(v.All, func(s ha.State) bool { return p.Matches(s.ID) }) &&
 			!slices.ContainsFunc(services, func(s ha.Service) bool { return p.Matches(s.ID()) }) {
 			idle = append(idle, p)
 		}
@@ -44,7 +44,7 @@ func (h *home) check(ctx context.Context) (string, error) {
 	if len(idle) > 0 {
 		found += fmt.Sprintf("; check the spelling of %q, which matches no entity and no service", idle)
 	}
-	registry, unreadable := h.ha.Registry(ctx, false)
+	registry, unreadable := h.HA.Registry(ctx, false)
 	if unreadable != nil {
 		return fmt.Sprintf("%s; no areas (%v)", found, unreadable), nil
 	}

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
+	"github.com/mcps/mcps/homeassistant/internal/home"
 	"github.com/mcps/mcps/homeassistant/internal/match"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/near"
@@ -15,11 +16,12 @@ import (
 )
 
 type entityFilter struct {
-	Domain     string `json:"domain,omitempty"     is:"commas" help:"Only this kind, such as light or sensor"`
-	Area       string `json:"area,omitempty"                   help:"Only this area or floor"                 alias:"area_id"`
-	Label      string `json:"label,omitempty"                  help:"Only this label"                         alias:"label_id"`
-	State      string `json:"state,omitempty"      is:"commas" help:"Only this state, such as on"`
-	Attributes bool   `json:"attributes,omitempty"             help:"Add all attributes"                      alias:"include_attributes"`
+	Domain     string `json:"domain,omitempty"     is:"commas" help:"Such as light"`
+	Class      string `json:"device_class,omitempty"           help:"Such as door or battery"`
+	Area       string `json:"area,omitempty"                   help:"Area or floor" alias:"area_id"`
+	Label      string `json:"label,omitempty"                  help:"Label name" alias:"label_id"`
+	State      string `json:"state,omitempty"      is:"commas" help:"Such as on, open or <20"`
+	Attributes bool   `json:"attributes,omitempty"             help:"Add them all"                      alias:"include_attributes"`
 }
 
 type listArgs struct {
@@ -29,8 +31,8 @@ type listArgs struct {
 
 type keywordArgs struct {
 	Keyword string `json:"keyword"          alias:"query" help:"Words, in any order"`
-	Offset  int    `json:"offset,omitempty"               help:"Matches to skip"        min:"0"`
-	Limit   int    `json:"limit,omitempty"                help:"Most matches to return" min:"1" default:"10"`
+	Offset  int    `json:"offset,omitempty"               help:"To skip"        min:"0"`
+	Limit   int    `json:"limit,omitempty"                help:"Most matches" min:"1" default:"10"`
 }
 
 func (a keywordArgs) page() tool.PageArgs { return tool.PageArgs{Offset: a.Offset, Limit: a.Limit} }
@@ -46,6 +48,7 @@ type entity struct {
 	Aliases    []string       `json:"aliases,omitempty"`
 	Domain     string         `json:"domain"`
 	State      string         `json:"state"`
+	RawState   string         `json:"raw_state,omitempty"` // what automations compare, if that is another word
 	Unit       string         `json:"unit,omitempty"`
 	Area       string         `json:"area,omitempty"`
 	Attributes map[string]any `json:"attributes,omitempty"`
@@ -54,8 +57,9 @@ type entity struct {
 type entityList struct {
 	Entities []entity `json:"entities"`
 	tool.Page
-	FilteredOut int    `json:"filtered_out,omitempty"`
-	Note        string `json:"note,omitempty"`
+	FilteredOut int       `json:"filtered_out,omitempty"`
+	Now         time.Time `json:"now,omitzero"`
+	Note        string    `json:"note,omitempty"`
 }
 
 // A selection is the entities that pass a filter.
@@ -66,7 +70,7 @@ type selection struct {
 	note     string
 }
 
-func (h *home) listEntities(ctx context.Context, in listArgs) (entityList, error) {
+func (h *handlers) listEntities(ctx context.Context, in listArgs) (entityList, error) {
 	s, err := h.selectEntities(ctx, in.entityFilter)
 	if err != nil {
 		return entityList{}, err
@@ -79,12 +83,16 @@ func (h *home) listEntities(ctx context.Context, in listArgs) (entityList, error
 	return list, nil
 }
 
-func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, error) {
+func (h *handlers) searchEntities(ctx context.Context, in searchArgs) (entityList, error) {
 	s, err := h.selectEntities(ctx, in.entityFilter)
 	if err != nil {
 		return entityList{}, err
 	}
-	result := match.Search(in.Keyword, s.states, func(e ha.State) match.Item { return searchItem(e, s.registry.Entries[e.ID]) })
+	result, better := s.Search(in.Keyword, s.registry, s.states)
+	if better.ID != "" {
+		s.note = note.Join(s.note, fmt.Sprintf("The filters left out the best match: %s, which is %s.",
+			s.Label(better, s.registry.Entries[better.ID]), s.Word(better, better.State)), "Its id is "+better.ID+".")
+	}
 	list := s.page(result.Found, in.page(), in.Attributes)
 	list.Note = note.Join(matchNote(result), list.Note)
 	if result.Equal > 1 {
@@ -94,22 +102,6 @@ func (h *home) searchEntities(ctx context.Context, in searchArgs) (entityList, e
 		list.Note = note.Join(list.Note, readingHint(list.Entities[0].Domain))
 	}
 	return list, nil
-}
-
-func searchItem(s ha.State, entry ha.Entry) match.Item {
-	domain, unnamed, _ := strings.Cut(s.ID, ".")
-	item := match.Item{
-		Names:    append([]string{cmp.Or(s.Name(), unnamed)}, entry.Aliases...),
-		Kind:     domain,
-		Class:    s.Text("device_class"),
-		Indirect: domain == "automation" || domain == "script",
-		ID:       s.ID,
-		State:    s.State,
-	}
-	for _, t := range entry.Targets() {
-		item.Places = append(item.Places, t.Names()...)
-	}
-	return item
 }
 
 func matchNote[T any](result match.Result[T]) string {
@@ -141,14 +133,14 @@ func readingHint(domain string) string {
 	return ""
 }
 
-func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, error) {
+func (h *handlers) selectEntities(ctx context.Context, f entityFilter) (selection, error) {
 	v, err := h.loadView(ctx)
 	if err != nil {
 		return selection{}, err
 	}
-	s := selection{view: v, states: v.visible()}
+	s := selection{view: v, states: v.Visible()}
 	var unreadable error
-	s.registry, unreadable = h.ha.Registry(ctx, false)
+	s.registry, unreadable = h.HA.Registry(ctx, false)
 	if unreadable != nil {
 		if f.Area != "" || f.Label != "" {
 			return s, fmt.Errorf("cannot filter by area or label: %w. Put its name in the keyword of search_entities instead", unreadable)
@@ -156,18 +148,28 @@ func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, e
 		s.note = "Areas could not be read; list_areas says why."
 	}
 	domains := tool.SplitCommas(strings.ToLower(f.Domain))
-	states := tool.SplitCommas(strings.ToLower(f.State))
-	if known := domainsOf(s.states); len(domains) == 1 && !slices.Contains(known, domains[0]) {
-		s.note = note.Join(s.note, "No entity has that domain"+didYouMean(near.Names(domains[0], known, suggestions), "search_entities."))
+	hasState, err := v.StateFilter(f.State)
+	if err != nil {
+		return s, err
+	}
+	classes := home.ClassesMeant(f.Class)
+	isOfClass := func(e ha.State) bool {
+		return slices.ContainsFunc(classes, func(class string) bool { return home.IsOfClass(e, class) })
+	}
+	if f.Class != "" && !slices.ContainsFunc(s.states, isOfClass) {
+		s.note = note.Join(s.note, "No entity has that device_class; search_entities also looks at names.")
+	}
+	if known := home.DomainsOf(s.states); len(domains) == 1 && !slices.Contains(known, domains[0]) {
+		s.note = note.Join(s.note, "No entity has that domain"+home.DidYouMean(near.Names(domains[0], known, 1), "search_entities."))
 	}
 	s.states = slices.DeleteFunc(s.states, func(e ha.State) bool {
-		return !passes(domains, ha.Domain(e.ID)) || !passes(states, strings.ToLower(e.State))
+		return !home.Passes(domains, ha.Domain(e.ID)) || !isOfClass(e) || !hasState(e)
 	})
-	for _, filter := range []namedTarget{{ha.AreaKey, f.Area}, {ha.LabelKey, f.Label}} {
-		if filter.name == "" {
+	for _, filter := range []home.NamedTarget{{Key: ha.AreaKey, Name: f.Area}, {Key: ha.LabelKey, Name: f.Label}} {
+		if filter.Name == "" {
 			continue
 		}
-		target, err := v.findTarget(s.registry, filter)
+		target, err := v.FindTarget(s.registry, filter)
 		if err != nil {
 			return s, err
 		}
@@ -179,36 +181,26 @@ func (h *home) selectEntities(ctx context.Context, f entityFilter) (selection, e
 	return s, nil
 }
 
-// passes reports whether a filter, which may be empty, lets value through.
-func passes(filter []string, value string) bool {
-	return len(filter) == 0 || slices.Contains(filter, value)
-}
-
-// domainsOf lists the domains of states that are in order of id.
-func domainsOf(states []ha.State) (domains []string) {
-	for _, s := range states {
-		domains = append(domains, ha.Domain(s.ID))
-	}
-	return slices.Compact(domains)
-}
-
 func (s selection) page(states []ha.State, args tool.PageArgs, attributes bool) entityList {
 	rows := []entity{}
 	room := s.room
 	for i := args.Offset; i < len(states) && room > 0 && (args.Limit == 0 || len(rows) < args.Limit); i++ {
-		row := newEntity(states[i], s.registry.Entries[states[i].ID])
+		row := s.newEntity(states[i], s.registry.Entries[states[i].ID])
 		if attributes {
-			row.Attributes = s.attributes(states[i])
+			row.Attributes = s.Attributes(states[i])
 		}
 		rows = append(rows, row)
 		room -= tool.Size(row)
 	}
 	rows = tool.Fit(rows, s.room)
-	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.all) - len(s.states), s.note}
+	return entityList{rows, tool.NewPage(args.Offset, len(rows), len(states)), len(s.All) - len(s.states), s.Now(), s.note}
 }
 
-func newEntity(s ha.State, entry ha.Entry) entity {
-	row := entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: withoutToken(s.State), Unit: s.Unit(), Aliases: entry.Aliases}
+func (v *view) newEntity(s ha.State, entry ha.Entry) entity {
+	row := entity{ID: s.ID, Name: s.Name(), Domain: ha.Domain(s.ID), State: v.Word(s, s.State), Unit: s.Unit(), Aliases: entry.Aliases}
+	if row.Domain == "binary_sensor" && row.State != s.State {
+		row.RawState = s.State
+	}
 	if entry.Area != nil {
 		row.Area = entry.Area.Name
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -65,10 +66,20 @@ func (f *fakeHome) socket(w http.ResponseWriter, r *http.Request) {
 		_ = wsjson.Write(ctx, connection, object{"type": "auth_invalid"})
 		return
 	}
+	told := -1
 	for reply := (object{"type": "auth_ok"}); wsjson.Write(ctx, connection, reply) == nil; {
 		var command object
 		if wsjson.Read(ctx, connection, &command) != nil {
 			return
+		}
+		var event object
+		f.Do(func() { event = f.statesSince(command, &told) })
+		if event != nil && wsjson.Write(ctx, connection, object{"type": "event", "event": event}) != nil {
+			return
+		}
+		if command["type"] == "ping" {
+			reply = object{"id": command["id"], "type": "pong"}
+			continue
 		}
 		f.Do(func() {
 			result, code := f.answer(command, given == token)
@@ -78,6 +89,24 @@ func (f *fakeHome) socket(w http.ResponseWriter, r *http.Request) {
 			}
 		})
 	}
+}
+
+// statesSince returns the event that a subscriber is owed before a pong. told is how many changes it knows of, or -1 at first.
+func (f *fakeHome) statesSince(command object, told *int) object {
+	if command["type"] != "ping" || *told == len(f.touched) {
+		return nil
+	}
+	ids := f.touched[max(*told, 0):]
+	if *told < 0 {
+		ids = slices.Collect(maps.Keys(f.states))
+	}
+	*told = len(f.touched)
+	added := object{}
+	for _, id := range ids {
+		s := f.states[id]
+		added[id] = object{"s": s.State, "a": maps.Clone(s.Attributes), "lc": s.LastChanged.Unix()}
+	}
+	return object{"a": added}
 }
 
 func rows(all []spec, row func(spec) object) []object {
@@ -104,6 +133,10 @@ func (f *fakeHome) answer(command object, admin bool) (result any, code string) 
 		return object{"entities": rows(f.home.Entities, func(s spec) object { return object{"ei": s.ID} })}, ""
 	case "config/entity_registry/get_entries":
 		return f.entries(), ""
+	case "subscribe_entities":
+		if !f.old {
+			return nil, ""
+		}
 	case "extract_from_target":
 		if !f.old {
 			return object{"referenced_entities": f.home.reach(command["target"].(object))}, ""

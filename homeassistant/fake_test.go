@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ type fakeHome struct {
 	*webtest.Fake
 	states   map[string]*ha.State
 	home     homeSpec
-	old      bool // it lacks extract_from_target
+	old      bool // it lacks extract_from_target, and its states must be downloaded
 	touched  []string
 	services map[string]fakeService
 }
@@ -145,7 +146,7 @@ func (f *fakeHome) call(w http.ResponseWriter, r *http.Request) {
 			(domain == "homeassistant" || ha.Domain(id) == domain) {
 			s.State, f.touched, changed = strings.TrimPrefix(r.PathValue("service"), "turn_"), append(f.touched, id), append(changed, s)
 			if percent, ok := data["brightness_pct"].(float64); ok {
-				s.Attributes["brightness"] = int(percent * 2.55)
+				s.Attributes["brightness"] = math.Round(percent * 2.55)
 			}
 		}
 	}

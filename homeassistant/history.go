@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcps/mcps/homeassistant/internal/ha"
 	"github.com/mcps/mcps/homeassistant/internal/history"
+	"github.com/mcps/mcps/homeassistant/internal/home"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/clip"
@@ -21,54 +22,55 @@ import (
 const condensedNote = "For more detail, raise points or shorten the period."
 
 type historyArgs struct {
-	Entities string `json:"entity_id"           alias:"entity_ids" is:"commas" help:"Up to 10 entities, comma-separated"`
+	Entities string `json:"entity_id"           alias:"entity_ids" is:"commas" help:"Up to 10 names or ids, comma-separated"`
 	periodArgs
-	Attribute string `json:"attribute,omitempty"                                help:"Follow this attribute, such as temperature, in place of the state"`
-	Points    int    `json:"points,omitempty"    alias:"limit"                  help:"Most rows for each entity"                                         default:"8" min:"1" max:"1000"`
+	Attribute string `json:"attribute,omitempty"                                help:"Follow this in place of the state"`
+	Points    int    `json:"points,omitempty"    alias:"limit"                  help:"Rows for each"                                         default:"8" min:"1" max:"1000"`
 }
 
 type series struct {
-	ID   string `json:"entity_id"`
-	Unit string `json:"unit,omitempty"`
+	ID       string   `json:"entity_id"`
+	Increase *float64 `json:"increase,omitempty"` // of a meter; it comes first, since it is the answer
+	Unit     string   `json:"unit,omitempty"`
 	history.Summary
-	Increase *float64 `json:"increase,omitempty"` // of a meter
-	Note     string   `json:"note,omitempty"`
+	Note string `json:"note,omitempty"`
 }
 
 type historyResult struct {
 	Start   time.Time `json:"start,omitzero"`
 	End     time.Time `json:"end,omitzero"`
 	History []series  `json:"history"`
+	Note    string    `json:"note,omitempty"`
 }
 
-func (h *home) getHistory(ctx context.Context, in historyArgs) (historyResult, error) {
+func (h *handlers) getHistory(ctx context.Context, in historyArgs) (historyResult, error) {
 	names := tool.SplitCommas(in.Entities)
-	if len(names) == 0 || len(names) > fewEntities {
-		return historyResult{}, fmt.Errorf("entity_id must name 1 to %d entities", fewEntities)
+	if len(names) == 0 || len(names) > home.FewEntities {
+		return historyResult{}, fmt.Errorf("entity_id must name 1 to %d entities", home.FewEntities)
 	}
 	v, err := h.newView(ctx)
 	if err != nil {
 		return historyResult{}, err
 	}
-	states, err := v.lookUp(ctx, names)
+	states, err := v.LookUp(ctx, names)
 	if err != nil {
 		return historyResult{}, err
 	}
-	start, end, err := in.period(time.Now().In(h.zone(ctx)))
+	start, end, err := in.period(time.Now().In(v.Zone))
 	if err != nil {
 		return historyResult{}, err
 	}
 	attributes := slices.ContainsFunc(states, func(s ha.State) bool { return in.attributeOf(s) != "" })
-	past, err := h.ha.History(ctx, ids(states), start, end, attributes)
+	past, err := h.HA.History(ctx, home.IDs(states), start, end, attributes)
 	if httpclient.Is(err, httpclient.NotFound) {
 		err = errors.New("this Home Assistant keeps no history; the user must enable its history integration")
 	}
 	if err != nil {
 		return historyResult{}, err
 	}
-	result := historyResult{Start: start, End: end}
+	result := historyResult{Start: start, End: end, Note: v.Notes.String()}
 	for _, s := range states {
-		record := history.Record{Changes: v.changes(past[s.ID], in.attributeOf(s), start)}
+		record := history.Record{Changes: v.changes(s, past[s.ID], in.attributeOf(s), start)}
 		row := v.describe(s, in.attributeOf(s))
 		if in.attributeOf(s) == "" {
 			v.addStatistics(ctx, s, &record, &row, start, end)
@@ -95,6 +97,8 @@ func (in historyArgs) attributeOf(s ha.State) string {
 		return ""
 	case in.Attribute == "" && ha.Domain(s.ID) == "weather": // its state is only a word such as "cloudy"
 		return "temperature"
+	case in.Attribute == "brightness" && ha.Domain(s.ID) == "light":
+		return "brightness_pct"
 	}
 	return in.Attribute
 }
@@ -122,7 +126,7 @@ func (v *view) coverage(s ha.State, attribute string, record history.Record, sta
 		}
 		return source
 	case len(record.Changes) == 0 && attribute != "":
-		return "Nothing was recorded in this period. Its attributes are: " + strings.Join(slices.Sorted(maps.Keys(v.attributes(s))), ", ")
+		return "Nothing was recorded in this period. Its attributes are: " + strings.Join(slices.Sorted(maps.Keys(v.Attributes(s))), ", ")
 	case len(record.Changes) == 0:
 		return "Nothing was recorded in this period."
 	case record.Changes[0].Time.After(start):
@@ -135,12 +139,13 @@ func recordedSince(first time.Time) string {
 	return fmt.Sprintf("Nothing is kept from before %s, so this describes only the time since.", first.Format(time.RFC3339))
 }
 
-func (v *view) changes(states []ha.State, attribute string, start time.Time) (changes []history.Change) {
+func (v *view) changes(present ha.State, states []ha.State, attribute string, start time.Time) (changes []history.Change) {
 	for _, s := range states {
 		at := s.LastChanged
-		state := withoutToken(s.State)
+		state := v.Word(present, s.State)
 		if attribute != "" {
-			value := v.attributes(s)[attribute]
+			s.ID = present.ID // only the first row has it
+			value := v.Attributes(s)[attribute]
 			if value == nil && len(changes) == 0 {
 				continue
 			}

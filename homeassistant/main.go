@@ -2,10 +2,12 @@
 package main
 
 import (
+	"context"
 	"time"
 
 	"github.com/mcps/mcps/homeassistant/internal/access"
 	"github.com/mcps/mcps/homeassistant/internal/ha"
+	"github.com/mcps/mcps/homeassistant/internal/home"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
@@ -23,10 +25,29 @@ type config struct {
 	Timeout          time.Duration    `env:"HA_TIMEOUT"                         help:"Seconds to wait for each request."                                                                      default:"30"                    min:"0.1"`
 }
 
-type home struct {
-	ha     *ha.Client
-	policy access.Policy
-	room   int
+type handlers struct {
+	*home.Home
+	room int
+}
+
+// A view is the home as one call may see it, with the room that its result has.
+type view struct {
+	*home.View
+	room int
+}
+
+func (h *handlers) newView(ctx context.Context) (*view, error) {
+	v, err := h.NewView(ctx)
+	return &view{v, h.room}, err
+}
+
+// loadView returns a view with every entity fetched.
+func (h *handlers) loadView(ctx context.Context) (*view, error) {
+	v, err := h.newView(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v, v.Load(ctx)
 }
 
 func main() { serve.Main(server()) }
@@ -41,40 +62,44 @@ func server() serve.Server[config] {
 
 func setup(c config, env serve.Env) (serve.App, error) {
 	policy := access.Policy{Allow: c.Allow, Deny: c.Deny, ExposedOnly: c.ExposedOnly}
-	h := &home{policy: policy, room: env.Limit.Room(), ha: ha.New(httpclient.Service{
+	client := ha.New(httpclient.Service{
 		URL: c.URL, Key: c.Token, CAFile: c.CAFile, Timeout: c.Timeout,
 		URLSetting: "HA_HOST", KeySetting: "HA_TOKEN", CASetting: "HA_CA_FILE", TimeoutSetting: "HA_TIMEOUT",
-	})}
+	})
+	h := &handlers{Home: &home.Home{HA: client, Policy: policy}, room: env.Limit.Room()}
 	reads := func(name, description string) tool.Spec {
 		return tool.Spec{Name: name, Description: description, Effect: tool.Reads}
 	}
+	call := tool.New(tool.Spec{
+		Name: "call_service", Description: "Run a service, such as light.turn_on or todo.get_items. Returns what changed and any response.",
+	}, h.callService)
+	call.Input.Open = true // for the service's fields
 	tools := []tool.Tool{
 		tool.New(reads("search_entities",
-			"Find devices, sensors and lists by name, area or kind, best first, with their states. Start here."), h.searchEntities),
-		tool.New(reads("list_entities", "List entities and their states, by domain, area or state."), h.listEntities),
+			"Find devices, sensors and lists, with their states."), h.searchEntities),
+		tool.New(reads("list_entities", "List entities and their states."), h.listEntities),
 		tool.New(reads("get_state", "Read one entity with all its attributes."), h.getState),
 		tool.New(
-			reads("get_history", "Summarise past states: lowest, highest, mean, changes, energy used. Times are the home's."),
+			reads("get_history", "Summarise past states: lowest, highest, mean, changes, energy used."),
 			h.getHistory,
 		),
 		tool.New(reads("get_logbook", "List what happened and what caused it, newest first."), h.getLogbook),
 		tool.New(reads("get_camera_image", "See a camera's picture."), h.getCameraImage),
-		tool.New(reads("get_automation", "Read an automation and its last runs."), h.getAutomation),
+		tool.New(reads("get_automation", "Read an automation, script or scene, or list those that use a device."), h.getAutomation),
 		tool.New(reads("list_areas", "List the areas, floors and labels."), h.listAreas),
 		tool.New(reads("search_services", "Find services, with the fields that their data takes."), h.searchServices),
 		tool.New(reads("get_services", "List the names of services."), h.getServices),
+		call,
 		tool.New(tool.Spec{
-			Name: "call_service",
-			Description: "Run a service, such as light.turn_on or todo.get_items, on entities, an area or nothing. " +
-				"Returns what changed and any response.",
-		}, h.callService),
+			Name: "change_event", Description: "Move or cancel a calendar event.", Overlaps: []tool.Overlap{tool.Like("call_service")},
+		}, h.changeEvent),
 	}
 	if c.WriteAutomations {
 		tools = append(tools, tool.New(tool.Spec{
 			Name:        "set_automation",
-			Description: "Create an automation, or replace one whole. It is validated first. Returns the former version.",
+			Description: "Create an automation, or replace one whole.",
 			Overlaps:    []tool.Overlap{tool.Like("call_service")},
 		}, h.setAutomation))
 	}
-	return serve.App{Checks: h.checks(c), Tools: tools}, nil
+	return serve.App{Checks: h.checks(c), Tools: tools, Simple: h.simpleTools, Close: client.Close}, nil
 }

@@ -41,13 +41,13 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		args                func(first entity) object
 	}{
 		{"dim the kitchen lights to 30%", "call_service",
-			`{"entity_id":"light.counter","state":"on","attributes":{"brightness":76}}`, func(e entity) object {
+			`{"entity_id":"light.counter","state":"on","attributes":{"brightness_pct":30}}`, func(e entity) object {
 				return object{"domain": e.Domain, "service": "turn_on", "area": e.Area, "data": `{"brightness_pct":30}`}
 			}},
 		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
-		{"how cold did it get outside last night", "get_history", `"unit":"°C","total":480,"min":{"value":-4.5,`, func(e entity) object {
+		{"how cold did it get outside last night", "get_history", `"recorded_changes":480,"min":{"value":-4.5,`, func(e entity) object {
 			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
 		}},
 	} {
@@ -133,8 +133,10 @@ func TestWithoutTheWebSocket(t *testing.T) {
 	servetest.Start(t, server(), append(env(fake.URL), "HA_EXPOSED_ONLY=true")...).Fail("list_entities", nil, "HA_EXPOSED_ONLY")
 }
 
-func TestTheDefaultToolListIsSmallAndWritesNoAutomations(t *testing.T) {
+func TestTheToolListIsSmallAndByDefaultWritesNoAutomations(t *testing.T) {
 	c, _ := start(t, 0)
+	servetest.Equal(t, slices.Contains(c.Tools(), "set_automation"), false)
+	c, _ = start(t, 0, writing)
 	list, err := c.Session.ListTools(t.Context(), nil)
 	servetest.Must(t, err)
 	var tools []object
@@ -142,8 +144,7 @@ func TestTheDefaultToolListIsSmallAndWritesNoAutomations(t *testing.T) {
 		tools = append(tools, object{"name": listed.Name, "description": listed.Description, "inputSchema": listed.InputSchema})
 	}
 	t.Logf("%d characters", tool.Size(tools))
-	servetest.Equal(t, tool.Size(tools) < 5500, true)
-	servetest.Equal(t, slices.Contains(c.Tools(), "set_automation"), false)
+	servetest.Equal(t, tool.Size(tools) < 6000, true)
 }
 
 func TestDoctor(t *testing.T) {
@@ -183,6 +184,7 @@ func TestLive(t *testing.T) {
 
 func BenchmarkSearchIn10000(b *testing.B) {
 	c, fake := start(b, 10000)
+	c.OK("search_entities", object{"keyword": "porch"}) // the first search downloads and indexes the home
 	bare := httpclient.New(httpclient.Service{URL: settings.URL(fake.URL), Header: httpclient.Bearer(token)})
 	servetest.Beside(b, func() { c.OK("search_entities", object{"keyword": "kitchn lights"}) }, func() {
 		servetest.Must(b, bare.Get(b.Context(), httpclient.At("/core/api/states"), nil, new(any)))

@@ -10,7 +10,7 @@ import (
 )
 
 type stateArgs struct {
-	ID string `json:"entity_id" help:"An id from search_entities"`
+	ID string `json:"entity_id" help:"Name or id"`
 }
 
 type stateResult struct {
@@ -18,21 +18,23 @@ type stateResult struct {
 	Floor       string    `json:"floor,omitempty"`
 	Labels      []string  `json:"labels,omitempty"`
 	LastChanged time.Time `json:"last_changed,omitzero"`
+	Now         time.Time `json:"now,omitzero"`
 	Note        string    `json:"note,omitempty"`
 }
 
-func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) {
+func (h *handlers) getState(ctx context.Context, in stateArgs) (stateResult, error) {
 	v, err := h.newView(ctx)
 	if err != nil {
 		return stateResult{}, err
 	}
-	s, err := v.entity(ctx, in.ID)
+	s, err := v.EntityOf(ctx, in.ID)
 	if err != nil {
 		return stateResult{}, err
 	}
-	registry, _ := h.ha.Registry(ctx, false) // the state is worth having without its area
+	registry, _ := h.HA.Registry(ctx, false) // the state is worth having without its area
 	entry := registry.Entries[s.ID]
-	result := stateResult{entity: newEntity(s, entry), LastChanged: s.LastChanged.Truncate(time.Second), Note: readingHint(ha.Domain(s.ID))}
+	result := stateResult{entity: v.newEntity(s, entry), LastChanged: s.LastChanged.In(v.Zone).Truncate(time.Second), Now: v.Now()}
+	result.Note = note.Join(v.Notes.String(), readingHint(ha.Domain(s.ID)))
 	for _, t := range entry.Targets() {
 		switch t.Key {
 		case ha.FloorKey:
@@ -41,7 +43,7 @@ func (h *home) getState(ctx context.Context, in stateArgs) (stateResult, error) 
 			result.Labels = append(result.Labels, t.Name)
 		}
 	}
-	result.Attributes = v.attributes(s)
+	result.Attributes = v.Attributes(s)
 	if hidden := len(s.Attributes) - len(result.Attributes); hidden > 0 {
 		result.Note = note.Join(result.Note, fmt.Sprintf("Attributes left out for holding a token or naming a hidden entity: %d.", hidden))
 	}

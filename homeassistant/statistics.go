@@ -21,7 +21,10 @@ func (v *view) addStatistics(ctx context.Context, s ha.State, record *history.Re
 	if class == "" || isComplete && !isMeter {
 		return
 	}
-	statistics, err := v.ha.Statistics(ctx, s.ID, start, end)
+	if class == "total_increasing" || isMeter && s.Text("last_reset") == "" {
+		row.Increase = record.Increase(class == "total_increasing") // for a period that has no statistics yet
+	}
+	statistics, err := v.HA.Statistics(ctx, s.ID, start, end)
 	if err != nil {
 		row.Note = note.Join(row.Note, fmt.Sprintf("Long-term statistics could not be read: %v.", err))
 		return

@@ -68,7 +68,7 @@ func testRegistry(t *testing.T, home instance) {
 func testCalls(t *testing.T, home instance) {
 	c := home.asUser(t)
 	dim := run(t, "light.turn_on", `"area":"Study","data":{"brightness_pct":20}`)
-	servetest.Contains(t, c.OK("call_service", dim), `{"entity_id":"light.desk","state":"on","attributes":{"brightness":51}}`)
+	servetest.Contains(t, c.OK("call_service", dim), `{"entity_id":"light.desk","state":"on","attributes":{"brightness_pct":20}}`)
 	c.Fail("call_service", run(t, "light.turn_on", `"entity_id":"light.pantry"`), "unavailable")
 	c.Fail("call_service", run(t, "light.turn_on", `"area":"Vault"`), "Vault has no entity")
 	c.Fail("call_service", run(t, "light.turn_on", `"data":{"device_id":"nope"}`), "changed nothing")

@@ -1,10 +1,11 @@
 """Runs a real Home Assistant on loopback until its input ends.
 
-Usage: start.py CONFIG_FOLDER HOME_JSON
+Usage: start.py CONFIG_FOLDER HOME_JSON...
 
-It has the demo integration, and the home that the fake has too. When it is
-ready it prints one line of JSON, with its address, two users' tokens and a
-device's id.
+It has the demo integration, unless a home says "demo": false, and all that the
+homes list. An entity that is "simulated" is one of devices.py, and "routines"
+loads the script and the scene of FILES. When it is ready it prints one line of
+JSON, with its address, two users' tokens and a device's id.
 """
 
 import asyncio
@@ -32,6 +33,7 @@ from homeassistant.helpers import (
     label_registry,
 )
 from homeassistant.helpers.entity import Entity
+from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt
 
@@ -47,11 +49,23 @@ http:
 recorder:
   commit_interval: 0
 automation: !include automations.yaml
-demo:
+scene: !include scenes.yaml
+script: !include scripts.yaml
 """
 
+FILES = {
+    "automations.yaml": "[]",
+    "scenes.yaml": "[{id: '1', name: Reading nook, entities: {light.z3: {state: 'on', brightness: 77}}}]",
+    "scripts.yaml": "air_the_shed: {alias: Air the shed, sequence: [{action: fan.turn_on, target: {entity_id: fan.z11}}]}",
+    "blueprints/automation/test/follow.yaml": """
+blueprint: {name: Follow, domain: automation, input: {leader: {}}}
+triggers: [{trigger: state, entity_id: !input leader}]
+actions: [{delay: 0}]
+""",
+}
+
 # Naming the integrations leaves out the default ones, among them discovery, analytics and updates.
-INTEGRATIONS = "persistent_notification http api websocket_api config recorder history logbook automation demo".split()
+INTEGRATIONS = "persistent_notification http api websocket_api config recorder history logbook automation search".split()
 
 # The voice assistant imports these, which would have to be compiled. Nothing here calls them.
 UNUSED_MODULES = "pymicro_vad pyspeex_noise".split()
@@ -77,9 +91,11 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-async def start(folder: Path, port: int) -> core.HomeAssistant:
-    (folder / "configuration.yaml").write_text(CONFIGURATION.format(port=port))
-    (folder / "automations.yaml").write_text("[]")
+async def start(folder: Path, port: int, has_demo: bool) -> core.HomeAssistant:
+    (folder / "configuration.yaml").write_text(CONFIGURATION.format(port=port) + ("demo:" if has_demo else ""))
+    for name, text in FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
     hass = core.HomeAssistant(str(folder))
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -91,7 +107,7 @@ async def start(folder: Path, port: int) -> core.HomeAssistant:
     await async_process_ha_core_config(hass, config["homeassistant"])
     hass.auth = await auth_manager_from_config(hass, [], [])
 
-    from homeassistant.components import demo
+    from homeassistant.components import demo, frontend, websocket_api
     from homeassistant.helpers import recorder
 
     recorder.async_initialize_recorder(hass)
@@ -99,9 +115,10 @@ async def start(folder: Path, port: int) -> core.HomeAssistant:
     hass.config.components.add("frontend")
     for platform in (Platform.STT, Platform.TTS):
         demo.COMPONENTS_WITH_CONFIG_ENTRY_DEMO_PLATFORM.remove(platform)
-    for name in INTEGRATIONS:
+    for name in INTEGRATIONS + (["demo"] if has_demo else []):
         if not await async_setup_component(hass, name, config):
             raise RuntimeError(f"{name} did not start")
+    websocket_api.async_register_command(hass, frontend.websocket_get_translations)
     await hass.async_block_till_done()
     await hass.async_start()
     await hass.async_block_till_done()
@@ -141,6 +158,7 @@ def demo_entity(spec: dict[str, Any]) -> Entity | None:
 
 
 async def furnish(hass: core.HomeAssistant, home: dict[str, Any]) -> None:
+    from devices import KINDS
     from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 
     for floor in home["floors"]:
@@ -150,8 +168,8 @@ async def furnish(hass: core.HomeAssistant, home: dict[str, Any]) -> None:
     for area in home["areas"]:
         area_registry.async_get(hass).async_create(area["name"], floor_id=area.get("floor"), aliases=set(area.get("aliases", [])))
     devices = device_registry.async_get(hass)
-    entry = hass.config_entries.async_entries("demo")[0]
     for spec in home["devices"]:
+        entry = hass.config_entries.async_entries("demo")[0]
         device = devices.async_get_or_create(config_entry_id=entry.entry_id, identifiers={("demo", spec["id"])})
         devices.async_update_device(device.id, area_id=spec["area"])
 
@@ -159,8 +177,10 @@ async def furnish(hass: core.HomeAssistant, home: dict[str, Any]) -> None:
     platforms = {p.domain: p for p in entity_platform.async_get_platforms(hass, "demo") if p.config_entry}
     for spec in home["entities"]:
         domain, name = spec["id"].split(".")
-        entity = demo_entity(spec) if spec["state"] != "unavailable" else None
-        if entity:
+        if spec.get("simulated"):
+            await async_setup_component(hass, domain, {})
+            await hass.data[DATA_INSTANCES][domain].async_add_entities([KINDS[domain](spec)])
+        elif spec["state"] != "unavailable" and (entity := demo_entity(spec)):
             await platforms[domain].async_add_entities([entity])
         else:
             registry.async_get_or_create(domain, "fixture", name, suggested_object_id=name)
@@ -213,16 +233,23 @@ async def token(hass: core.HomeAssistant, name: str, group: str) -> str:
     return hass.auth.async_create_access_token(refresh)
 
 
-async def main(folder: Path, home: dict[str, Any]) -> None:
+async def main(folder: Path, homes: list[dict[str, Any]]) -> None:
     port = free_port()
-    hass = await start(folder, port)
-    await furnish(hass, home)
-    await add_statistics(hass)
+    has_demo = all(home.get("demo", True) for home in homes)
+    hass = await start(folder, port, has_demo)
+    lists = ("floors", "labels", "areas", "devices", "entities")
+    await furnish(hass, {key: [spec for home in homes for spec in home[key]] for key in lists})
+    if any(home.get("routines") for home in homes):
+        for name in ("scene", "script"):
+            await hass.services.async_call(name, "reload", blocking=True)  # in place of the demo's own
+    if has_demo:
+        await add_statistics(hass)
+    ice_maker = entity_registry.async_get(hass).async_get("switch.ice_maker")
     ready = {
         "url": f"http://127.0.0.1:{port}",
         "admin": await token(hass, "Administrator", "system-admin"),
         "user": await token(hass, "Ordinary user", "system-users"),
-        "fridge": entity_registry.async_get(hass).async_get("switch.ice_maker").device_id,
+        "fridge": ice_maker.device_id if ice_maker else "",
     }
     print(json.dumps(ready), flush=True)
     await asyncio.to_thread(sys.stdin.read)
@@ -231,7 +258,7 @@ async def main(folder: Path, home: dict[str, Any]) -> None:
 async def run() -> None:
     # Nothing in the folder is worth a clean stop, and a failed start would otherwise wait for the recorder's thread.
     try:
-        await main(Path(sys.argv[1]), json.loads(Path(sys.argv[2]).read_text(encoding="utf-8")))
+        await main(Path(sys.argv[1]), [json.loads(Path(name).read_text(encoding="utf-8")) for name in sys.argv[2:]])
     except BaseException:
         logging.exception("Home Assistant did not start")
         os._exit(1)
@@ -239,6 +266,7 @@ async def run() -> None:
 
 
 if __name__ == "__main__":
+    sys.dont_write_bytecode = True  # devices.py lies in the repository
     logging.basicConfig(level=logging.WARNING)
     sys.modules.update({name: MagicMock() for name in UNUSED_MODULES})
     sys.addaudithook(stay_on_loopback)

@@ -10,13 +10,34 @@ import (
 	"github.com/mcps/mcps/internal/httpclient"
 )
 
-const editingAutomations = "editing automations"
+const editingAutomations = "the files of automations and scenes"
 
-// AutomationConfig returns an automation as it is loaded. It stays JSON text, because the order of its variables matters.
-func (c *Client) AutomationConfig(ctx context.Context, entity string) (json.RawMessage, error) {
+// Definition returns an automation, a script or a scene. It stays JSON text, because the order of variables matters.
+func (c *Client) Definition(ctx context.Context, s State) (json.RawMessage, error) {
 	var reply struct{ Config json.RawMessage }
-	err := c.ask(ctx, "automation/config", fields{"entity_id": entity}, &reply)
-	return reply.Config, err
+	if Domain(s.ID) != "scene" {
+		err := c.ask(ctx, Domain(s.ID)+"/config", fields{"entity_id": s.ID}, &reply)
+		return reply.Config, err
+	}
+	if id := s.Text("id"); id != "" {
+		path := httpclient.At("/api/config/scene/config/{}", id)
+		err := c.guarded(editingAutomations, func() error { return c.web.Get(ctx, path, nil, &reply.Config) })
+		if !httpclient.Is(err, httpclient.NotFound) {
+			return reply.Config, err
+		}
+	}
+	return json.Marshal(fields{
+		"name": s.Name(), "entities": s.Attributes["entity_id"], "note": "It is not in scenes.yaml, so what it sets cannot be read.",
+	})
+}
+
+// Users returns the automations, scripts, scenes and groups that name an entity.
+func (c *Client) Users(ctx context.Context, entity string) ([]string, error) {
+	var related map[string][]string
+	err := c.ask(ctx, "search/related", fields{"item_type": "entity", "item_id": entity}, &related)
+	users := slices.Concat(related["automation"], related["script"], related["scene"], related["group"])
+	slices.Sort(users)
+	return users, err
 }
 
 // A Run is the outline of a trace.
@@ -30,13 +51,33 @@ type Run struct {
 	Timestamp    struct{ Start time.Time }
 }
 
-// Runs returns the runs that are kept of the automation with a configuration id, newest first.
-func (c *Client) Runs(ctx context.Context, id string) ([]Run, error) {
+// Runs returns the runs that are kept of the automation or script with a configuration id, newest first.
+func (c *Client) Runs(ctx context.Context, domain, id string) ([]Run, error) {
 	var runs []Run
-	err := c.ask(ctx, "trace/list", fields{"domain": "automation", "item_id": id}, &runs)
+	err := c.ask(ctx, "trace/list", fields{"domain": domain, "item_id": id}, &runs)
 	runs = slices.DeleteFunc(runs, func(r Run) bool { return r.NotTriggered })
 	slices.SortFunc(runs, func(a, b Run) int { return b.Timestamp.Start.Compare(a.Timestamp.Start) })
 	return runs, err
+}
+
+// RunIn returns the run of an automation that a call started, given the call's context, or none.
+func (c *Client) RunIn(ctx context.Context, id, callContext string) (Run, error) {
+	runs, err := c.Runs(ctx, "automation", id)
+	for _, run := range runs {
+		var trace struct {
+			Context struct {
+				ID     string
+				Parent string `json:"parent_id"`
+			}
+		}
+		if err := c.ask(ctx, "trace/get", fields{"domain": "automation", "item_id": id, "run_id": run.ID}, &trace); err != nil {
+			return Run{}, err
+		}
+		if callContext != "" && (trace.Context.Parent == callContext || trace.Context.ID == callContext) {
+			return run, nil
+		}
+	}
+	return Run{}, err
 }
 
 // A Step is a trigger, a condition or an action that a run came to.
@@ -48,12 +89,12 @@ type Step struct {
 }
 
 // Steps returns those of one run, in order, and the automation as it was then.
-func (c *Client) Steps(ctx context.Context, id, run string) (steps []Step, config json.RawMessage, err error) {
+func (c *Client) Steps(ctx context.Context, domain, id, run string) (steps []Step, config json.RawMessage, err error) {
 	var reply struct {
 		Trace  map[string][]Step
 		Config json.RawMessage
 	}
-	err = c.ask(ctx, "trace/get", fields{"domain": "automation", "item_id": id, "run_id": run}, &reply)
+	err = c.ask(ctx, "trace/get", fields{"domain": domain, "item_id": id, "run_id": run}, &reply)
 	for _, repeats := range reply.Trace {
 		steps = append(steps, repeats...)
 	}

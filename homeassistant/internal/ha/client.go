@@ -2,6 +2,7 @@
 package ha
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -13,17 +14,19 @@ import (
 
 const (
 	maxReply = 64 << 20
-	// cacheLife is how long the registry, services and the time zone are kept. States never are.
+	// cacheLife is how long the registry, services and the time zone are kept. States are never older than the question.
 	cacheLife = time.Minute
 )
 
 // A Client calls one Home Assistant. It is safe for concurrent use.
 type Client struct {
-	web        *httpclient.Client
-	url, token string
-	registry   *httpclient.Cache[Registry]
-	services   *httpclient.Cache[[]Service]
-	config     *httpclient.Cache[Config]
+	web          *httpclient.Client
+	url, token   string
+	registry     *httpclient.Cache[Registry]
+	services     *httpclient.Cache[[]Service]
+	config       *httpclient.Cache[Config]
+	descriptions *httpclient.Cache[map[string]string]
+	live         live
 	// refusals holds each 401 by what was refused: "" for the token itself, or a
 	// privilege. Home Assistant counts every 401 toward banning this address.
 	refusals          sync.Map
@@ -43,13 +46,17 @@ func New(s httpclient.Service) *Client {
 			e.Advice = "It may have banned this address after failed logins; see its ip_bans.yaml"
 		}
 	}
+	lasting := s
+	lasting.Timeout = mirrorLife
 	return &Client{
-		web:      httpclient.New(s),
-		url:      string(s.URL),
-		token:    string(s.Key),
-		registry: httpclient.NewCache[Registry](1, cacheLife),
-		services: httpclient.NewCache[[]Service](1, cacheLife),
-		config:   httpclient.NewCache[Config](1, cacheLife),
+		live:         live{web: httpclient.New(lasting), timeout: cmp.Or(s.Timeout, httpclient.DefaultTimeout)},
+		descriptions: httpclient.NewCache[map[string]string](1, cacheLife),
+		web:          httpclient.New(s),
+		url:          string(s.URL),
+		token:        string(s.Key),
+		registry:     httpclient.NewCache[Registry](1, cacheLife),
+		services:     httpclient.NewCache[[]Service](1, cacheLife),
+		config:       httpclient.NewCache[Config](1, cacheLife),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The kinds of Target, by the keys under which a service takes them.
@@ -29,6 +30,7 @@ func (t *Target) Names() []string { return append([]string{t.Name}, t.Aliases...
 // An Entry is what the registry knows of an entity beyond its state.
 type Entry struct {
 	RegistryID string // by which device automations name the entity
+	UniqueID   string
 	Device     string
 	Aliases    []string
 	Area       *Target   // its own, or else its device's; nil for none
@@ -59,13 +61,15 @@ func (e Entry) Targets() (targets []*Target) {
 type Registry struct {
 	Areas, Floors, Labels []*Target        // by name
 	Entries               map[string]Entry // by entity; some entities have none
+	Read                  time.Time        // which tells one copy from another
 }
 
 // A record is a row of any of the registries.
 type record struct {
 	ID       string   `json:"id"`
 	Name     string   `json:"name"`
-	Aliases  []string `json:"aliases"` // null stands for the entity's own name
+	Unique   any      `json:"unique_id"` // some integrations give a number
+	Aliases  []string `json:"aliases"`   // null stands for the entity's own name
 	Labels   []string `json:"labels"`
 	Area     string   `json:"area_id"`
 	Floor    string   `json:"floor_id"`
@@ -154,6 +158,7 @@ func (r *records) join() Registry {
 		parent := devices[device.Parent]
 		entry := Entry{
 			RegistryID: e.ID,
+			UniqueID:   strings.Join(Strings(e.Unique), ""),
 			Device:     e.Device,
 			Aliases:    slices.DeleteFunc(e.Aliases, func(alias string) bool { return alias == "" }),
 			Area:       areas[cmp.Or(e.Area, device.Area, parent.Area)],
@@ -168,7 +173,7 @@ func (r *records) join() Registry {
 		}
 		entries[id] = entry
 	}
-	return Registry{byName(areas), byName(floors), byName(labels), entries}
+	return Registry{byName(areas), byName(floors), byName(labels), entries, time.Now()}
 }
 
 func pick(all map[string]*Target, ids []string) (picked []*Target) {

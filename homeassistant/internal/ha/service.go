@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -97,6 +98,26 @@ func (c *Client) Services(ctx context.Context, fresh bool) ([]Service, error) {
 	return services, nil
 }
 
+// Descriptions returns what each service does, by its id, or nothing if Home Assistant cannot say. The catalogue lacks them.
+func (c *Client) Descriptions(ctx context.Context) map[string]string {
+	if descriptions, ok := c.descriptions.Get(""); ok {
+		return descriptions
+	}
+	var reply struct{ Resources map[string]string }
+	if c.ask(ctx, "frontend/get_translations", fields{"language": "en", "category": "services"}, &reply) != nil {
+		return nil
+	}
+	descriptions := map[string]string{}
+	for key, text := range reply.Resources {
+		// A key is like component.light.services.turn_on.description.
+		if parts := strings.Split(key, "."); len(parts) == 5 && parts[4] == "description" {
+			descriptions[parts[1]+"."+parts[3]] = text
+		}
+	}
+	c.descriptions.Put("", descriptions)
+	return descriptions
+}
+
 // domainsOf reads entity filters. One filter that names no domain lets every domain through.
 func domainsOf(filters any) (domains []string) {
 	for _, item := range list(filters) {
@@ -113,10 +134,55 @@ func domainsOf(filters any) (domains []string) {
 type Outcome struct {
 	Changed  []State `json:"changed_states"`
 	Response any     `json:"service_response"`
+	Context  string  `json:"-"` // the id that all its effects share, if known
 }
 
-// Call runs a service, once.
-func (c *Client) Call(ctx context.Context, s Service, data map[string]any) (Outcome, error) {
+// Call runs a service, once. It prefers the WebSocket API, which alone gives the reason for a refusal.
+func (c *Client) Call(ctx context.Context, s Service, data map[string]any) (outcome Outcome, err error) {
+	sent := false
+	err = c.withSocket(ctx, func(connection *socket) error {
+		if err := connection.ask(ctx, "subscribe_events", fields{"event_type": "state_changed"}, new(any)); err != nil {
+			return err
+		}
+		sent = true
+		outcome, err = connection.call(ctx, s, data)
+		return err
+	})
+	if !sent && ctx.Err() == nil {
+		return c.post(ctx, s, data)
+	}
+	if e, ok := errors.AsType[*httpclient.Error](err); ok {
+		e.Uncertain = true
+	}
+	return outcome, err
+}
+
+type origin struct{ ID string }
+
+// call needs a subscription to the changes of state, among which it finds its own.
+func (s *socket) call(ctx context.Context, service Service, data map[string]any) (Outcome, error) {
+	changes := map[origin][]State{}
+	s.onEvent = func(raw json.RawMessage) {
+		var event struct {
+			Context origin
+			Data    struct {
+				New *State `json:"new_state"`
+			}
+		}
+		if json.Unmarshal(raw, &event) == nil && event.Data.New != nil {
+			changes[event.Context] = append(changes[event.Context], *event.Data.New)
+		}
+	}
+	var reply struct {
+		Context  origin
+		Response any
+	}
+	request := fields{"domain": service.Domain, "service": service.Name, "service_data": data, "return_response": service.Responds}
+	err := s.ask(ctx, "call_service", request, &reply)
+	return Outcome{changes[reply.Context], reply.Response, reply.Context.ID}, err
+}
+
+func (c *Client) post(ctx context.Context, s Service, data map[string]any) (Outcome, error) {
 	r := httpclient.Request{
 		Method: http.MethodPost,
 		Path:   httpclient.At("/api/services/{}/{}", s.Domain, s.Name),

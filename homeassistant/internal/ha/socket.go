@@ -18,6 +18,7 @@ const (
 	Unauthorized   = "unauthorized"
 	UnknownCommand = "unknown_command"
 	NotFound       = "not_found"
+	InvalidFormat  = "invalid_format"
 )
 
 // A CommandError is Home Assistant's refusal of a WebSocket command.
@@ -49,32 +50,47 @@ type socket struct {
 	web        *httpclient.Client
 	connection *websocket.Conn
 	lastID     int
+	onEvent    func(json.RawMessage) // for what a subscription sends ahead of an answer
 }
 
 type message struct {
 	ID     int
 	Type   string
 	Result json.RawMessage
+	Event  json.RawMessage
 	Error  *CommandError
 }
 
-// withSocket connects for the length of work. Nothing stays open between calls, so nothing needs reconnecting.
+// withSocket connects for the length of work.
 func (c *Client) withSocket(ctx context.Context, work func(*socket) error) error {
-	return c.guarded("", func() error {
-		options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: c.web}}
+	s, err := c.connect(ctx, c.web)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return work(s)
+}
+
+// connect returns a socket that lasts until ctx ends or the timeout of web is over.
+func (c *Client) connect(ctx context.Context, web *httpclient.Client) (s *socket, err error) {
+	err = c.guarded("", func() error {
+		options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: web}}
 		connection, _, err := websocket.Dial(ctx, c.url+"/api/websocket", options) //nolint:bodyclose // the connection owns the body
 		if err != nil {
 			return c.explainDial(ctx, err)
 		}
-		defer func() { _ = connection.CloseNow() }()
 		connection.SetReadLimit(-1) // the HTTP client caps what is read
-		s := &socket{web: c.web, connection: connection}
-		if err := s.signIn(ctx, c.token); err != nil {
-			return err
+		s = &socket{web: web, connection: connection}
+		err = s.signIn(ctx, c.token)
+		if err != nil {
+			s.close()
 		}
-		return work(s)
+		return err
 	})
+	return s, err
 }
+
+func (s *socket) close() { _ = s.connection.CloseNow() }
 
 func (c *Client) explainDial(ctx context.Context, err error) error {
 	e, ok := errors.AsType[*httpclient.Error](err)
@@ -122,6 +138,10 @@ func (s *socket) ask(ctx context.Context, command string, with fields, out any) 
 		return err
 	}
 	reply, err := s.read(ctx)
+	for err == nil && reply.Type == "event" && s.onEvent != nil {
+		s.onEvent(reply.Event)
+		reply, err = s.read(ctx)
+	}
 	switch {
 	case err != nil:
 		return err

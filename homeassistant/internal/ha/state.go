@@ -37,6 +37,12 @@ func (s State) Name() string { return s.Text("friendly_name") }
 // Unit is the unit of the state, or "".
 func (s State) Unit() string { return s.Text("unit_of_measurement") }
 
+// Has reports whether the entity supports a feature, which is one bit.
+func (s State) Has(feature int64) bool {
+	features, _ := s.Attributes["supported_features"].(float64)
+	return int64(features)&feature != 0
+}
+
 // Available reports whether a service call would reach the entity.
 func (s State) Available() bool { return s.State != "unavailable" }
 
@@ -66,8 +72,11 @@ func list(v any) []any {
 	return []any{v}
 }
 
-// States returns every entity, in order of id.
+// States returns every entity, in order of id. The list is shared, so it must not be changed.
 func (c *Client) States(ctx context.Context) ([]State, error) {
+	if states, ok := c.mirrored(ctx); ok {
+		return states, nil
+	}
 	var states []State
 	err := c.get(ctx, httpclient.Request{Path: httpclient.At("/api/states")}, &states)
 	slices.SortFunc(states, func(a, b State) int { return strings.Compare(a.ID, b.ID) })

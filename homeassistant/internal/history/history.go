@@ -55,7 +55,7 @@ func (r Record) Older() []Hour {
 
 // A Summary describes a period. Its figures cover every change, listed or not.
 type Summary struct {
-	Total     int            `json:"total"`
+	Total     int            `json:"recorded_changes"`
 	Min       *Reading       `json:"min,omitempty"`
 	Max       *Reading       `json:"max,omitempty"`
 	Mean      *float64       `json:"mean,omitempty"` // weighted by time
@@ -160,4 +160,29 @@ func spans(numbers []stretch, hours []Hour, start, end time.Time, points int) []
 		all[i].Increase = new(Round(increase))
 	}
 	return slices.DeleteFunc(all, func(s Span) bool { return s.Min > s.Max })
+}
+
+// Increase returns how far a meter went in the recorded changes, or nil if they hold no reading.
+// With resets, a fall of more than a tenth is a new start from zero, as it is for Home Assistant.
+func (r Record) Increase(resets bool) *float64 {
+	var sum, last float64
+	isRead := false
+	for _, c := range r.Changes {
+		value, err := strconv.ParseFloat(c.State, 64)
+		if err != nil || !(math.Abs(value) < 1e100) {
+			continue
+		}
+		if resets && value < 0.9*last {
+			last = 0
+		}
+		if isRead {
+			sum += value - last
+		}
+		last = value
+		isRead = true
+	}
+	if !isRead {
+		return nil
+	}
+	return new(Round(sum))
 }

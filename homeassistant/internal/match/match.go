@@ -55,13 +55,37 @@ const (
 	leastShare = 0.5
 )
 
-// Search ranks the items for a request.
+// Search ranks things for one request.
 func Search[T any](request string, all []T, describe func(T) Item) Result[T] {
 	items := make([]Item, len(all))
-	index := rank.NewIndex(rank.BM25{Saturation: saturation})
 	for i, thing := range all {
-		item := describe(thing)
-		items[i] = item
+		items[i] = describe(thing)
+	}
+	return Pick(NewIndex(items).Search(request, nil), all)
+}
+
+// Pick turns the numbers of items into the things that they describe.
+func Pick[T any](numbers Result[int], all []T) Result[T] {
+	result := Result[T]{Equal: numbers.Equal, Partial: numbers.Partial, Cut: numbers.Cut}
+	for _, i := range numbers.Found {
+		result.Found = append(result.Found, all[i])
+	}
+	return result
+}
+
+// An Index holds items for many requests. It is for one goroutine at a time.
+type Index struct {
+	// Items may have their State changed between requests, and nothing else.
+	Items []Item
+	ranks *rank.Index
+	known []string            // every stem, in order
+	stems map[string][]string // of the texts that have been read
+}
+
+// NewIndex indexes items.
+func NewIndex(items []Item) *Index {
+	index := rank.NewIndex(rank.BM25{Saturation: saturation})
+	for _, item := range items {
 		index.Add(
 			rank.Field{
 				Text:   strings.Join(slices.Concat(item.Names, item.Places, []string{item.Kind, item.Class}), " "),
@@ -72,14 +96,24 @@ func Search[T any](request string, all []T, describe func(T) Item) Result[T] {
 			rank.Field{Text: item.ID, Weight: idWeight, Once: true},
 		)
 	}
-	q := newQuery(request, index)
-	fits := q.order(q.candidates(index, items))
-	if len(fits) == 0 {
-		fits = q.byState(items)
+	return &Index{Items: items, ranks: index, known: slices.Sorted(index.Stems()), stems: map[string][]string{}}
+}
+
+// Search ranks the items, by their numbers. If kept is not nil, only those that it marks take part.
+func (x *Index) Search(request string, kept []bool) Result[int] {
+	// States come and go, so their texts would pile up.
+	if len(x.stems) > 10*len(x.Items) {
+		clear(x.stems)
 	}
-	result := Result[T]{Cut: q.cut, Partial: len(fits) > 0}
+	isKept := func(i int) bool { return kept == nil || kept[i] }
+	q := newQuery(request, x)
+	fits := q.order(q.candidates(x.ranks, x.Items, isKept))
+	if len(fits) == 0 {
+		fits = slices.DeleteFunc(q.byState(x.Items), func(f fit) bool { return !isKept(f.item) })
+	}
+	result := Result[int]{Cut: q.cut, Partial: len(fits) > 0}
 	for _, f := range fits {
-		result.Found = append(result.Found, all[f.item])
+		result.Found = append(result.Found, f.item)
 		if f.standing == fits[0].standing {
 			result.Equal++
 		}
@@ -91,12 +125,15 @@ func Search[T any](request string, all []T, describe func(T) Item) Result[T] {
 }
 
 // candidates returns how each item that has any of the terms fits.
-func (q *query) candidates(index *rank.Index, items []Item) (fits []fit) {
+func (q *query) candidates(index *rank.Index, items []Item, isKept func(int) bool) (fits []fit) {
 	earned := make([][]float64, len(items))
 	totals := make([]float64, len(items))
 	best := 0.0
 	for t, term := range q.terms {
 		for _, hit := range index.Search([]rank.Term{term.stems}) {
+			if !isKept(hit.Key) {
+				continue
+			}
 			if earned[hit.Key] == nil {
 				earned[hit.Key] = make([]float64, len(q.terms))
 			}

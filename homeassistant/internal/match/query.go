@@ -43,9 +43,9 @@ type query struct {
 	stems   map[string][]string // of each text that has been read
 }
 
-func newQuery(request string, index *rank.Index) *query {
-	q := &query{termsOf: map[string]termSet{}, typedAs: map[string]termSet{}, stems: map[string][]string{}}
-	known := slices.Sorted(index.Stems())
+func newQuery(request string, x *Index) *query {
+	q := &query{termsOf: map[string]termSet{}, typedAs: map[string]termSet{}, stems: x.stems}
+	index, known := x.ranks, x.known
 	// Second readings go last, so that words which are neighbours stay so.
 	var second []string
 	for chunk := range strings.FieldsSeq(request) {

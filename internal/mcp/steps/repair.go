@@ -117,7 +117,7 @@ func (r *repairer) object(object *jsontree.Node, s *tool.Schema, prefix string) 
 	for _, member := range object.Children {
 		if p := owners[member.Key]; p != nil {
 			add(p)
-		} else if s.Open {
+		} else if s.Open && (r.foreign || !isBookkeeping(member.Key, given)) {
 			repaired.Children = append(repaired.Children, member)
 		}
 	}

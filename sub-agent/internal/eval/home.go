@@ -50,7 +50,7 @@ func startHome(ctx context.Context, configFolder, devices string, environ settin
 	return h, nil
 }
 
-// addEntities adds those that stay as they are until someone changes them, which sensors and covers in motion do not.
+// addEntities adds those that stay as they are until someone changes them, which sensors do not.
 func (h *home) addEntities(ctx context.Context, things state) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.URL+"/api/states", nil)
 	if err != nil {
@@ -65,16 +65,21 @@ func (h *home) addEntities(ctx context.Context, things state) error {
 	var entities []struct {
 		ID         string `json:"entity_id"`
 		State      string
-		Attributes struct{ Brightness, Temperature any }
+		Attributes map[string]any
 	}
 	if err := json.NewDecoder(response.Body).Decode(&entities); err != nil {
 		return fmt.Errorf("reading Home Assistant's states (%s): %w", response.Status, err)
 	}
 	for _, e := range entities {
 		domain, _, _ := strings.Cut(e.ID, ".")
-		if slices.Contains([]string{"light", "switch", "lock", "fan", "climate"}, domain) {
-			things["entity:"+e.ID] = fmt.Sprintf("%s brightness=%v temperature=%v", e.State, e.Attributes.Brightness, e.Attributes.Temperature)
+		if !slices.Contains(strings.Fields("light switch lock fan climate cover valve vacuum media_player todo"), domain) {
+			continue
 		}
+		parts := []string{e.State}
+		for name := range strings.FieldsSeq("brightness current_position percentage volume_level is_volume_muted media_track temperature") {
+			parts = append(parts, fmt.Sprintf("%s=%v", name, e.Attributes[name]))
+		}
+		things["entity:"+e.ID] = strings.Join(parts, " ")
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package home
 
 import (
 	"errors"
@@ -15,54 +15,43 @@ import (
 
 // permitsService reports whether a service may be called at all. One that takes
 // no entities is matched by its own name, which for a script is its entity's id.
-func (v *view) permitsService(s ha.Service) bool {
+func (v *View) permitsService(s ha.Service) bool {
 	switch {
-	case v.policy.Denies(s.ID()):
+	case v.Policy.Denies(s.ID()):
 		return false
 	case s.ID() == "conversation.process": // a sentence can name any entity
-		return !v.policy.Active() || slices.Contains(v.policy.Allow, access.Pattern(s.ID())) ||
-			slices.Contains(v.policy.Allow, "conversation.*")
+		return !v.Policy.Active() || slices.Contains(v.Policy.Allow, access.Pattern(s.ID())) ||
+			slices.Contains(v.Policy.Allow, "conversation.*")
 	case s.Targeted:
 		return true
 	case s.Domain == "script":
-		return v.policy.Permits(s.ID()) && !v.mayBeHiddenScript(s)
+		return v.Policy.Permits(s.ID()) && !v.mayBeHiddenScript(s)
 	}
 	// A field called entity_id need not be all that a service acts on, so its domain must be one that the user named.
 	inDomain := func(p access.Pattern) bool { return ha.Domain(string(p)) == s.Domain }
-	return v.policy.PermitsService(s.ID()) || s.TakesEntities() && slices.ContainsFunc(v.policy.Allow, inDomain)
+	return v.Policy.PermitsService(s.ID()) || s.TakesEntities() && slices.ContainsFunc(v.Policy.Allow, inDomain)
 }
 
 // mayBeHiddenScript covers a script whose entity was renamed. Its service keeps
 // the old name, and nothing says which entity that belongs to.
-func (v *view) mayBeHiddenScript(s ha.Service) bool {
-	if _, named := v.byID[s.ID()]; named || s.Name == "reload" {
+func (v *View) mayBeHiddenScript(s ha.Service) bool {
+	if _, named := v.Get(s.ID()); named || s.Name == "reload" {
 		return false
 	}
-	return slices.ContainsFunc(v.all, func(e ha.State) bool { return ha.Domain(e.ID) == "script" && v.hides(e.ID) })
+	return slices.ContainsFunc(v.All, func(e ha.State) bool { return ha.Domain(e.ID) == "script" && v.Hides(e.ID) })
 }
 
-// mayTouch reports whether an entity is permitted, along with all that it passes calls on to.
-func (v *view) mayTouch(id string) bool {
-	seen := map[string]bool{}
-	for queue := []string{id}; len(queue) > 0; queue = queue[1:] {
-		next := strings.ToLower(queue[0])
-		if !v.policy.Permits(next) {
-			return false
-		}
-		if !seen[next] {
-			seen[next] = true
-			queue = append(queue, v.byID[next].Members()...)
-		}
-	}
-	return true
+// MayTouch reports whether an entity is permitted, along with all that it passes calls on to.
+func (v *View) MayTouch(id string) bool {
+	return !slices.ContainsFunc(v.withMembers(id), func(member string) bool { return !v.Policy.Permits(member) })
 }
 
 // checkUntargeted refuses a call with no target to a service that may take that for every entity.
-func (c *call) checkUntargeted() error {
-	if !c.policy.Active() || c.hasTarget() || !c.service.Targeted && c.policy.PermitsService(c.service.ID()) {
+func (c *Call) checkUntargeted() error {
+	if !c.Policy.Active() || c.hasTarget() || !c.service.Targeted && c.Policy.PermitsService(c.service.ID()) {
 		return nil
 	}
-	return fmt.Errorf("under %s, %s needs entity_id or area", c.policy.Settings(), c.service.ID())
+	return fmt.Errorf("under %s, %s needs entity_id or area", c.Policy.Settings(), c.service.ID())
 }
 
 // isIndirectTarget reports whether a key names entities other than by their ids.
@@ -71,8 +60,8 @@ func isIndirectTarget(key string) bool {
 }
 
 // checkData looks at every key and value of the data, however deep.
-func (c *call) checkData() error {
-	if !c.policy.Active() {
+func (c *Call) checkData() error {
+	if !c.Policy.Active() {
 		return nil
 	}
 	for key, value := range c.data {
@@ -88,7 +77,7 @@ func (c *call) checkData() error {
 	return c.checkValue(c.data)
 }
 
-func (c *call) checkValue(value any) (err error) {
+func (c *Call) checkValue(value any) (err error) {
 	switch value := value.(type) {
 	case string:
 		return c.checkText(value)
@@ -106,7 +95,7 @@ func (c *call) checkValue(value any) (err error) {
 	return err
 }
 
-func (c *call) checkEntry(key string, value any) error {
+func (c *Call) checkEntry(key string, value any) error {
 	name := strings.ToLower(strings.TrimSpace(key))
 	// The last three are how the recorder's and the core's own services name many entities at once.
 	if isIndirectTarget(name) || name == "domains" || name == "entity_globs" || name == "entry_id" {
@@ -121,30 +110,30 @@ func (c *call) checkEntry(key string, value any) error {
 }
 
 // checkIDs holds a value that names entities to plain ids, so not "all" or an id of the registry.
-func (c *call) checkIDs(key string, value any) error {
+func (c *Call) checkIDs(key string, value any) error {
 	for _, text := range ha.Strings(value) {
 		for id := range strings.SplitSeq(strings.ToLower(text), ",") {
 			id = strings.TrimSpace(id)
-			if id != "" && (!strings.Contains(id, ".") || !c.mayTouch(id)) {
-				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, c.policy.Settings())
+			if id != "" && (!strings.Contains(id, ".") || !c.MayTouch(id)) {
+				return fmt.Errorf("%q in data must hold ids of entities that %s permit", key, c.Policy.Settings())
 			}
 		}
 	}
 	return nil
 }
 
-func (c *call) checkText(text string) error {
+func (c *Call) checkText(text string) error {
 	if isTemplate(text) {
-		return errors.New("data holds a template, which could read or name entities outside what " + c.policy.Settings() + " permit")
+		return errors.New("data holds a template, which could read or name entities outside what " + c.Policy.Settings() + " permit")
 	}
 	for _, id := range access.Mentions(text) {
-		if _, exists := c.byID[id]; exists && !c.mayTouch(id) {
-			return fmt.Errorf("data names %s, which is outside what %s permit", id, c.policy.Settings())
+		if _, exists := c.Get(id); exists && !c.MayTouch(id) {
+			return fmt.Errorf("data names %s, which is outside what %s permit", id, c.Policy.Settings())
 		}
 	}
 	return nil
 }
 
-func (c *call) indirect(key string) error {
-	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, c.policy.Settings())
+func (c *Call) indirect(key string) error {
+	return fmt.Errorf("%q in data cannot be checked against %s; use entity_id or area", key, c.Policy.Settings())
 }
