@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -34,6 +35,13 @@ func hits(c *servetest.Client, root string, request args) (found []string) {
 		found = append(found, filepath.ToSlash(strings.TrimPrefix(m[1], root+string(filepath.Separator)))+":"+m[2])
 	}
 	return found
+}
+
+// embedded waits until a folder's chunks have their vectors.
+func embedded(c *servetest.Client, root string) {
+	for strings.Contains(c.OK("codemogger_index", args{"directory": root}), "in the background") {
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 func first(c *servetest.Client, root, query string) string {

@@ -43,14 +43,14 @@ func (h handlers) update(ctx context.Context, directory string, headline func(in
 	}
 	report, err := h.index.Update(ctx, root)
 	if err == nil {
-		err = h.index.Embed(ctx, root, start, &report)
+		err = h.index.Embed(ctx, root, &report)
 	}
 	if err != nil {
 		return tool.Content{}, err
 	}
 	lines := []string{headline(report), fmt.Sprintf("Duration: %dms", time.Since(start).Milliseconds())}
 	if report.Waiting > 0 {
-		lines = append(lines, fmt.Sprintf("Search works now. %d chunks are still being embedded in the background.", report.Waiting))
+		lines = append(lines, fmt.Sprintf("Search works now. %d chunks are being embedded in the background.", report.Waiting))
 	}
 	lines = append(lines, leftOutNote(report.LeftOut)...)
 	if failures := report.Errors.First; len(failures) > 0 {

@@ -96,7 +96,7 @@ func TestHitsAreNeverStale(t *testing.T) {
 
 			servetest.Must(t, os.RemoveAll(root))
 			servetest.Equal(t, first(c, root, "gamma"), "nothing")
-			servetest.Contains(t, c.OK("codemogger_search", args{"query": "gamma"}), "nothing is indexed")
+			servetest.Lacks(t, c.OK("codemogger_search", args{"query": "gamma"}), root)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
@@ -35,17 +36,22 @@ func TestSearchByMeaning(t *testing.T) {
 	directory := args{"directory": root}
 
 	down.Store(true)
-	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 0", "Errors: 2 chunks have no embedding")
+	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 0", "2 chunks are being embedded")
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "paint"}), "[function] paint", "words only")
+	for !strings.Contains(c.OK("codemogger_index", directory), "Errors: the last attempt to embed failed") {
+		time.Sleep(10 * time.Millisecond)
+	}
 
 	down.Store(false)
+	embedded(c, root)
 	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 2")
 	servetest.Equal(t, hits(c, root, args{"query": "money"}), []string{"a.py:invoice"})
 	servetest.Equal(t, hits(c, root, args{"query": "money", "mode": "keyword"}), nil)
 	servetest.Equal(t, hits(c, root, args{"query": "money", "language": "go"}), nil)
 
 	write(t, root, "a.py", "def sand(): pass\n"+code)
-	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 1")
+	servetest.Contains(t, c.OK("codemogger_index", directory), "Embedded: 2", "1 chunks are being embedded")
+	embedded(c, root)
 	servetest.Contains(t, c.OK("codemogger_search", args{"query": "money"}), "a.py:2-2  [function] invoice")
 
 	write(t, root, "b.py", "def poison(): pass\n")
@@ -57,5 +63,6 @@ func TestTheBuiltInModel(t *testing.T) {
 	c, root := indexed(t, files)
 	servetest.Equal(t, first(c, root, "login authentication"), "nothing")
 	c, root = indexed(t, files, servetest.WithModel(t)...)
+	embedded(c, root)
 	servetest.Equal(t, hits(c, root, args{"query": "login authentication"}), []string{"a.py:verify_password"})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -50,16 +49,16 @@ func TestReferencesAreInCodeOnly(t *testing.T) {
 		"a.cs":  "class A {\n  void load() {\n  }\n  void Run() {\n    Log($\"{load()}\"); // USE\n    Log(\"{load}\"); // load\n  }\n}\n",
 		"a.ex":  "defmodule A do\n  def load do\n  end\n  def run do\n    load() # USE\n    load!(\"load\")\n  end\nend\n",
 	}
-	c, root := indexed(t, files)
+	c, _ := indexed(t, files)
 	for name, code := range files {
-		text := c.OK("codemogger_references", args{"name": "A.load()", "path": name})
+		text := c.OK("codemogger_references", args{"name": "load()", "path": name})
 		listed := regexp.MustCompile(`(?m)^ *\d+\| .*`).FindAllString(text, -1)
 		if want := strings.Count(code, "USE"); len(listed) != want || strings.Count(text, "USE") != want {
 			t.Errorf("%s:\n%s", name, text)
 		}
-		servetest.Contains(t, text, "Defined at", "goes by name")
+		servetest.Contains(t, text, "Defined at")
 	}
-	servetest.Contains(t, c.OK("codemogger_references", args{"name": "load"}), filepath.Join(root, "a.go")+":4-8  [function] run\n    5| load")
+	servetest.Contains(t, c.OK("codemogger_references", args{"name": "load"}), "\na.go\nin run, 4-8\n    5| load")
 	servetest.Contains(t, c.OK("codemogger_references", args{"name": "absent"}), ": 0\nNo definition")
 	c.Fail("codemogger_references", args{"name": "two words"}, "one name")
 }
@@ -84,7 +83,7 @@ func TestAFolderIsMappedByUse(t *testing.T) {
 	})
 	text := start(t).OK("codemogger_outline", args{"path": root})
 	servetest.Contains(t, text, "4 source files, 6 definitions",
-		"app/ 2, lib/ 2\nlib/lib.go:4-4  [function] Twice: func Twice() {}\nlib/lib.go:3-3  [function] Once")
+		"app/ 2, lib/ 2\nlib/lib.go:4-4 func Twice() {}\nlib/lib.go:3-3 func Once")
 	servetest.Equal(t, strings.HasSuffix(text, "func TestIt() {}"), true)
 }
 

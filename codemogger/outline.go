@@ -20,7 +20,7 @@ import (
 
 type outlineArgs struct {
 	Path   string `json:"path" alias:"file,file_path" help:"A file or folder, indexed or not"`
-	Offset int    `json:"offset,omitempty" help:"Definitions to skip" min:"0"`
+	Offset int    `json:"offset,omitempty" help:"Lines to skip" min:"0"`
 }
 
 func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, error) {
@@ -45,17 +45,41 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 	if source.Judge(path, content, language.Prose) == source.Binary {
 		return tool.Content{}, fmt.Errorf("path %s is binary, or UTF-16 without a byte order mark; save it as UTF-8", path)
 	}
-	var lines []string
-	for _, c := range language.Split(source.Text(content)) {
+	chunks, reading := language.Read(source.Text(content))
+	lines, count := outlineLines(chunks)
+	heading := fmt.Sprintf("%s: %d definitions", path, count)
+	switch reading {
+	case chunk.NotParsed:
+		heading += "\nPart of it did not parse, so there may be others."
+	case chunk.NoParser:
+		heading += "\nIt was read without a parser, so there may be others."
+	case chunk.Parsed:
+	}
+	return page(heading, lines, args.Offset, h.limit.Room()), nil
+}
+
+// membersInLine keeps a line of the outline short enough for any page.
+const membersInLine = 12
+
+// outlineLines also counts the definitions.
+func outlineLines(chunks []chunk.Chunk) (lines []string, count int) {
+	for _, c := range chunks {
+		indent := strings.Repeat("  ", c.Depth)
+		names := slices.Clone(c.Also)
 		if c.Kind != chunk.Loose {
-			lines = append(
-				lines,
-				fmt.Sprintf("%s%d-%d  [%s] %s: %s", strings.Repeat("  ", c.Depth), c.Start, c.End, c.Kind, c.Title(), c.Signature),
-			)
+			lines = append(lines, fmt.Sprintf("%s%d-%d %s", indent, c.Start, c.End, c.Heading(c.Depth == 0)))
+			indent += "  "
+			count++
+		}
+		for _, member := range c.Members {
+			names = append(names, member.Name)
+		}
+		count += len(names)
+		for some := range slices.Chunk(names, membersInLine) {
+			lines = append(lines, indent+"has "+strings.Join(some, ", "))
 		}
 	}
-	heading := fmt.Sprintf("%s: %d definitions", path, len(lines))
-	return page(heading, lines, args.Offset, h.limit.Room()), nil
+	return lines, count
 }
 
 // shownFolders is how many of a folder's own folders are named, the largest first.
@@ -74,7 +98,10 @@ func (h handlers) outlineFolder(ctx context.Context, folder string, offset int) 
 	}
 	var lines []string
 	for _, d := range overview.Definitions {
-		lines = append(lines, describe(d.Place)+": "+clip.Abbreviate(d.Signature, maxSignature))
+		lines = append(lines, fmt.Sprintf("%s:%d-%d %s", d.Path, d.Start, d.End, clip.Abbreviate(d.Signature, maxSignature)))
+	}
+	if overview.Unparsed > 0 {
+		heading = append(heading, fmt.Sprintf("Files that were not parsed whole, and may define more: %d", overview.Unparsed))
 	}
 	return page(strings.Join(append(heading, leftOutNote(overview.LeftOut)...), "\n"), lines, offset, room), nil
 }
@@ -114,7 +141,7 @@ func (h handlers) locate(ctx context.Context, given string) (string, error) {
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("path %s does not exist; give it whole, as codemogger_search shows it", given)
+		return "", fmt.Errorf("path %s does not exist; give it as codemogger_search shows it", given)
 	}
 	return path, err
 }

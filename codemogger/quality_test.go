@@ -86,9 +86,7 @@ func BenchmarkModel(b *testing.B) {
 // fullyIndexed returns a server that has indexed root and, if it has a model, embedded all of it.
 func fullyIndexed(b *testing.B, root string, env []string) *servetest.Client {
 	c := servetest.Start(b, server(), append(env, "CODEMOGGER_DB="+b.TempDir())...)
-	for busy := true; busy; {
-		busy = strings.Contains(c.OK("codemogger_index", args{"directory": root}), "background")
-	}
+	embedded(c, root)
 	return c
 }
 

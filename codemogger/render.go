@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
+	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/index"
 	"github.com/mcps/mcps/codemogger/internal/terms"
 	"github.com/mcps/mcps/internal/text/clip"
@@ -15,13 +18,15 @@ const (
 	hitsWithCode = 3
 	codeSize     = 2700
 	maxSignature = 120
+	// wholeSize is the most characters of a definition that was asked for by its name: about 400 lines.
+	wholeSize = 16000
 )
 
 // renderHits fits hits in room characters, and says how many did fit. They are numbered from offset+1.
-func renderHits(hits []index.Hit, args searchArgs, room int) (text string, count int) {
+func renderHits(hits []index.Hit, args searchArgs, root string, room int) (text string, count int) {
 	var headings, details []string
 	for i, hit := range hits {
-		heading := fmt.Sprintf("%d. %s:%d-%d  [%s] %s", args.Offset+i+1, hit.Path, hit.Start, hit.End, hit.Kind, hit.Title)
+		heading := fmt.Sprintf("%d. %s:%d-%d  [%s] %s", args.Offset+i+1, from(root, hit.Path), hit.Start, hit.End, hit.Kind, hit.Title)
 		signature := "\n   " + clip.Abbreviate(strings.TrimSpace(hit.Lines[hit.Line-hit.Start]), maxSignature)
 		size := clip.Size(heading + signature + "\n\n")
 		if size > room && i > 0 {
@@ -32,12 +37,53 @@ func renderHits(hits []index.Hit, args searchArgs, room int) (text string, count
 		room -= size
 	}
 	if args.IncludeSnippet {
-		addSnippets(details[:min(len(details), hitsWithCode)], hits, terms.Parse(args.Query), min(room, codeSize))
+		query := terms.Parse(args.Query)
+		withCode := details[:min(len(details), hitsWithCode)]
+		if isNamed(hits[0], query) {
+			addDefinitions(withCode, hits, query, room)
+		} else {
+			addSnippets(withCode, hits, query, min(room, codeSize))
+		}
 	}
 	for i := range headings {
 		headings[i] += details[i]
 	}
 	return strings.Join(headings, "\n\n"), len(headings)
+}
+
+// from returns a path as it is shown: from a root, or whole if there is none.
+func from(root, path string) string {
+	if relative, err := filepath.Rel(root, path); root != "" && err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+// isNamed reports whether the query is nothing but the hit's name.
+func isNamed(hit index.Hit, query terms.Query) bool {
+	if !query.OnlySymbol || len(query.Symbols) == 0 || hit.Kind == chunk.Loose {
+		return false
+	}
+	last := func(name string) string { return terms.Symbol(name[strings.LastIndex(name, ".")+1:]) }
+	return last(hit.Title) == last(query.Symbols[0])
+}
+
+// addDefinitions gives the first hit whole, and its namesakes if they are short. The rest only use the name, and get no code.
+func addDefinitions(details []string, hits []index.Hit, query terms.Query, room int) {
+	const cutNote = "\nIt is too long to show whole; its file's outline has its parts and their lines."
+	room = min(room, wholeSize)
+	code := whole(hits[0])
+	if clip.Size(code) > room {
+		code = cmp.Or(snippet(hits[0], query, min(room, codeSize)-len(cutNote)), details[0]) + cutNote
+	}
+	details[0] = code
+	room = min(room, codeSize) - clip.Size(code)
+	for i := 1; i < len(details); i++ {
+		if code := whole(hits[i]); isNamed(hits[i], query) && clip.Size(code) <= room {
+			details[i] = code
+			room -= clip.Size(code)
+		}
+	}
 }
 
 // addSnippets puts code in the place of signatures. Each hit may take half of the room that is left, and the last all of it.

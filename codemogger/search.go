@@ -81,10 +81,19 @@ func (h handlers) reply(args searchArgs, answer index.Answer, scope string, note
 	case len(answer.Hits) == 0:
 		return fmt.Sprintf("No results for %q (%s mode) in %s. Try other words, or index another directory.",
 			clip.Abbreviate(args.Query, 200), args.Mode, scope) + ending(notes)
+	case answer.Unparsed:
+		opening = fmt.Sprintf("No definition of %.200s was recognised, but some of these are in files that were not parsed whole, "+
+			"so one may define it:\n\n", answer.Undefined)
 	case answer.Undefined != "":
 		opening = fmt.Sprintf("No definition is named %.200s. These only mention it:\n\n", answer.Undefined)
 	}
-	text, count := renderHits(answer.Hits, args, h.limit.Room()-clip.NoteRoom-clip.Size(opening+ending(notes)))
+	root := answer.Hits[0].Root
+	if slices.ContainsFunc(answer.Hits, func(hit index.Hit) bool { return hit.Root != root }) {
+		root = ""
+	} else {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("Paths start at %s.", root))
+	}
+	text, count := renderHits(answer.Hits, args, root, h.limit.Room()-clip.NoteRoom-clip.Size(opening+ending(notes)))
 	if next := args.Offset + count; next < answer.Total {
 		notes = append(notes, fmt.Sprintf("There are more hits; call again with offset=%d.", next))
 	}

@@ -27,8 +27,8 @@ func project() servetest.Files {
 
 func TestAHitHasTheContractsFormat(t *testing.T) {
 	c, root := indexed(t, project())
-	heading := "1. " + filepath.Join(root, "config", "load.go") + ":3-6  [function] ParseConfig\n"
-	const more = "\n\nThere are more hits; call again with offset=1."
+	heading := "1. config/load.go:3-6  [function] ParseConfig\n"
+	more := "\n\nPaths start at " + root + ".\nThere are more hits; call again with offset=1."
 	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "includeSnippet": false}),
 		heading+"   func ParseConfig(path string) error {"+more)
 	servetest.Equal(t, c.OK("codemogger_search", args{"query": "ParseConfig", "limit": 1, "mode": "keyword"}), heading+
@@ -108,7 +108,7 @@ func TestOutline(t *testing.T) {
 		"b.c":   "\x00\x01",
 	})
 	servetest.Equal(t, c.OK("codemogger_outline", args{"path": "a.py"}),
-		filepath.Join(root, "a.py")+": 2 definitions\n3-5  [class] A: class A:\n  4-5  [method] A.b: def b(self):")
+		filepath.Join(root, "a.py")+": 2 definitions\n3-5 class A:\n  4-5 def b(self):")
 	for path, want := range map[string]string{"a.txt": "known languages", "b.c": "binary", "c.py": "does not exist"} {
 		c.Fail("codemogger_outline", args{"path": path}, want)
 	}

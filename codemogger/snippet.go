@@ -22,7 +22,7 @@ const (
 // snippet returns a hit's first line and those round its best match, numbered and in a fence, or "" if none fits.
 func snippet(hit index.Hit, query terms.Query, room int) string {
 	numbered := func(line int) string {
-		return strings.TrimRight(fmt.Sprintf("%4d| %s", line, clip.Abbreviate(hit.Lines[line-hit.Start], maxLine)), " ")
+		return withNumber(line, clip.Abbreviate(hit.Lines[line-hit.Start], maxLine))
 	}
 	room -= frameSize
 	shown := map[int]bool{}
@@ -63,9 +63,24 @@ func snippet(hit index.Hit, query terms.Query, room int) string {
 			lines = append(lines, gap)
 		}
 	}
-	// Every line starts with a number, so none can close the fence.
-	return "\n```\n" + strings.Join(lines, "\n") + "\n```"
+	return fenced(lines)
 }
+
+// whole returns every line of a hit, uncut.
+func whole(hit index.Hit) string {
+	var lines []string
+	for i, line := range hit.Lines {
+		lines = append(lines, withNumber(hit.Start+i, line))
+	}
+	return fenced(lines)
+}
+
+func withNumber(number int, line string) string {
+	return strings.TrimRight(fmt.Sprintf("%4d| %s", number, line), " ")
+}
+
+// fenced takes lines that start with a number, so that none can close the fence.
+func fenced(lines []string) string { return "\n```\n" + strings.Join(lines, "\n") + "\n```" }
 
 // bestLine returns the line that has the most words of the query, or the definition's first if that has as many.
 func bestLine(hit index.Hit, query terms.Query) int {

@@ -31,6 +31,8 @@ type Chunk struct {
 	Name  string
 	Owner string   // the type that it is a member of
 	Also  []string // further names that it defines, as a group of constants does
+	// Members are the smaller things that are defined in it.
+	Members []Member
 	// Line is where the definition itself begins, after any comment and annotations.
 	Start, Line, End int
 	Depth            int // the number of definitions around it
@@ -47,13 +49,56 @@ func (c Chunk) Title() string {
 	return c.Owner + "." + c.Name
 }
 
+// Heading is the first line, which names the chunk, without the bracket that opens its body.
+// The title stands before it only if that says more: the name, or with owner set, the owner.
+func (c Chunk) Heading(owner bool) string {
+	line := strings.TrimSuffix(c.Signature, " {")
+	switch {
+	case !strings.Contains(line, c.Name):
+		return c.Title() + ": " + line
+	case owner && !strings.Contains(line, c.Owner):
+		return c.Owner + ": " + line
+	}
+	return line
+}
+
+// IsFunction reports whether it is a function, a method or a test.
+func (c Chunk) IsFunction() bool { return isFunction(c.Kind) }
+
+// IsType reports whether it is a class or the like, whose functions are methods.
+func (c Chunk) IsType() bool { return hasMembers(c.Kind) }
+
 // Lines cuts a text into the lines that chunks count.
 func Lines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 
+// A Reading says how a text was read. Only after Parsed is it known that no definition is missing.
+type Reading uint8
+
+// The readings.
+const (
+	Parsed Reading = iota
+	NotParsed
+	NoParser
+)
+
 // Split returns the chunks of a text, in order. Every line with a word in it is in one.
 func (l *Language) Split(text string) []Chunk {
+	chunks, _ := l.Read(text)
+	return chunks
+}
+
+// Read is Split, and also says how the text was read.
+func (l *Language) Read(text string) ([]Chunk, Reading) {
 	lines := Lines(text)
-	chunks := l.definitions(text, lines)
+	found, reading := l.definitions(text, lines)
+	var chunks, members []Chunk
+	for _, c := range found {
+		if isMember(c) {
+			members = append(members, c)
+		} else {
+			chunks = append(chunks, c)
+		}
+	}
 	for i := range chunks {
 		c := &chunks[i]
 		c.End = min(max(c.End, c.Line), len(lines))
@@ -76,7 +121,8 @@ func (l *Language) Split(text string) []Chunk {
 		c.Signature = label(lines[c.Line-1])
 	}
 	slices.SortStableFunc(chunks, byPlace)
-	return chunks
+	attach(chunks, append(members, l.undeclaredFields(chunks, lines)...), len(lines))
+	return chunks, reading
 }
 
 func byPlace(a, b Chunk) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }
@@ -86,17 +132,21 @@ func label(text string) string {
 	return strings.Clone(strings.Join(strings.Fields(clip.Abbreviate(strings.TrimSpace(text), maxLabel)), " "))
 }
 
-func (l *Language) definitions(text string, lines []string) []Chunk {
+func (l *Language) definitions(text string, lines []string) ([]Chunk, Reading) {
 	if l.parse == nil {
-		return l.outline(text, lines)
+		return l.outline(text, lines), NoParser
 	}
-	found, whole := l.parse(l, text, lines)
-	if whole {
-		return found
+	found, reading := l.parse(l, text, lines)
+	// Kotlin's grammar takes some annotated classes for expressions, and reports no error.
+	if reading == Parsed && l.Name != "kotlin" {
+		return found, Parsed
 	}
 	// The outliner supplies what the parser could not make out, as where macros hide the syntax.
 	taken := make([]bool, len(lines)+2)
 	for _, c := range found {
+		if isMember(c) {
+			continue
+		}
 		last := c.Line
 		if isFunction(c.Kind) {
 			last = c.End
@@ -105,7 +155,7 @@ func (l *Language) definitions(text string, lines []string) []Chunk {
 			taken[line] = true
 		}
 	}
-	return append(found, slices.DeleteFunc(l.outline(text, lines), func(c Chunk) bool { return taken[c.Line] })...)
+	return append(found, slices.DeleteFunc(l.outline(text, lines), func(c Chunk) bool { return taken[c.Line] })...), reading
 }
 
 func isFunction(kind string) bool { return kind == "function" || kind == "method" || kind == "test" }

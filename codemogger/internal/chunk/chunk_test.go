@@ -51,6 +51,12 @@ func TestTheOutlinerAgreesWithTreeSitter(t *testing.T) {
 	}
 }
 
+func TestKotlinThatEndsInAnAnnotation(t *testing.T) {
+	for _, ending := range []string{"@Inject", "@Named(", "val a = 1\n@Named(1"} {
+		checkCovers(t.Fatalf, All().Named("kotlin"), "class A\n"+ending)
+	}
+}
+
 func TestDocstringsAreComments(t *testing.T) {
 	c := All().Named("python").Split("# Above.\ndef f():\n    \"\"\"One.\n    Two.\"\"\"\n    return 1\n")[0]
 	servetest.Equal(t, c.Doc, []string{"# Above.", `"""One.`, `Two."""`})

@@ -8,11 +8,11 @@ import (
 )
 
 // parseGo leaves a file with an error to the outliner, since the parser's recovery runs functions together.
-func parseGo(_ *Language, text string, _ []string) (found []Chunk, whole bool) {
+func parseGo(_ *Language, text string, _ []string) (found []Chunk, _ Reading) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
-		return nil, false
+		return nil, NotParsed
 	}
 	add := func(c Chunk, node ast.Node) {
 		c.Line = files.PositionFor(node.Pos(), false).Line
@@ -27,7 +27,7 @@ func parseGo(_ *Language, text string, _ []string) (found []Chunk, whole bool) {
 			addGroup(d, add)
 		}
 	}
-	return found, true
+	return found, Parsed
 }
 
 // addGroup adds each type, each value that has a comment of its own, and the other values as one.
@@ -51,6 +51,9 @@ func addGroup(group *ast.GenDecl, add func(Chunk, ast.Node)) {
 		switch s := spec.(type) {
 		case *ast.TypeSpec:
 			add(Chunk{Kind: typeKind(s.Type), Name: s.Name.Name}, s)
+			for _, name := range fieldsOf(s.Type) {
+				add(Chunk{Kind: field, Name: name.Name}, name)
+			}
 		case *ast.ValueSpec:
 			if s.Doc != nil {
 				addValues(s.Names, s)
@@ -60,6 +63,22 @@ func addGroup(group *ast.GenDecl, add func(Chunk, ast.Node)) {
 		}
 	}
 	addValues(others, group)
+}
+
+// fieldsOf returns the fields of a struct, or the methods of an interface.
+func fieldsOf(of ast.Expr) (names []*ast.Ident) {
+	var list []*ast.Field
+	switch t := of.(type) {
+	case *ast.StructType:
+		list = t.Fields.List
+	case *ast.InterfaceType:
+		list = t.Methods.List
+	}
+	for _, one := range list {
+		names = append(names, one.Names...)
+		names = append(names, fieldsOf(one.Type)...)
+	}
+	return names
 }
 
 func typeKind(of ast.Expr) string {

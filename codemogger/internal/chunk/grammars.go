@@ -5,6 +5,7 @@ package chunk
 import (
 	"unsafe"
 
+	kotlin "github.com/tree-sitter-grammars/tree-sitter-kotlin/bindings/go"
 	c "github.com/tree-sitter/tree-sitter-c/bindings/go"
 	cpp "github.com/tree-sitter/tree-sitter-cpp/bindings/go"
 	java "github.com/tree-sitter/tree-sitter-java/bindings/go"
@@ -21,6 +22,7 @@ func grammar(language string) unsafe.Pointer {
 		"c": c.Language, "cpp": cpp.Language, "java": java.Language, "javascript": javascript.Language,
 		"typescript": typescript.LanguageTypescript, "tsx": typescript.LanguageTSX,
 		"php": php.LanguagePHP, "python": python.Language, "ruby": ruby.Language, "rust": rust.Language,
+		"kotlin": kotlin.Language,
 	}[language]
 	if load == nil {
 		return nil
@@ -33,7 +35,7 @@ func kindOf(node string) string {
 	switch node {
 	case "function_definition", "function_declaration", "generator_function_declaration", "function_item", "function_signature_item",
 		"method_definition", "method_declaration", "constructor_declaration", "compact_constructor_declaration",
-		"abstract_method_signature", "function_signature", "method", "singleton_method":
+		"abstract_method_signature", "function_signature", "method", "singleton_method", "secondary_constructor":
 		return "function"
 	case "class", "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier":
 		return "class"
@@ -45,11 +47,14 @@ func kindOf(node string) string {
 		return "interface"
 	case "trait_item", "trait_declaration":
 		return "trait"
+	case "object_declaration":
+		return "object"
 	case "impl_item":
 		return "impl"
 	case "record_declaration":
 		return "record"
-	case "type_definition", "type_alias_declaration", "alias_declaration", "type_item", "concept_definition":
+	case "type_definition", "type_alias_declaration", "alias_declaration", "type_item", "concept_definition",
+		"type_alias", "type_alias_statement":
 		return "type"
 	case "const_item":
 		return "const"
@@ -62,8 +67,12 @@ func kindOf(node string) string {
 	case "module":
 		return "module"
 	case "variable_declarator", "init_declarator", "assignment",
-		"assignment_expression", "pair", "field_definition", "public_field_definition":
+		"assignment_expression", "pair", "field_definition", "public_field_definition", "property_declaration":
 		return "variable"
+	case "field_declaration", "enumerator", "enum_constant", "enum_variant", "enum_case", "enum_entry", "enum_assignment",
+		"property_signature", "method_signature", "property_element", "const_element", "associated_type",
+		"annotation_type_element_declaration", "class_parameter", "companion_object", "alias":
+		return field
 	}
 	return ""
 }

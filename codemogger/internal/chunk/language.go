@@ -16,8 +16,9 @@ type Language struct {
 	endings []string
 	aliases []string
 	// parse, if set, finds the definitions, and says whether it made out the whole text.
-	parse func(l *Language, text string, lines []string) (found []Chunk, whole bool)
-	rules func() []rule // for the outliner
+	parse    func(l *Language, text string, lines []string) ([]Chunk, Reading)
+	rules    func() []rule    // for the outliner
+	listings func() []listing // for it too; may be nil
 	syntax
 }
 
@@ -28,9 +29,11 @@ type syntax struct {
 	annotations  []string // what a line starts with that belongs to the definition below it
 	longQuotes   []string // of strings that can span lines
 	// apostrophes is set where ' quotes one character at most, and may stand alone.
-	apostrophes bool
-	typeAbove   bool // a function's type may have a line to itself
-	docstrings  bool
+	apostrophes  bool
+	typeAbove    bool // a function's type may have a line to itself
+	docstrings   bool
+	verbatim     bool // @"..." spans lines, and has no escapes
+	longBrackets bool // [[...]] and [=[...]=] are strings, or after -- comments
 }
 
 // Languages is a list of languages.
@@ -58,7 +61,10 @@ func All() Languages {
 	script := slashes("@", false, "`")
 	jvm := slashes("@", true, `"""`)
 	c.typeAbove = true
+	csharp := slashes("[", true, `"""`)
+	csharp.verbatim = true
 	list := strings.Fields
+	lists := sync.OnceValue[[]listing]
 	once := sync.OnceValue[[]rule]
 	return Languages{
 		{Name: "go", endings: list("go"), aliases: list("golang"), parse: parseGo, rules: once(goRules), syntax: slashes("", true, "`")},
@@ -72,25 +78,32 @@ func All() Languages {
 		{Name: "python", endings: list("py pyi"), parse: parseTree, rules: once(pythonRules), syntax: python},
 		{Name: "ruby", endings: list("rb rake"), parse: parseTree, rules: once(rubyRules), syntax: hashes("")},
 		{Name: "rust", endings: list("rs"), parse: parseTree, rules: once(rustRules), syntax: slashes("#[", true, `"`)},
-		{Name: "csharp", endings: list("cs"), aliases: list("c# c_sharp"), rules: once(javaRules), syntax: slashes("[", true, `"""`)},
-		{Name: "scala", endings: list("scala sc"), rules: once(scalaRules), syntax: jvm},
-		{Name: "zig", endings: list("zig"), rules: once(zigRules), syntax: syntax{comments: list(`// \\`), apostrophes: true}},
-		{Name: "kotlin", endings: list("kt kts"), rules: once(kotlinRules), syntax: jvm},
+		{
+			Name: "csharp", endings: list("cs"), aliases: list("c# c_sharp"),
+			rules: once(csharpRules), listings: lists(csharpListings), syntax: csharp,
+		},
+		{Name: "scala", endings: list("scala sc"), rules: once(scalaRules), listings: lists(scalaListings), syntax: jvm},
+		{
+			Name: "zig", endings: list("zig"), rules: once(zigRules), listings: lists(zigListings),
+			syntax: syntax{comments: list(`// \\`), apostrophes: true},
+		},
+		{Name: "kotlin", endings: list("kt kts"), parse: parseTree, rules: once(kotlinRules), syntax: jvm},
 		{Name: "swift", endings: list("swift"), rules: once(swiftRules), syntax: jvm},
-		{Name: "dart", endings: list("dart"), rules: once(javaRules), syntax: slashes("@", false, `"""`, "'''")},
+		{Name: "dart", endings: list("dart"), rules: once(dartRules), listings: lists(dartListings), syntax: slashes("@", false, `"""`, "'''")},
 		{Name: "elixir", endings: list("ex exs"), clauses: true, rules: once(elixirRules), syntax: hashes("@", `"""`)},
 		{
-			Name:    "haskell",
-			endings: list("hs"),
-			clauses: true,
-			rules:   once(haskellRules),
-			syntax:  syntax{comments: list("--"), blockComment: [2]string{"{-", "-}"}, apostrophes: true},
+			Name:     "haskell",
+			endings:  list("hs"),
+			clauses:  true,
+			rules:    once(haskellRules),
+			listings: lists(haskellListings),
+			syntax:   syntax{comments: list("--"), blockComment: [2]string{"{-", "-}"}, apostrophes: true},
 		},
 		{
 			Name:    "lua",
 			endings: list("lua"),
 			rules:   once(luaRules),
-			syntax:  syntax{comments: list("--"), blockComment: [2]string{"--[[", "]]"}},
+			syntax:  syntax{comments: list("--"), blockComment: [2]string{"--[[", "]]"}, longBrackets: true},
 		},
 		{Name: "shell", endings: list("sh bash zsh"), rules: once(shellRules), syntax: hashes("")},
 		{Name: "vue", endings: list("vue"), rules: once(scriptRules), syntax: script},

@@ -3,7 +3,7 @@ package chunk
 import "strings"
 
 // parseMarkdown makes a section of each heading, which lasts until the next.
-func parseMarkdown(_ *Language, _ string, lines []string) (found []Chunk, whole bool) {
+func parseMarkdown(_ *Language, _ string, lines []string) (found []Chunk, _ Reading) {
 	add := func(name string, line int) {
 		if len(found) > 0 {
 			found[len(found)-1].End = line - 1
@@ -33,5 +33,5 @@ func parseMarkdown(_ *Language, _ string, lines []string) (found []Chunk, whole 
 			paragraph = above + 1
 		}
 	}
-	return found, true
+	return found, Parsed
 }

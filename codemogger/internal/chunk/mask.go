@@ -61,11 +61,34 @@ func (s syntax) mask(text string) (lines []maskedLine, balanced bool) {
 	return lines, balanced && depth == 0
 }
 
+// Blank returns a text of the same length, with spaces in the place of its comments and strings.
+func (l *Language) Blank(text string) string {
+	code := []byte(text)
+	for at := 0; at < len(text); {
+		length, _ := l.hidden(text, at)
+		for i := at; i < at+length; i++ {
+			if code[i] != '\n' {
+				code[i] = ' '
+			}
+		}
+		at += max(length, 1)
+	}
+	return string(code)
+}
+
 // hidden returns the length of the comment or string that starts at a place, or 0.
 func (s syntax) hidden(text string, at int) (length int, isString bool) {
 	rest := text[at:]
-	if !strings.ContainsRune("/#-{\\\"'`", rune(rest[0])) {
+	if !strings.ContainsRune("/#-{[\\\"'`", rune(rest[0])) {
 		return 0, false
+	}
+	if s.longBrackets {
+		if length := bracketed(rest); length > 0 {
+			return length, rest[0] == '['
+		}
+	}
+	if s.verbatim && rest[0] == '"' && strings.HasSuffix(strings.TrimSuffix(text[:at], "$"), "@") {
+		return verbatim(rest), true
 	}
 	if open, end := s.blockComment[0], s.blockComment[1]; open != "" && strings.HasPrefix(rest, open) {
 		_, after, _ := strings.Cut(rest[len(open):], end)
@@ -88,6 +111,26 @@ func (s syntax) hidden(text string, at int) (length int, isString bool) {
 		return quoted(rest, rest[:1], false), true
 	}
 	return 0, false
+}
+
+// bracketed returns the length of the long string or comment of Lua that text starts with, or 0.
+func bracketed(text string) int {
+	inside, ok := strings.CutPrefix(strings.TrimPrefix(text, "--"), "[")
+	rest := strings.TrimLeft(inside, "=")
+	if !ok || !strings.HasPrefix(rest, "[") {
+		return 0
+	}
+	_, after, _ := strings.Cut(rest, "]"+inside[:len(inside)-len(rest)]+"]")
+	return len(text) - len(after)
+}
+
+// verbatim returns the length of the string that text starts with, in which a quote is written twice.
+func verbatim(text string) int {
+	rest := text
+	for strings.HasPrefix(rest, `"`) {
+		_, rest, _ = strings.Cut(rest[1:], `"`)
+	}
+	return len(text) - len(rest)
 }
 
 // quoted returns the length of the string that text starts with. One that is not closed lasts as long as it may.

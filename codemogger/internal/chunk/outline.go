@@ -8,8 +8,12 @@ import (
 	"unicode"
 )
 
-// maxHead is how much of a line the rules see.
-const maxHead = 400
+const (
+	// maxHead is how much of a line the rules see.
+	maxHead = 400
+	// longField is the number of lines from which a field is a chunk of its own.
+	longField = 3
+)
 
 // A rule recognises the first line of a definition. Its pattern has a group called name, and may have
 // ones called kind and owner.
@@ -19,6 +23,9 @@ type rule struct {
 	needs   need
 }
 
+// noDefinition is the kind of a rule that keeps a line from the rules after it.
+const noDefinition = "none"
+
 type need int
 
 const (
@@ -27,6 +34,8 @@ const (
 	memberOrBody      // to be in a type, or else a block
 	memberAndBody
 	topLevel
+	inType
+	inEnum
 )
 
 // outline finds definitions by the look of their first lines, and their ends by indentation and brackets.
@@ -34,6 +43,8 @@ func (l *Language) outline(text string, written []string) (found []Chunk) {
 	o := outliner{syntax: l.syntax, rules: l.rules(), written: written}
 	o.lines, o.balanced = l.mask(strings.ReplaceAll(text, "\u00a0", " "))
 	var around []Chunk
+	shortUntil := 0 // the end of the latest short function
+	last := -1      // where the latest chunk is in found
 	for i := 0; i < len(o.lines); i++ {
 		around = slices.DeleteFunc(around, func(c Chunk) bool { return c.End <= i })
 		outer := Chunk{Kind: "namespace", End: len(o.lines)}
@@ -44,19 +55,65 @@ func (l *Language) outline(text string, written []string) (found []Chunk) {
 		if !ok {
 			continue
 		}
+		if c.Kind == field {
+			found = append(found, o.fields(c)...)
+			continue
+		}
+		if c.Line <= shortUntil {
+			found = append(found, Chunk{Kind: local, Name: c.Name, Line: c.Line})
+			continue
+		}
+		if l.listings != nil && len(around) < maxNesting {
+			found = append(found, o.listedIn(c, l.listings())...)
+		}
 		c.Start = o.annotated(i)
 		o.lastLine = c.Line
 		// A further clause of the function above makes that one longer.
-		last := len(found) - 1
 		if l.clauses && last >= 0 && found[last].Name == c.Name && found[last].Kind == c.Kind && isFunction(c.Kind) {
 			found[last].End = c.End
 		} else {
+			last = len(found)
 			found = append(found, c)
 		}
-		if isFunction(c.Kind) && c.End-c.Line < longFunction || len(around) == maxNesting {
+		if isFunction(c.Kind) && c.End-c.Line < longFunction {
+			shortUntil = c.End
+		}
+		if c.Kind == "property" || len(around) == maxNesting {
 			i = c.End - 1
 		} else {
 			around = append(around, c)
+		}
+	}
+	return found
+}
+
+// fields returns a field and those that follow it after commas, as in "case north, south".
+func (o *outliner) fields(first Chunk) []Chunk {
+	all := []Chunk{first}
+	code := o.lines[first.Line-1].code
+	_, rest, _ := strings.Cut(code, " "+first.Name)
+	for _, item := range items(rest, 0)[1:] {
+		all = append(all, Chunk{Kind: field, Name: firstWord(strings.TrimSpace(rest[item.start:])), Line: first.Line})
+	}
+	return all
+}
+
+// listedIn returns the members that a type has in lists.
+func (o *outliner) listedIn(c Chunk, listings []listing) (found []Chunk) {
+	for _, l := range listings {
+		if !slices.Contains(l.kinds, c.Kind) {
+			continue
+		}
+		var lines []string
+		for _, line := range o.lines[c.Line-1 : c.End] {
+			lines = append(lines, line.code)
+		}
+		code := strings.Join(lines, "\n")
+		line, counted := c.Line, 0
+		for _, name := range l.find(code) {
+			line += strings.Count(code[counted:name.start], "\n")
+			counted = name.start
+			found = append(found, Chunk{Kind: field, Name: code[name.start:name.end], Line: line})
 		}
 	}
 	return found
@@ -73,25 +130,26 @@ type outliner struct {
 
 func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 	line := o.lines[i]
-	if line.code == "" || o.continues(i) || o.balanced && line.depth > maxDepth || isStatement(firstWord(line.code)) {
+	statement := isStatement(firstWord(line.code)) && !strings.HasPrefix(line.code, "package object")
+	if line.code == "" || o.continues(i) || o.balanced && line.depth > maxDepth || statement {
 		return Chunk{}, false
 	}
 	for _, r := range o.rules {
+		if !o.allows(r.needs, line, outer) {
+			continue
+		}
 		groups := r.pattern.FindStringSubmatch(line.code[:min(len(line.code), maxHead)])
 		if groups == nil {
 			continue
+		}
+		if r.kind == noDefinition {
+			break
 		}
 		c := Chunk{Kind: r.kind, Line: i + 1}
 		if at := r.pattern.SubexpIndex("kind"); at > 0 {
 			c.Kind = kindOfKeyword(groups[at])
 		}
 		member := hasMembers(outer.Kind)
-		switch {
-		case r.needs == topLevel && (line.indent > 0 || outer.Kind != "namespace"),
-			r.needs == memberAndBody && !member,
-			r.needs != nothing && isFunction(outer.Kind):
-			continue
-		}
 		c.End = o.end(i, outer.End)
 		if (r.needs == body || r.needs == memberAndBody || r.needs == memberOrBody && !member) && !o.hasBody(i, c.End) {
 			continue
@@ -99,10 +157,12 @@ func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 		// The name of a typedef follows its block.
 		name := cmp.Or(groups[r.pattern.SubexpIndex("name")], firstWord(strings.TrimLeft(o.lines[c.End-1].code, "} *")))
 		if name == `""` { // as a test in Zig is named
-			_, name, _ = strings.Cut(o.written[i], `"`)
-			c.Name, _, _ = strings.Cut(name, `"`)
+			c.Name = firstString(o.written[i])
 		} else {
-			c.Owner, c.Name = splitName(name)
+			c.Owner, c.Name = splitName(strings.Trim(name, "`"))
+		}
+		if c.Kind == field && c.End-c.Line >= longField && !strings.HasPrefix(line.code, "@") {
+			c.Kind = "property"
 		}
 		if at := r.pattern.SubexpIndex("owner"); at > 0 {
 			c.Owner = groups[at]
@@ -110,6 +170,33 @@ func (o *outliner) definitionAt(i int, outer Chunk) (Chunk, bool) {
 		return c, c.Name != ""
 	}
 	return Chunk{}, false
+}
+
+// allows reports whether a line stands where a rule needs it to.
+func (o *outliner) allows(needs need, line maskedLine, outer Chunk) bool {
+	switch needs {
+	case nothing:
+		return true
+	case topLevel:
+		return line.indent == 0 && outer.Kind == "namespace"
+	case memberAndBody:
+		return hasMembers(outer.Kind)
+	case inType, inEnum:
+		// What is deeper is in some block or call, not in the type itself.
+		direct := hasMembers(outer.Kind) && (!o.balanced || line.depth <= o.lines[outer.Line-1].depth+1)
+		return direct && (needs == inType || outer.Kind == "enum")
+	}
+	return !isFunction(outer.Kind)
+}
+
+// firstString returns what stands between the first quotes of a line.
+func firstString(line string) string {
+	at := strings.IndexAny(line, `"'`)
+	if at < 0 {
+		return ""
+	}
+	text, _, _ := strings.Cut(line[at+1:], line[at:at+1])
+	return text
 }
 
 func (o *outliner) continues(i int) bool {
@@ -134,7 +221,7 @@ func (o *outliner) end(i, limit int) int {
 		case word == "end", line.code[0] == '}' && !o.balanced:
 			return j + 1
 		case !strings.ContainsAny(line.code[:1], "{):") &&
-			!slices.Contains([]string{"where", "rescue", "ensure", "catch", "after"}, word) && !o.isLabel(j):
+			!slices.Contains([]string{"where", "rescue", "ensure", "catch", "after", "extends", "with"}, word) && !o.isLabel(j):
 			return end
 		}
 		end = j + 1

@@ -2,6 +2,8 @@ package chunk
 
 import "regexp"
 
+// The rules in this file stand in for a parser: where it fails, and in a build without cgo.
+
 const (
 	identifier = `[\pL_$][\pL\d_$]*`
 	name       = `(?P<name>` + identifier + `)`
@@ -43,13 +45,10 @@ func cRules() []rule {
 	}
 }
 
-// javaRules serve C# and Dart too.
 func javaRules() []rule {
 	return []rule{
-		line("record", modifiers+`record\s+(?:class\s+|struct\s+)?`+name, nothing),
-		keyword("class|interface|@interface|enum|struct|mixin|extension", nothing),
-		line("namespace", `namespace\s+`+dottedName, body),
-		line("function", `(?:@\w+(?:\(.*?\))?\s+)*(?:\w+\s+)*\([^()]*\)\S*\s+`+name+`\s*(?:<[^()=]*>)?\(`, memberOrBody),
+		line("record", modifiers+`record\s+`+name, nothing),
+		keyword("class|interface|@interface|enum", nothing),
 		line("function", `(?:@\w+(?:\(.*?\))?\s+)*[\w<][^=;{}(]*\s(?:\w+\.)*`+name+`\s*(?:<[^()=]*>)?\s*\(`, memberOrBody),
 		line("function", name+`\s*\(.*\{$`, memberAndBody),
 	}
@@ -94,62 +93,13 @@ func rustRules() []rule {
 	}
 }
 
-func scalaRules() []rule {
-	return []rule{
-		keyword("def|class|object|trait|enum|type", nothing),
-		line("function", modifiers+`def\s+(?P<name>[^\s(\[:]+)`, nothing),
-		keyword("val|var", topLevel),
-	}
-}
-
-func zigRules() []rule {
-	return []rule{
-		keyword("fn", nothing),
-		line("", modifiers+`const\s+`+name+`\s*=\s*(?:\w+\s+)?(?P<kind>struct|enum|union)\b`, nothing),
-		line("test", `test\s+(?P<name>""|\w+)`, nothing),
-		line("", modifiers+`(?P<kind>const|var)\s+`+name+`[^@]*$`, topLevel),
-	}
-}
-
 func kotlinRules() []rule {
 	return []rule{
+		line("enum", modifiers+`enum\s+class\s+`+name, nothing),
 		keyword("class|interface|object|typealias", nothing),
 		line("function", modifiers+`fun\s+(?:<.*?>\s*)?(?P<name>[^(]+)\(`, nothing),
 		keyword("val|var", topLevel),
+		line("property", modifiers+`va[lr]\s+`+name+`(?:.*[^,])?$`, memberAndBody),
+		line(field, modifiers+`va[lr]\s+`+name, inType),
 	}
-}
-
-func swiftRules() []rule {
-	return []rule{
-		keyword("func", nothing),
-		line("variable", modifiers+`var\s+`+name+`[^=]*\{$`, nothing),
-		keyword("class|struct|enum|protocol|extension|actor|typealias", body),
-		line("function", modifiers+`(?P<name>init|deinit|subscript)\b`, memberOrBody),
-		keyword("let|var", topLevel),
-	}
-}
-
-func elixirRules() []rule {
-	return []rule{
-		line("", `(?P<kind>defmodule|defprotocol|defimpl)\s+`+dottedName, nothing),
-		line("function", `def(?:p|macrop?|guardp?|delegate)?\s+`+dottedName, nothing),
-	}
-}
-
-func haskellRules() []rule {
-	return []rule{
-		line("", `(?P<kind>data|newtype|type|class|instance)\s+(?:.*=>\s*|family\s+)?`+name, topLevel),
-		line("function", `(?P<name>[a-z_][\w']*)(?:\s*::|$|\s[^(]*=|\s.*\s=)`, topLevel),
-	}
-}
-
-func luaRules() []rule {
-	return []rule{
-		line("function", `(?:local\s+)?function\s+`+dottedName, nothing),
-		line("function", `(?:local\s+)?`+dottedName+`\s*=\s*function\b`, nothing),
-	}
-}
-
-func shellRules() []rule {
-	return []rule{line("function", `function\s+(?P<name>[\w.:-]+)`, nothing), line("function", `(?P<name>[\w.:-]+)\s*\(\s*\)`, nothing)}
 }

@@ -6,6 +6,7 @@ import "strings"
 
 // usesInTree asks the syntax tree what each occurrence of a name is.
 func usesInTree(l *Language, text, name string) (places []int, parsed bool) {
+	text = endLine(text)
 	tree := newTree(l, text)
 	if tree == nil {
 		return nil, false
@@ -28,7 +29,7 @@ func usesInTree(l *Language, text, name string) (places []int, parsed bool) {
 				places = append(places, first+place)
 			}
 			end = max(end, last)
-		case first == start && last == end && isName(kind):
+		case first == start && last == end && isName(kind), kind == "simple_symbol" && first+1 == start && last == end:
 			places = append(places, start)
 		}
 	}

@@ -41,7 +41,7 @@ func sortOf(c chunk.Chunk) sort {
 	switch c.Kind {
 	case "function", "method", "macro", "section":
 		return routine
-	case "variable", "const", "static":
+	case "variable", "const", "static", "property":
 		return value
 	case "impl", "namespace":
 		return wrapper
@@ -59,7 +59,8 @@ type analyser struct {
 func (a *analyser) analyse(f *file, language *chunk.Language, text string) analysis {
 	out := analysis{file: f}
 	folder, name := path.Split(f.relative())
-	for _, c := range language.Split(text) {
+	chunks, reading := language.Read(text)
+	for _, c := range chunks {
 		p := piece{Text: int64(xxhash.Sum64String(embedded(f, c))), Sort: sortOf(c)}
 		p.NameWords = uint8(min(a.flag(c.Name, inName), math.MaxUint8))
 		a.flag(c.Owner, inOwner)
@@ -71,12 +72,17 @@ func (a *analyser) analyse(f *file, language *chunk.Language, text string) analy
 				*a.at(spelledMark + symbol) = inName
 			}
 		}
+		for _, member := range c.Members {
+			*a.at(memberMark + member.Name) = inName
+			*a.at(memberMark + c.Name + "." + member.Name) = inName
+		}
 		one := analysedChunk{name: a.take()}
 		p.Doc = a.count(c.Doc, docShift, maxDoc)
 		p.Code = a.count(c.Code, codeShift, maxCode)
 		a.flag(c.Summary(), inSummary)
 		one.text = a.take()
-		one.head, _ = json.Marshal(Head{c.Kind, cmp.Or(c.Title(), name), c.Start, c.Line, c.End}) // it has only strings and numbers
+		head := Head{c.Kind, cmp.Or(c.Title(), name), c.Start, c.Line, c.End, reading != chunk.Parsed}
+		one.head, _ = json.Marshal(head) // it has only strings and numbers
 		f.pieces = append(f.pieces, p)
 		out.chunks = append(out.chunks, one)
 		out.postings += len(one.name) + len(one.text)

@@ -43,12 +43,15 @@ const (
 	recordTerm  = " "
 	symbolMark  = "=" // before a name without case or underscores
 	spelledMark = "!" // before a name as it is written
+	memberMark  = "." // before the name of a member, as it is written
 )
 
 // A Head is what is stored of a chunk. Its text is read from the file.
 type Head struct {
 	Kind, Title      string
 	Start, Line, End int
+	// Unparsed is set if its file was not parsed whole, so that a definition in it may have been missed.
+	Unparsed bool `json:",omitempty"`
 }
 
 // A posting is a term and its number.

@@ -90,10 +90,15 @@ func (r *ranker) undefined() string {
 	// In code, the owner of a member is mostly a variable with another name.
 	symbol := r.query.Symbols[0]
 	name := symbol[strings.LastIndex(symbol, ".")+1:]
-	if !strings.ContainsFunc(name, func(c rune) bool { return c == '_' || unicode.IsUpper(c) }) {
+	if !isMarked(name) {
 		return ""
 	}
 	return name
+}
+
+// isMarked reports whether a name is written as no plain word is.
+func isMarked(name string) bool {
+	return strings.ContainsFunc(name, func(c rune) bool { return c == '_' || unicode.IsUpper(c) })
 }
 
 // finish turns a chunk's score for its words into its whole score, unless its file is filtered out.

@@ -91,6 +91,21 @@ func (r *ranker) scoreQuery() error {
 				return err
 			}
 		}
+		if !r.query.OnlySymbol {
+			continue
+		}
+		// A member comes after the chunks of that very name. It is before those that are spelled otherwise
+		// or have another owner, unless the query is a plain word.
+		credit := map[string]float32{owned: 0.75}
+		credit[last] = 0.125
+		if isMarked(last) {
+			credit[last] = 0.625
+		}
+		for name, worth := range credit {
+			if err := r.postings(nameField, memberMark+name, func(t *tally, _ int) { t.symbol += worth }); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

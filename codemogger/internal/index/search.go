@@ -32,6 +32,7 @@ func (r Request) keeps(f *file) bool { return r.Keep == nil || r.Keep(f.Path, f.
 type Hit struct {
 	Head
 	Path  string
+	Root  string
 	Lines []string // from Start to End
 }
 
@@ -42,8 +43,10 @@ type Answer struct {
 	Total int
 	// Undefined is the query if that is a name which nothing defines. Then the hits are only those that
 	// have it as written, and Similar names a few of the others.
-	Undefined   string
-	Similar     []string
+	Undefined string
+	Similar   []string
+	// Unparsed is set if one of those hits is in a file that was not parsed whole, and so may define it after all.
+	Unparsed    bool
 	FilteredOut int
 	Notes       []string
 
@@ -140,6 +143,7 @@ func (a *Answer) keepMentions() {
 	for _, hit := range a.Hits {
 		if mentions(filepath.Base(hit.Path)) || slices.ContainsFunc(hit.Lines, mentions) {
 			kept = append(kept, hit)
+			a.Unparsed = a.Unparsed || hit.Unparsed
 		} else if len(a.Similar) < shownSimilar && hit.Kind != chunk.Loose && !slices.Contains(a.Similar, hit.Title) {
 			a.Similar = append(a.Similar, hit.Title)
 		}
@@ -163,6 +167,6 @@ func (a *Answer) read(refs []ref, heads []Head) {
 			}
 			lines[f] = chunk.Lines(text)
 		}
-		a.Hits = append(a.Hits, Hit{head, f.Path, lines[f][head.Start-1 : head.End]})
+		a.Hits = append(a.Hits, Hit{head, f.Path, f.Root, lines[f][head.Start-1 : head.End]})
 	}
 }

@@ -29,9 +29,9 @@ const (
 
 // A Report says what an update did.
 type Report struct {
-	Changed, Chunks, Unchanged, Removed, Embedded int
-	// Waiting is how many chunks are left to be embedded in the background.
-	Waiting int
+	Changed, Chunks, Unchanged, Removed int
+	// Embedded is how many chunks have a vector, and Waiting how many are getting one in the background.
+	Embedded, Waiting int
 
 	LeftOut map[source.Reason]int
 	Errors  walk.Tally

@@ -3,25 +3,19 @@ package index
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/terms"
-	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/search/bleveindex"
 	"github.com/mcps/mcps/internal/search/embed"
 	"github.com/mcps/mcps/internal/system/roots"
 )
 
-// embedTime is how long indexing waits for vectors. Clients give up on a call after a minute.
-const embedTime = 45 * time.Second
-
-// Embed has a vector made for each chunk below root that lacks one, and adds what it did to a report.
-// What is not made by embedTime after start goes on in the background.
-func (x *Index) Embed(ctx context.Context, root string, start time.Time, report *Report) error {
+// Embed has a vector made, in the background, for each chunk below root that lacks one. It adds their number to a report.
+func (x *Index) Embed(ctx context.Context, root string, report *Report) error {
 	if x.Vectors == nil {
 		return nil
 	}
@@ -30,33 +24,16 @@ func (x *Index) Embed(ctx context.Context, root string, start time.Time, report 
 		return err
 	}
 	missing := x.Vectors.Missing(all)
-	left := missing
-	done := x.Vectors.Fill(missing)
-	stopped := false
-	for len(left) > 0 && !stopped && time.Since(start) < embedTime {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-done:
-			stopped = true
-		case <-time.After(time.Second):
-		}
-		before := len(left)
-		left = x.Vectors.Missing(left)
-		if len(left) < before {
-			// Progress must only rise, so it goes on from the number of files.
-			files := report.Changed + report.Unchanged
-			tool.Progress(ctx, float64(files+len(missing)-len(left)), float64(files+len(missing)), "embedding chunks")
-		}
+	report.Embedded = len(all) - len(missing)
+	report.Waiting = len(missing)
+	if len(missing) == 0 {
+		return nil
 	}
-	report.Embedded = len(missing) - len(left)
-	if failure := x.Vectors.Failure(); stopped && failure != nil && len(left) > 0 {
-		report.Errors.First = append(report.Errors.First, fmt.Sprintf("%d chunks have no embedding and are found by their words only: %v",
-			len(left), failure))
+	if failure := x.Vectors.Failure(); failure != nil {
+		report.Errors.First = append(report.Errors.First, fmt.Sprintf("the last attempt to embed failed: %v", failure))
 		report.Errors.Count++
-	} else if !stopped {
-		report.Waiting = len(left)
 	}
+	x.Vectors.Fill(missing)
 	return nil
 }
 
@@ -94,7 +71,7 @@ func (x *Index) texts(_ context.Context, items []embed.Item[ref]) (ids []int64, 
 }
 
 // analysisVersion rises whenever the same file would get other terms, or another text to embed.
-const analysisVersion = 1
+const analysisVersion = 2
 
 // hashOf includes analysisVersion, so that an older index takes its files for changed, and keeps its roots.
 func hashOf(content []byte) uint64 { return xxhash.Sum64(content) + analysisVersion }
