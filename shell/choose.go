@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/mcps/mcps/internal/command/bashism"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/bashism"
 )
 
 // A choice is the shell that a script runs under.
@@ -41,8 +40,7 @@ func (s *shell) chooseShell(script string) choice {
 		why = "SHELL_CMD says so"
 	}
 	configured.name = s.Shell.Program()
-	configured.note = fmt.Sprintf("The script needs bash (for %s), but ran under the POSIX shell %s, since %s. Check what it did.",
-		needed, configured.name, why)
+	configured.note = bashism.Note(needed, configured.name, why)
 	return configured
 }
 

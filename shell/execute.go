@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -39,7 +40,10 @@ func (s *shell) executeTool() tool.Tool {
 	t := tool.New(tool.Spec{
 		Name: "execute_command", Description: strings.TrimSpace(description), OpenWorld: true, Aliases: []string{"shell_exec"},
 	}, s.execute)
-	help := fmt.Sprintf("Seconds before it is stopped; by default %g, or none for a job", s.policy.CapTime(s.Timeout).Seconds())
+	help := "Seconds before it is stopped; without it, a slow one becomes a job"
+	if s.Timeout > 0 {
+		help = fmt.Sprintf("Seconds before it is stopped; by default %g, or none for a job", s.policy.CapTime(s.Timeout).Seconds())
+	}
 	if s.NoTimeout {
 		help = "Not used: timeouts are disabled"
 	}
@@ -123,7 +127,7 @@ func (s *shell) prepare(ctx context.Context, args executeArgs, dir string, envir
 
 func (s *shell) run(ctx context.Context, args executeArgs, l launch) (executeResult, error) {
 	request := command.Request{
-		Script: args.Script, Args: args.Args, DefaultTimeout: s.Timeout,
+		Script: args.Script, Args: args.Args, DefaultTimeout: s.Timeout, Patience: command.Patience,
 		MaxTime: s.policy.MaxTime, MaxTimeSetting: "the policy's max_execution_time",
 		Start: func(ctx context.Context, stdout, stderr io.Writer) (command.Process, error) {
 			l.Stdout = stdout
@@ -134,6 +138,7 @@ func (s *shell) run(ctx context.Context, args executeArgs, l launch) (executeRes
 	if s.NoTimeout {
 		request.Timeout = 0
 		request.DefaultTimeout = 0
+		request.Patience = 0
 	}
 	ran, err := s.jobs.Run(ctx, request)
 	result := executeResult{Result: ran}
@@ -158,5 +163,5 @@ func (s *shell) waitLimit(args executeArgs) time.Duration {
 	case args.Timeout > 0:
 		return time.Duration(args.Timeout) * time.Second
 	}
-	return s.Timeout
+	return cmp.Or(s.Timeout, command.Patience)
 }

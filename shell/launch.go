@@ -34,7 +34,7 @@ func (s *shell) environ(under *policy.Policy, onTerminal bool) settings.Environ 
 	if onTerminal {
 		return append(environ, "TERM="+terminal.Type)
 	}
-	return append(environ, "CI=true", "TERM=dumb", "NONINTERACTIVE=1")
+	return append(command.WithoutEditor(environ), "CI=true", "TERM=dumb", "NONINTERACTIVE=1")
 }
 
 // confine puts a command under the policy's user and in the sandbox.
@@ -59,7 +59,11 @@ func (s *shell) start(ctx context.Context, l launch) (_ command.Process, err err
 	}
 	cleanUp := func() {}
 	if l.Args == nil {
-		l.Args, cleanUp, err = shellArgs(l.shell.Shell, l.script, s.policy.User)
+		text, variable := l.shell.OutOfSight(l.script)
+		if variable != "" {
+			l.Env = append(l.Env, variable)
+		}
+		l.Args, cleanUp, err = shellArgs(l.shell.Shell, text, s.policy.User)
 		if err != nil {
 			return nil, err
 		}

@@ -12,18 +12,18 @@ import (
 
 	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/command/output"
+	"github.com/mcps/mcps/internal/command/session"
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
 	"github.com/mcps/mcps/shell/internal/policy"
 	"github.com/mcps/mcps/shell/internal/sandbox"
-	"github.com/mcps/mcps/shell/internal/session"
 )
 
 type config struct {
 	Shell      proc.Shell    `env:"SHELL_CMD" default:"sh -c" is:"strict" help:"The shell and its flags; -c is added if it is missing. If unset, a script that needs bash gets it."`
-	Timeout    time.Duration `env:"SHELL_TIMEOUT" default:"30" min:"0.001" help:"How long a command may run when the call does not say."`
+	Timeout    time.Duration `env:"SHELL_TIMEOUT" min:"0.001" help:"Stop a command after this long, when the call does not say. If unset, it goes on as a job after 25 seconds."`
 	NoTimeout  bool          `env:"SHELL_TIMEOUT_DISABLED" help:"Let commands run without a timeout, whatever the call says."`
 	Dir        settings.Path `env:"SHELL_WORKING_DIR" mount:"project" help:"Where commands run; the current folder if unset."`
 	InitScript string        `env:"SHELL_INIT_SCRIPT" help:"A script to run once at start. If it fails, the server ends."`
@@ -67,8 +67,8 @@ func setup(c config, env serve.Env) (serve.App, error) {
 	env.Secrets.Add(redact.InEnvironment(env.Environ)...)
 	s := &shell{config: c, env: env, policy: rules}
 	s.jobs = command.NewStore(command.Options{
-		Limits:      output.Limits{Result: env.Limit, Kept: int64(c.SpoolMiB) << 20, Quota: rules.MaxOutput},
-		KeptSetting: "SHELL_SPOOL_MIB", QuotaSetting: "the policy's max_output_size", CheckInput: s.checkInput,
+		Limits: output.Limits{Result: env.Limit, Kept: int64(c.SpoolMiB) << 20, Quota: rules.MaxOutput},
+		Kind:   "local", KeptSetting: "SHELL_SPOOL_MIB", QuotaSetting: "the policy's max_output_size", CheckInput: s.checkInput,
 	})
 	s.dir, err = filepath.Abs(cmp.Or(rules.Dir, string(c.Dir)))
 	if err != nil {

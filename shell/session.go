@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/mcps/mcps/internal/command/session"
 	"github.com/mcps/mcps/internal/system/proc"
-	"github.com/mcps/mcps/shell/internal/session"
 )
 
 // executeInSession runs a script in the state that the session's last script left, and keeps the state that this one leaves.

@@ -30,7 +30,7 @@ func (c *client) listHostsTool() tool.Tool {
 }
 
 func (c *client) listHosts(ctx context.Context, args tool.PageArgs) (listHostsResult, error) {
-	ctx, finish := withTimeout(ctx, c.Timeout)
+	ctx, finish := withTimeout(ctx, c.waitLimit(0))
 	defer finish()
 	r, err := c.newResolver(ctx)
 	if err != nil {

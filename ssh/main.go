@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcps/mcps/internal/command"
 	"github.com/mcps/mcps/internal/command/output"
+	"github.com/mcps/mcps/internal/command/session"
 	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
@@ -22,8 +23,8 @@ type config struct {
 	Password   settings.Secret        `env:"SSH_PASSWORD" help:"The password for SSH_HOST and SSH_ALLOWED_HOSTS. It goes to no other host."`
 	KeyPath    settings.Path          `env:"SSH_KEY_PATH" help:"A private key to try before the usual ones and the agent's."`
 	Passphrase settings.Secret        `env:"SSH_KEY_PASSPHRASE" help:"Opens encrypted keys."`
-	Shell      proc.Shell             `env:"SSH_SHELL_CMD" default:"sh -c" is:"strict" help:"The remote shell and its flags, or none for a host without sh."`
-	Timeout    time.Duration          `env:"SSH_TIMEOUT" default:"30" min:"0.001" help:"How long connecting and running may take when the call does not say."`
+	Shell      proc.Shell             `env:"SSH_SHELL_CMD" default:"sh -c" is:"strict" help:"The remote shell and its flags, or none for a host without sh. If unset, a script that needs bash gets it."`
+	Timeout    time.Duration          `env:"SSH_TIMEOUT" min:"0.001" help:"Stop connecting and running after this long, when the call does not say. If unset, a script goes on as a job after 25 seconds."`
 	Allowed    []hostPattern          `env:"SSH_ALLOWED_HOSTS" is:"limit" help:"The only hosts besides SSH_HOST that may be reached: names, wildcards or CIDR ranges, with an optional :port."`
 	Strict     bool                   `env:"SSH_STRICT_HOST_KEY_CHECKING" is:"limit" help:"Refuse a host whose key is not known yet."`
 	Pins       []hostkeys.Fingerprint `env:"SSH_HOST_KEY" is:"limit" help:"The SHA256 fingerprints or public keys that SSH_HOST (if unset, any host) may have."`
@@ -46,11 +47,12 @@ func server() serve.Server[config] {
 
 type client struct {
 	config
-	env    serve.Env
-	local  *roots.Roots
-	runner proc.Runner
-	pool   remote.Pool
-	jobs   *command.Store
+	env      serve.Env
+	local    *roots.Roots
+	runner   proc.Runner
+	pool     remote.Pool
+	jobs     *command.Store
+	sessions session.Store
 }
 
 func setup(cfg config, env serve.Env) (serve.App, error) {
@@ -63,14 +65,14 @@ func setup(cfg config, env serve.Env) (serve.App, error) {
 		Environ: env.Environ.ForChild("SSH_PASSWORD", "SSH_KEY_PASSPHRASE"), Passphrase: string(cfg.Passphrase), Runner: &c.runner,
 	}
 	c.jobs = command.NewStore(command.Options{
-		Limits: output.Limits{Result: env.Limit, Kept: int64(cfg.SpoolMiB) << 20}, KeptSetting: "SSH_SPOOL_MIB",
+		Limits: output.Limits{Result: env.Limit, Kept: int64(cfg.SpoolMiB) << 20}, Kind: "remote", KeptSetting: "SSH_SPOOL_MIB",
 	})
 	tools := append(c.jobs.Tools(c.executeTool().Renamed(cfg.ToolName)), c.listHostsTool())
 	if local.Confined() {
 		tools = append(tools, c.transferTools()...)
 	}
 	return serve.App{
-		Tools: tools, Checks: c.checks(), Jobs: c.jobs,
+		Tools: tools, Checks: c.checks(), Jobs: c,
 		Close: func() error { return errors.Join(c.jobs.Close(), c.pool.Close(), c.runner.Close(), local.Close()) },
 	}, nil
 }

@@ -48,7 +48,8 @@ func (c *client) newResolver(ctx context.Context) (*resolver, error) {
 		}
 	}
 	r.query.Exec = func(command string) bool {
-		exit, err := c.runner.Run(ctx, proc.Command{Args: []string{"sh", "-c", command}, Env: c.pool.Dialer.Environ, Timeout: c.Timeout})
+		test := proc.Command{Args: []string{"sh", "-c", command}, Env: c.pool.Dialer.Environ, Timeout: c.waitLimit(0)}
+		exit, err := c.runner.Run(ctx, test)
 		return err == nil && exit.Problem() == ""
 	}
 	if c.Host != "" {

@@ -11,6 +11,9 @@ import (
 	"github.com/mcps/mcps/internal/text/note"
 )
 
+// Patience is the usual Request.Patience. Some clients give up on a call after 30 seconds.
+const Patience = 25 * time.Second
+
 // A Process is a script that has been started, here or on another machine. A *proc.Process is one.
 type Process interface {
 	// Done is closed when the script has ended and its output has been written.
@@ -48,6 +51,9 @@ type Request struct {
 	// whatever the script leaves behind. Either may be 0, for none.
 	DefaultTimeout, MaxTime time.Duration
 	MaxTimeSetting          string // as the user knows it
+	// Patience is how long the call waits if it has neither Timeout nor DefaultTimeout. The script then goes on as a job.
+	// With 0 the call waits for its end.
+	Patience time.Duration
 	// FirstInput is typed on the terminal once the program is ready for it.
 	FirstInput string
 	// Start starts the script. Its context ends with the call or the timeout, and is only for the start.

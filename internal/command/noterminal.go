@@ -59,7 +59,7 @@ func wantsTerminal(o proc.Output, hadInput bool) bool {
 	complaints := []string{
 		"not a terminal", "not a tty", "no tty", "/dev/tty", "tty get", "terminal is required", "terminal is dumb", "terminal prompts",
 		"from a terminal", "opening terminal", "inappropriate ioctl", "can't read user input", "could not read username",
-		"could not read password", "password:", "passphrase", "please try again",
+		"could not read password", "password:", "passphrase", "please try again", "problem with the editor",
 	}
 	if slices.ContainsFunc(complaints, func(text string) bool { return strings.Contains(stderr, text) }) {
 		return true
@@ -69,4 +69,30 @@ func wantsTerminal(o proc.Output, hadInput bool) bool {
 		return strings.HasSuffix(last, " ") && strings.ContainsAny(last, ":?>")
 	}
 	return !hadInput && (isQuestion(o.Stdout) || isQuestion(o.Stderr))
+}
+
+// bufferHint explains the silence of a command that has printed nothing, since that looks like a hang.
+func (j *job) bufferHint() string {
+	if j.terminal != nil || j.log.Status().Written != [2]int64{} {
+		return ""
+	}
+	return "It has printed nothing. Many programs hold output back in a pipe: try terminal=true, stdbuf -oL or grep --line-buffered."
+}
+
+// WithoutEditor returns the variables for a command that has no terminal. The user's editor would wait for a person,
+// perhaps in a window of its own, so one that fails at once takes its place. A script can still name another.
+func WithoutEditor(environ []string) []string {
+	kept := []string{"EDITOR=false"}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		namesEditor := slices.Contains([]string{"EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"}, name)
+		switch {
+		case namesEditor && value != "true" && value != ":":
+		case name == "EDITOR":
+			kept[0] = entry
+		default:
+			kept = append(kept, entry)
+		}
+	}
+	return kept
 }

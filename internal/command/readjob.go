@@ -22,7 +22,7 @@ const (
 
 type readJobArgs struct {
 	jobArgs
-	Timeout   int    `json:"timeout,omitempty" alias:"wait" is:"literal" default:"30" min:"0" max:"3600" help:"Seconds"`
+	Timeout   int    `json:"timeout,omitempty" alias:"wait" is:"literal" default:"25" min:"0" max:"3600" help:"Seconds"`
 	Until     string `json:"until,omitempty" alias:"pattern,wait_for" help:"Regex to wait for"`
 	UntilDone bool   `json:"until_done,omitempty" help:"Wait for its end"`
 	Base64    bool   `json:"base64,omitempty" help:"For binary output"`
@@ -69,6 +69,9 @@ func (s *Store) readJob(ctx context.Context, args readJobArgs) (JobResult, error
 	result.Match = match
 	if pattern != nil && !found {
 		result.Note.Add(`"until" has not matched the new output. read_output with a pattern searches the old too.`)
+	}
+	if result.Status == running && timeout > 0 && waiting.Err() != nil {
+		result.Note.Add(j.bufferHint())
 	}
 	result.Note.Add(patternNote)
 	return result, err

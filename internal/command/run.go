@@ -38,7 +38,13 @@ func (s *Store) Run(ctx context.Context, r Request) (Result, error) {
 		defer cancel()
 	}
 	start := func() error {
-		if err := j.start(ctx, r, r.lifetime()); err != nil {
+		starting := ctx
+		if patience := r.patience(); patience > 0 {
+			var cancel context.CancelFunc
+			starting, cancel = context.WithTimeoutCause(ctx, patience, proc.TimeoutError{After: patience})
+			defer cancel()
+		}
+		if err := j.start(starting, r, r.lifetime()); err != nil {
 			return adviseOnStart(err)
 		}
 		if r.FirstInput != "" {
@@ -73,7 +79,15 @@ func (r Request) check() error {
 	case r.Terminal && r.Base64:
 		return errors.New(`a terminal changes the bytes that pass through it; leave "terminal" out for "base64"`)
 	}
-	return proc.CheckScript(r.Script)
+	return cmp.Or(proc.CheckScript(r.Script), checkEntities(r.Script))
+}
+
+// patience is 0 if the caller or the user has set a timeout, which then decides.
+func (r Request) patience() time.Duration {
+	if r.Timeout > 0 || r.DefaultTimeout > 0 {
+		return 0
+	}
+	return r.Patience
 }
 
 func (r Request) given() time.Duration { return time.Duration(r.Timeout) * time.Second }
@@ -102,18 +116,13 @@ func (r *Result) setRunning(j *job) {
 // attend waits for a command in the foreground, and fills in the result.
 func (s *Store) attend(ctx context.Context, j *job, r Request, result *Result) error {
 	room := s.Result.Room() - clip.Size(result.Script)
-	seen, goesOn := j.awaitForeground(ctx)
+	seen, goesOn := j.awaitForeground(ctx, r.patience())
 	if goesOn {
 		err := s.admit(ctx, j, nil)
 		if err == nil {
-			result.setRunning(j)
-			result.Output, result.Note, err = s.unread(j, reading{room: room, need: seen})
-			if lifetime := r.lifetime(); lifetime > 0 {
-				result.Note.Add(fmt.Sprintf("It is stopped %v after its start.", lifetime))
-			}
-			return err
+			return s.handOver(j, r, reading{room: room, base64: r.Base64, need: seen}, result)
 		}
-		j.stop(fmt.Errorf("it needed input and was stopped, because %w", err))
+		j.stop(fmt.Errorf("it could not go on as a job and was stopped, because %w", err))
 	}
 
 	exit := j.exit()
@@ -138,20 +147,40 @@ func (s *Store) attend(ctx context.Context, j *job, r Request, result *Result) e
 	if !r.Terminal && !result.Success && !explained && wantsTerminal(result.Output.Output, r.Stdin != "") {
 		result.Note.Add("It seems to want a terminal: run it with terminal=true, and answer with send_input.")
 	}
+	if _, timedOut := errors.AsType[proc.TimeoutError](exit.Stopped); timedOut {
+		result.Note.Add(j.bufferHint())
+	}
 	return cmp.Or(r.adviseOnStop(exit.Stopped), err)
 }
 
+// handOver fills in the result for a command that goes on as a job.
+func (s *Store) handOver(j *job, r Request, shown reading, result *Result) (err error) {
+	result.setRunning(j)
+	result.Output, result.Note, err = s.unread(j, shown)
+	if shown.need == noInput && result.Screen == "" {
+		result.Success = false // the caller asked for its outcome, which is not known yet
+		result.Note.Addf("It has not finished, and goes on as job %s: read_job waits for the rest, and stop_job ends it.", j.id)
+		result.Note.Add(j.bufferHint())
+	}
+	if lifetime := r.lifetime(); lifetime > 0 {
+		result.Note.Addf("It is stopped %v after its start.", lifetime)
+	}
+	return err
+}
+
 // awaitForeground returns when the script is done, if need be by stopping it, or when it should go on as a job.
-func (j *job) awaitForeground(ctx context.Context) (seen need, goesOn bool) {
+func (j *job) awaitForeground(ctx context.Context, patience time.Duration) (seen need, goesOn bool) {
 	editors := editorWatch{job: j}
 	stuck := false
 	await(ctx, j.process.Done(), func(waited time.Duration) bool {
+		overdue := patience > 0 && time.Since(j.started) >= patience
 		if j.terminal == nil {
 			stuck = editors.stuck(ctx)
-			return stuck
+			goesOn = overdue && !stuck
+			return stuck || goesOn
 		}
 		seen = j.need()
-		goesOn = seen != noInput || waited >= fullScreenTime && j.terminal.Activity().FullScreen
+		goesOn = overdue || seen != noInput || waited >= fullScreenTime && j.terminal.Activity().FullScreen
 		return goesOn
 	})
 	select {

@@ -24,6 +24,8 @@ const (
 // Options are a server's limits, and the names under which its user knows them.
 type Options struct {
 	output.Limits
+	// Kind tells these jobs from those of another server with the same tools, as in "local".
+	Kind         string
 	KeptSetting  string
 	QuotaSetting string
 	// CheckInput, if set, may refuse to let text be typed. It is given the whole of the line so far.

@@ -12,16 +12,17 @@ import (
 
 // Tools returns the server's tool that runs scripts, and those that work on jobs.
 func (s *Store) Tools(run tool.Tool) []tool.Tool {
+	job := s.Kind + " job"
 	return []tool.Tool{
 		run,
-		tool.New(tool.Spec{Name: "list_jobs", Description: "List background jobs.", Effect: tool.Reads}, s.listJobs),
-		tool.New(tool.Spec{Name: "read_job", Description: "Wait for a job's new output.", Effect: tool.Reads}, s.readJob),
+		tool.New(tool.Spec{Name: "list_jobs", Description: "List " + job + "s.", Effect: tool.Reads}, s.listJobs),
+		tool.New(tool.Spec{Name: "read_job", Description: "Wait for a " + job + "'s new output.", Effect: tool.Reads}, s.readJob),
 		tool.New(tool.Spec{
-			Name: "send_input", Description: "Type on a job's terminal; get what follows.", OpenWorld: true,
+			Name: "send_input", Description: "Type on a " + job + "'s terminal; get what follows.", OpenWorld: true,
 			Overlaps: []tool.Overlap{tool.Like(run.AllNames()...)}, // a shell may be reading it
 		}, s.sendInput),
-		tool.New(tool.Spec{Name: "stop_job", Description: "Stop a job.", Idempotent: true}, s.stopJob),
-		tool.New(tool.Spec{Name: "read_output", Description: "Page or search a job's full output.", Effect: tool.Reads}, s.readOutput),
+		tool.New(tool.Spec{Name: "stop_job", Description: "Stop a " + job + ".", Idempotent: true}, s.stopJob),
+		tool.New(tool.Spec{Name: "read_output", Description: "Page or search a " + job + "'s full output.", Effect: tool.Reads}, s.readOutput),
 	}
 }
 

@@ -3,6 +3,7 @@ package proc
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -86,6 +87,17 @@ func (s Shell) FileArgs(path string) []string { return Shell{Inline: s.File}.Inl
 // NeedsFile reports whether a script is too long for an argument, or would be taken for a flag.
 func NeedsFile(script string) bool {
 	return len(script) > MaxArgument || strings.HasPrefix(script, "-") || strings.HasPrefix(script, "+")
+}
+
+var listsProcesses = regexp.MustCompile(`\b(pgrep|pkill|ps|pstree|procs|top|cmdline)\b`)
+
+// OutOfSight keeps a script that looks at processes out of its shell's command line, where pgrep -f NAME would find it, and
+// pkill -f NAME end it. It returns the text to run in its place, and a NAME=value for the shell. Any other script needs none.
+func (s Shell) OutOfSight(script string) (text, variable string) {
+	if !s.IsPOSIX() || NeedsFile(script) || !listsProcesses.MatchString(script) {
+		return script, ""
+	}
+	return `eval "unset MCPS_TEXT; $MCPS_TEXT"`, "MCPS_TEXT=" + script
 }
 
 // CheckScript refuses a script that a shell would silently change.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/mcps/mcps/internal/system/background"
 )
@@ -30,7 +31,11 @@ func (t *Terminal) Send(text string, keys []Key) error {
 	}
 	if text != "" {
 		typed := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
-		t.whileOpen(func() { t.emulator.SendText(typed) })
+		if isIndentedBlock(typed) && !t.Activity().FullScreen {
+			t.paste(typed)
+		} else {
+			t.whileOpen(func() { t.emulator.SendText(typed) })
+		}
 	}
 	pause := text != ""
 	for _, key := range keys {
@@ -41,6 +46,23 @@ func (t *Terminal) Send(text string, keys []Key) error {
 		pause = key.isEscape()
 	}
 	return nil
+}
+
+// isIndentedBlock reports whether typed text has an indented line after its first, and no key but Enter and Tab.
+func isIndentedBlock(typed string) bool {
+	isKey := func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }
+	return (strings.Contains(typed, "\r ") || strings.Contains(typed, "\r\t")) && !strings.ContainsFunc(typed, isKey)
+}
+
+// paste gives a block to a prompt as a person would. Python's and IPython's indent what is typed a second time, and bash
+// completes at each tab. A pasted line end enters nothing, so the last one is typed.
+func (t *Terminal) paste(typed string) {
+	block, entered := strings.CutSuffix(typed, "\r")
+	t.whileOpen(func() { t.emulator.Paste(block) })
+	if entered {
+		time.Sleep(keyPause)
+		t.whileOpen(func() { t.emulator.SendText("\r") })
+	}
 }
 
 func (t *Terminal) whileOpen(send func()) {

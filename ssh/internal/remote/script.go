@@ -20,7 +20,8 @@ type Script struct {
 	Text string
 	// Shell runs it. If it is nil, the text goes to the host as a command, with no supervisor, and Dir is not used.
 	Shell          *proc.Shell
-	Dir            string // the login's own if empty
+	Dir            string   // the login's own if empty
+	Env, Unset     []string // NAME=value and NAME, with names that a shell takes
 	Stdin          string
 	Stdout, Stderr io.Writer
 	MergeStderr    bool
@@ -59,15 +60,37 @@ func (s Script) terminalProgram(mark string) string {
 // invocation returns a line that sets $file, if the text needs one, and the command that runs the text.
 func (s Script) invocation(text string) (prepare, run string) {
 	prepare = "file="
+	text, variable := s.Shell.OutOfSight(text)
 	run = s.Shell.Inline + " " + proc.Quote(text)
 	if proc.NeedsFile(text) {
 		prepare = `file=$(mktemp) || exit; printf %s ` + proc.Quote(text) + ` >"$file" || { rm -f "$file"; exit 1; }`
-		run = s.Shell.File + ` "$file"`
+		run = s.Shell.File + ` "$1"`
+	}
+	// The shell is looked up first, since the script's variables may change PATH.
+	before := `set -- "$file"; `
+	if program := s.Shell.Program(); len(s.Env)+len(s.Unset) > 0 && s.Shell.IsPOSIX() && strings.HasPrefix(run, program+" ") {
+		before = `set -- "$file" "$(command -v ` + program + `)"; `
+		run = `"$2"` + strings.TrimPrefix(run, program)
 	}
 	if !strings.Contains(s.Shell.Program(), "=") { // exec takes no assignments
 		run = "exec " + run
 	}
-	return prepare, run
+	if variable != "" {
+		run = "export " + proc.Quote(variable) + "; " + run
+	}
+	return prepare, before + s.variables() + run
+}
+
+// variables returns the commands that set the script's environment. They are builtins, so no value shows in a list of processes.
+func (s Script) variables() string {
+	var commands strings.Builder
+	for _, name := range s.Unset {
+		commands.WriteString("unset " + name + "; ")
+	}
+	for _, entry := range s.Env {
+		commands.WriteString("export " + proc.Quote(entry) + "; ")
+	}
+	return commands.String()
 }
 
 // enter returns the command that goes to the script's folder.

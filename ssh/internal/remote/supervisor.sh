@@ -30,6 +30,10 @@ launch() {
 	exec 2>&4 3<&- 4>&-
 	# Python would hold its output back until it ends, since a pipe looks like a file to it.
 	export "$mark=1" PYTHONUNBUFFERED="${PYTHONUNBUFFERED:-1}"
+	# The user's editor would wait for a person, so one that fails at once takes its place.
+	case $EDITOR in true | :) ;; *) export EDITOR=false ;; esac
+	case $VISUAL in true | :) ;; *) unset VISUAL ;; esac
+	case $GIT_EDITOR in true | :) ;; *) unset GIT_EDITOR ;; esac
 	run
 }
 

@@ -1,12 +1,12 @@
 package session
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -18,6 +18,8 @@ import (
 const (
 	// maxReport keeps the variables well within the room that systems give them and a command's arguments together.
 	maxReport = 512 << 10
+	// MaxFile is the longest report. A shell may save three times.
+	MaxFile = 3 * maxReport
 	// maxVariable is what Linux takes in one.
 	maxVariable = 128 << 10
 )
@@ -49,14 +51,17 @@ func (r *Report) Close() {
 }
 
 // Wrap returns a script that also fills the Report. Its lines keep their numbers, and its exit status is the same.
-func (r *Report) Wrap(script string) string {
+func (r *Report) Wrap(script string) string { return Wrap(script, r.file.Name()) }
+
+// SaveFirst goes before a script that is given to Wrap, to report the state at its start too.
+const SaveFirst = `{ mcps_save 0; } 2>/dev/null; `
+
+// Wrap returns a script that also reports its state to a file that exists, on whichever machine it runs.
+func Wrap(script, file string) string {
 	const save = `{ mcps_save $?; } 2>/dev/null`
 	// dash and BusyBox quote the output of their builtin in one simple way, which spares a process and half the time of a call.
-	variables := `/usr/bin/env -0`
-	if runtime.GOOS == "linux" {
-		variables = `case ${BASH_VERSION-}${KSH_VERSION-}${ZSH_VERSION-} in '') export -p; command printf '\0';; *) ` + variables + `;; esac`
-	}
-	path := proc.Quote(r.file.Name())
+	const variables = `case ${BASH_VERSION-}${KSH_VERSION-}${ZSH_VERSION-} in '') export -p; command printf '\0';; *) /usr/bin/env -0;; esac`
+	path := proc.Quote(file)
 	state := `command pwd; command printf '\0'; ` + variables + ` && command printf '\0'`
 	// The file is opened only if it is still there: one that the shell made anew would be left behind, for anyone to read.
 	function := `mcps_save() { [ ! -f ` + path + ` ] || { ` + state + `; } >>` + path + `; return "$1"; }`
@@ -88,11 +93,43 @@ type State struct {
 // Read returns the State, or says why there is none.
 func (r *Report) Read() (State, error) {
 	// Through the open file, since the script could have put a link in its place.
-	const longest = 2 * maxReport // a shell may save twice
-	data, err := io.ReadAll(io.LimitReader(r.file, longest+1))
+	data, err := io.ReadAll(io.LimitReader(r.file, MaxFile+1))
 	if err != nil {
 		return State{}, err
 	}
+	return parse(data)
+}
+
+// KeepChanges takes over what a script that began with SaveFirst did to its folder and variables, given the file that it filled.
+// The variables in given were set for the script, and are kept too.
+func (s *Session) KeepChanges(report []byte, given map[string]string) error {
+	const end = "\x00\x00"
+	first, rest, _ := bytes.Cut(report, []byte(end))
+	after, err := parse(rest)
+	if err != nil {
+		return err
+	}
+	before, err := parse(slices.Concat(first, []byte(end)))
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(after.Dir, "/") {
+		return errors.New("the script ended in a folder that no longer exists")
+	}
+	var base []string
+	for name, value := range before.variables {
+		base = append(base, name+"="+value)
+	}
+	for name, value := range given {
+		s.changes[name] = &value
+	}
+	s.Dir = after.Dir
+	s.KeepVariables(base, after)
+	return nil
+}
+
+// parse returns the last state in a report.
+func parse(data []byte) (_ State, err error) {
 	if len(data) == 0 {
 		return State{}, errors.New("the shell ended without saving them, as after exec, a syntax error, a kill, or exit under its own trap")
 	}
@@ -105,7 +142,7 @@ func (r *Report) Read() (State, error) {
 		environ, err = proc.Split(variables)
 	}
 	tooLong := slices.ContainsFunc(environ, func(entry string) bool { return len(entry) >= maxVariable })
-	if err != nil || !complete || tooLong || len(last) > maxReport || len(data) > longest {
+	if err != nil || !complete || tooLong || len(last) > maxReport || len(data) > MaxFile {
 		return State{}, fmt.Errorf("the variables could not be saved; they may have %d KiB in all, and %d each", maxReport>>10, maxVariable>>10)
 	}
 	return State{Dir: strings.TrimSuffix(dir, "\n"), variables: byName(environ)}, nil
@@ -124,6 +161,9 @@ func byName(environ []string) map[string]string {
 
 // shellName matches the names that every shell passes on. dash drops the others, which is not the script's doing.
 var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// IsVariableName reports whether a shell can export a variable of that name.
+func IsVariableName(name string) bool { return shellName.MatchString(name) }
 
 // KeepVariables notes how the reported variables differ from those that the session gave the script, on top of base.
 func (s *Session) KeepVariables(base []string, state State) {

@@ -2,6 +2,7 @@
 package bashism
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -37,6 +38,11 @@ func Find(script string, hasProgram func(name string) bool) string {
 		return "its syntax"
 	}
 	return ""
+}
+
+// Note tells the model of a script that needs bash for something, and ran under another shell for a reason.
+func Note(needed, shell, reason string) string {
+	return fmt.Sprintf("The script needs bash (for %s), but ran under the POSIX shell %s, since %s. Check what it did.", needed, shell, reason)
 }
 
 func namesBash(script string) bool {

@@ -27,6 +27,7 @@ const (
 type Session struct {
 	Name string
 	Dir  string // empty until a script has reported one
+	Host string // the account that it is on, for a server that reaches several
 	// changes holds what scripts did to the server's environment: a value, or nil for a variable that was unset.
 	// Keeping only these lets a call on a terminal and a call without one each have their own TERM.
 	changes map[string]*string
@@ -48,6 +49,16 @@ func (s *Session) Environ(base []string) []string {
 		}
 	}
 	return environ
+}
+
+// Unset lists the variables that scripts have removed.
+func (s *Session) Unset() (names []string) {
+	for name, value := range s.changes {
+		if value == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // A Store holds the sessions of each caller. The zero value is ready to use.
