@@ -73,7 +73,7 @@ func (s *shell) execute(ctx context.Context, args executeArgs) (executeResult, e
 	if err != nil {
 		return executeResult{Result: s.jobs.Refused(args.Script)}, err
 	}
-	return s.run(ctx, args, l)
+	return s.run(ctx, args, l, 0)
 }
 
 // prepare turns a call into what the policy lets run, starting from the given folder and variables.
@@ -125,9 +125,9 @@ func (s *shell) prepare(ctx context.Context, args executeArgs, dir string, envir
 	return l, nil
 }
 
-func (s *shell) run(ctx context.Context, args executeArgs, l launch) (executeResult, error) {
+func (s *shell) run(ctx context.Context, args executeArgs, l launch, waited time.Duration) (executeResult, error) {
 	request := command.Request{
-		Script: args.Script, Args: args.Args, DefaultTimeout: s.Timeout, Patience: command.Patience,
+		Script: args.Script, Args: args.Args, DefaultTimeout: s.Timeout, Patience: command.Patience, Waited: waited,
 		MaxTime: s.policy.MaxTime, MaxTimeSetting: "the policy's max_execution_time",
 		Start: func(ctx context.Context, stdout, stderr io.Writer) (command.Process, error) {
 			l.Stdout = stdout

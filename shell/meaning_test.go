@@ -36,3 +36,14 @@ func TestAnIndentedBlockIsPasted(t *testing.T) {
 	c.OK("read_job", args{"job_id": id, "until_done": true})
 	servetest.Equal(t, servetest.Read(t, dir, "Makefile"), "all:\n\techo hi\n")
 }
+
+// Since 3.13, Python's prompt indents each line that is typed.
+func TestABlockKeepsItsIndentationInANewPython(t *testing.T) {
+	python := servetest.Installed(t, "homeassistant", "bin/python")
+	c, dir := start(t)
+	id := onTerminal(c, python+" -q").JobID
+	send(c, id, "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n    return s\n\n")
+	send(c, id, "print(total(5), file=open('out', 'w'), flush=True); exit()\n")
+	finish(c, id)
+	servetest.Equal(t, servetest.Read(t, dir, "out"), "10\n")
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/mcps/mcps/internal/command/session"
 	"github.com/mcps/mcps/internal/system/proc"
@@ -17,6 +18,7 @@ func (s *shell) executeInSession(ctx context.Context, args executeArgs) (execute
 	if !s.Shell.IsPOSIX() {
 		return refused, fmt.Errorf(`a session needs a POSIX shell, and SHELL_CMD is %s; give "working_dir" and "env" instead`, s.Shell.Program())
 	}
+	began := time.Now()
 	waiting := ctx
 	if limit := s.waitLimit(args); limit > 0 {
 		var cancel context.CancelFunc
@@ -47,7 +49,7 @@ func (s *shell) executeInSession(ctx context.Context, args executeArgs) (execute
 		l.script = report.Wrap(l.script)
 	}
 
-	result, err := s.run(ctx, args, l)
+	result, err := s.run(ctx, args, l, time.Since(began))
 	result.Note.Add(openNote)
 	if args.Background || result.Status != "" {
 		result.Note.Add("A job starts from its session's state, but does not change it.")

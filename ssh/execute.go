@@ -66,18 +66,18 @@ func (c *client) execute(ctx context.Context, args executeArgs) (executeResult, 
 	case args.Session != "":
 		return c.executeInSession(ctx, args, script)
 	}
-	return c.run(ctx, args, script)
+	return c.run(ctx, args, script, 0)
 }
 
 func (c *client) refused(args executeArgs) executeResult {
 	return executeResult{Host: cmp.Or(args.Host, c.Host), Result: c.jobs.Refused(args.Script)}
 }
 
-func (c *client) run(ctx context.Context, args executeArgs, script remote.Script) (executeResult, error) {
+func (c *client) run(ctx context.Context, args executeArgs, script remote.Script, waited time.Duration) (executeResult, error) {
 	result := c.refused(args)
 	var notes note.List
 	request := command.Request{
-		Script: args.Script, Args: args.Args, Where: result.Host, DefaultTimeout: c.Timeout, Patience: command.Patience,
+		Script: args.Script, Args: args.Args, Where: result.Host, DefaultTimeout: c.Timeout, Patience: command.Patience, Waited: waited,
 		Start: func(ctx context.Context, stdout, stderr io.Writer) (command.Process, error) {
 			script.Stdout = stdout
 			script.Stderr = stderr
@@ -104,6 +104,7 @@ func (c *client) run(ctx context.Context, args executeArgs, script remote.Script
 			return execution, nil
 		},
 	}
+	// A host without a shell gets a login instead, and the script is typed at its first prompt.
 	if args.Terminal && script.Shell == nil {
 		request.FirstInput = strings.TrimRight(args.Script, "\r\n") + "\n"
 	}

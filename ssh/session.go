@@ -26,6 +26,7 @@ func (c *client) executeInSession(ctx context.Context, args executeArgs, script 
 	if script.Shell == nil || !script.Shell.IsPOSIX() {
 		return c.refused(args), errors.New(`a session needs a POSIX shell, and SSH_SHELL_CMD names none; leave "session" out`)
 	}
+	began := time.Now()
 	limit := c.waitLimit(args.Timeout)
 	waiting, cancel := context.WithTimeoutCause(ctx, limit, proc.TimeoutError{After: limit})
 	defer cancel()
@@ -54,7 +55,7 @@ func (c *client) executeInSession(ctx context.Context, args executeArgs, script 
 	current.Host = target.String()
 	script.Text = session.Wrap(session.SaveFirst+script.Text, string(file))
 
-	result, err = c.run(ctx, args, script)
+	result, err = c.run(ctx, args, script, time.Since(began))
 	// The file may hold secrets, so it goes even if the call was cancelled. A job that finds it gone saves nothing.
 	collecting, cancel := context.WithTimeout(context.WithoutCancel(ctx), collectTime)
 	defer cancel()

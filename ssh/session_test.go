@@ -22,6 +22,13 @@ func TestAScriptMeansWhatItDoesInShell(t *testing.T) {
 	c.Fail("execute_script", args{"script": "true", "env": args{"A;B": "c"}}, "not the name of a variable")
 }
 
+func TestTheLoginsEditorIsNotWaitedFor(t *testing.T) {
+	t.Parallel()
+	c := startSSHD(t).client()
+	servetest.Equal(t, run(c, `echo "$EDITOR"`).Stdout, "false\n")
+	servetest.Equal(t, execute(c, args{"script": `echo "$EDITOR"`, "env": args{"EDITOR": "ed"}}).Stdout, "ed\n")
+}
+
 func TestASessionKeepsItsFolderAndVariables(t *testing.T) {
 	t.Parallel()
 	d := startSSHD(t)

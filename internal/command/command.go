@@ -1,5 +1,8 @@
 // Package command gives a server that runs scripts its background jobs, terminals and searchable output, with their tools.
 // The server adds only how a script is started.
+//
+// A job is running, and then completed, failed or stopped. It has no timeout unless its call gave one. A daemon that detaches
+// by itself and closes its output is not noticed, and so is no job.
 package command
 
 import (
@@ -54,6 +57,8 @@ type Request struct {
 	// Patience is how long the call waits if it has neither Timeout nor DefaultTimeout. The script then goes on as a job.
 	// With 0 the call waits for its end.
 	Patience time.Duration
+	// Waited is how long the call has taken already, as for its turn in a session. It counts against Patience.
+	Waited time.Duration
 	// FirstInput is typed on the terminal once the program is ready for it.
 	FirstInput string
 	// Start starts the script. Its context ends with the call or the timeout, and is only for the start.

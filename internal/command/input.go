@@ -57,6 +57,9 @@ func (s *Store) sendInput(ctx context.Context, args inputArgs) (JobResult, error
 	if result.Status == running && result.Screen == "" && len(keys) == 0 && !strings.ContainsAny(args.Text, "\r\n") {
 		result.Note.Add(`Enter was not pressed; "keys" can do that.`)
 	}
+	if result.Status == running && seen != noInput && len(keys) == 0 && terminal.IsIndentedBlock(args.Text) {
+		result.Note.Add("If a prompt has not run the block yet, press Enter again.")
+	}
 	result.Note.Add(note)
 	return result, err
 }

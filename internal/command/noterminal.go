@@ -71,16 +71,26 @@ func wantsTerminal(o proc.Output, hadInput bool) bool {
 	return !hadInput && (isQuestion(o.Stdout) || isQuestion(o.Stderr))
 }
 
-// bufferHint explains the silence of a command that has printed nothing, since that looks like a hang.
+// longSilence is how long a command that has printed something must be quiet before a buffer is suspected.
+const longSilence = 10 * time.Second
+
+// bufferHint explains the silence of a command, since that looks like a hang.
 func (j *job) bufferHint() string {
-	if j.terminal != nil || j.log.Status().Written != [2]int64{} {
+	const advice = "Many programs hold output back in a pipe: try terminal=true, stdbuf -oL or grep --line-buffered."
+	switch status := j.log.Status(); {
+	case j.terminal != nil:
 		return ""
+	case status.Written == [2]int64{}:
+		return "It has printed nothing. " + advice
+	case status.Quiet >= longSilence:
+		return "It has gone quiet. " + advice
 	}
-	return "It has printed nothing. Many programs hold output back in a pipe: try terminal=true, stdbuf -oL or grep --line-buffered."
+	return ""
 }
 
 // WithoutEditor returns the variables for a command that has no terminal. The user's editor would wait for a person,
 // perhaps in a window of its own, so one that fails at once takes its place. A script can still name another.
+// GIT_EDITOR is removed, not set, since it would override the editor of "git -c core.editor=true".
 func WithoutEditor(environ []string) []string {
 	kept := []string{"EDITOR=false"}
 	for _, entry := range environ {

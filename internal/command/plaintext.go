@@ -1,6 +1,7 @@
 package command
 
 // This file lays results out for MCP_RESULT_FORMAT=text. The facts stand on the first line, where no output can imitate them.
+// stdout follows as it is, then stderr below [stderr] and a terminal's screen below [screen]. The script is not sent back.
 
 import (
 	"fmt"

@@ -84,10 +84,11 @@ func (r Request) check() error {
 
 // patience is 0 if the caller or the user has set a timeout, which then decides.
 func (r Request) patience() time.Duration {
-	if r.Timeout > 0 || r.DefaultTimeout > 0 {
+	if r.Timeout > 0 || r.DefaultTimeout > 0 || r.Patience == 0 {
 		return 0
 	}
-	return r.Patience
+	const toStart = 2 * time.Second
+	return max(r.Patience-r.Waited, min(r.Patience, toStart))
 }
 
 func (r Request) given() time.Duration { return time.Duration(r.Timeout) * time.Second }

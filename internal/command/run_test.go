@@ -42,6 +42,12 @@ func TestASlowCommandGoesOnAsAJobUnlessATimeoutIsSet(t *testing.T) {
 	servetest.Equal(t, []string{last.Status, last.Stdout}, []string{completed, "done\n"})
 }
 
+func TestTimeInAQueueCountsAgainstPatience(t *testing.T) {
+	for waited, want := range map[time.Duration]time.Duration{0: Patience, 20 * time.Second: 5 * time.Second, time.Minute: 2 * time.Second} {
+		servetest.Equal(t, Request{Patience: Patience, Waited: waited}.patience(), want)
+	}
+}
+
 func TestEntitiesAreRefusedOnlyInCode(t *testing.T) {
 	for script, want := range map[string]string{
 		"mkdir d &amp;&amp; echo made":     "&amp;",

@@ -31,7 +31,7 @@ func (t *Terminal) Send(text string, keys []Key) error {
 	}
 	if text != "" {
 		typed := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
-		if isIndentedBlock(typed) && !t.Activity().FullScreen {
+		if IsIndentedBlock(typed) && !t.Activity().FullScreen {
 			t.paste(typed)
 		} else {
 			t.whileOpen(func() { t.emulator.SendText(typed) })
@@ -48,10 +48,11 @@ func (t *Terminal) Send(text string, keys []Key) error {
 	return nil
 }
 
-// isIndentedBlock reports whether typed text has an indented line after its first, and no key but Enter and Tab.
-func isIndentedBlock(typed string) bool {
+// IsIndentedBlock reports whether text has an indented line after its first, and no key but Enter and Tab. Send pastes such a text.
+func IsIndentedBlock(text string) bool {
+	text = strings.ReplaceAll(text, "\n", "\r")
 	isKey := func(r rune) bool { return unicode.IsControl(r) && r != '\r' && r != '\t' }
-	return (strings.Contains(typed, "\r ") || strings.Contains(typed, "\r\t")) && !strings.ContainsFunc(typed, isKey)
+	return (strings.Contains(text, "\r ") || strings.Contains(text, "\r\t")) && !strings.ContainsFunc(text, isKey)
 }
 
 // paste gives a block to a prompt as a person would. Python's and IPython's indent what is typed a second time, and bash

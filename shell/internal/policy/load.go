@@ -22,20 +22,31 @@ import (
 
 // security holds the keys of both generations of mcp-shell's file.
 type security struct {
-	Enabled            bool                `yaml:"enabled"`
-	UseShell           *bool               `yaml:"use_shell_execution"`
-	AllowedExecutables []string            `yaml:"allowed_executables"`
-	AllowedCommands    []string            `yaml:"allowed_commands"`
-	BlockedCommands    []string            `yaml:"blocked_commands"`
-	BlockedPatterns    []string            `yaml:"blocked_patterns"`
-	Scripts            map[string][]string `yaml:"scripts"`
-	MaxExecutionTime   string              `yaml:"max_execution_time"`
-	MaxOutputSize      int                 `yaml:"max_output_size"`
-	WorkingDirectory   string              `yaml:"working_directory"`
-	RunAsUser          string              `yaml:"run_as_user"`
-	AuditLog           bool                `yaml:"audit_log"`
-	WritesEnabled      bool                `yaml:"writes_enabled"`
-	Sandbox            *bool               `yaml:"sandbox"`
+	// Enabled is true by default. false turns off the allow and block lists; the other keys still hold.
+	Enabled bool `yaml:"enabled"`
+	// UseShell, if false, allows only one command of plain words, which runs without a shell and so without a session.
+	// With a block list and no allow list, mcp-shell's thirteen default programs are then allowed.
+	UseShell *bool `yaml:"use_shell_execution"`
+	// An entry of these two is a program's name or absolute path, then any arguments that must follow it.
+	// If both are given, UseShell picks one (true: AllowedCommands); without it they add up.
+	AllowedExecutables []string `yaml:"allowed_executables"`
+	AllowedCommands    []string `yaml:"allowed_commands"`
+	// An entry of these two that can match nothing is an error.
+	BlockedCommands []string `yaml:"blocked_commands"`
+	BlockedPatterns []string `yaml:"blocked_patterns"`
+	// Scripts are names for fixed lists of arguments.
+	Scripts          map[string][]string `yaml:"scripts"`
+	MaxExecutionTime string              `yaml:"max_execution_time"`
+	MaxOutputSize    int                 `yaml:"max_output_size"`
+	// WorkingDirectory replaces SHELL_WORKING_DIR, and is made if missing. A call's working_dir must lie inside it.
+	WorkingDirectory string `yaml:"working_directory"`
+	RunAsUser        string `yaml:"run_as_user"`
+	// AuditLog is true by default.
+	AuditLog bool `yaml:"audit_log"`
+	// WritesEnabled, if true, stops the start: file tools are the filesystem server's.
+	WritesEnabled bool `yaml:"writes_enabled"`
+	// Sandbox, if true, is SHELL_SANDBOX=workspace. A file with only Scripts gets the sandbox where the kernel has it, unless this is false.
+	Sandbox *bool `yaml:"sandbox"`
 }
 
 type policyFile struct {

@@ -1,4 +1,17 @@
 // Package policy reads mcp-shell's policy file and judges calls by it.
+//
+// A block list is tested on the script, on each command with its quotes removed, on stdin, and on what
+// send_input types, which then takes no key that edits the line.
+//
+// An allow list is judged on the parsed script, so the shell must be sh, dash, ash or bash. It also refuses:
+//
+//   - a command whose name comes from an expansion, functions, and arithmetic or indexing on variables;
+//   - redirecting output to a file, and setting any variable but the script's own lower-case ones, LANG, LC_ALL and TZ;
+//   - shells, interpreters and builtins such as eval, even if listed, unless the entry names what they run;
+//   - an unlisted command behind a launcher (launcher.go names them), even if the entry gives that launcher arguments;
+//   - the options of find, git, rg, sort and tar that are known to run another program, and git's less common
+//     subcommands unless the entry names them;
+//   - terminals and typed input, since what a program does with that cannot be known.
 package policy
 
 import (

@@ -1,4 +1,5 @@
 // Package hostkeys decides whether a host is the one that it claims to be.
+// A key counts as known if known_hosts has it, or a @cert-authority there has certified it.
 package hostkeys
 
 import (

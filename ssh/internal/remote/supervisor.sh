@@ -34,6 +34,7 @@ launch() {
 	case $EDITOR in true | :) ;; *) export EDITOR=false ;; esac
 	case $VISUAL in true | :) ;; *) unset VISUAL ;; esac
 	case $GIT_EDITOR in true | :) ;; *) unset GIT_EDITOR ;; esac
+	case $GIT_SEQUENCE_EDITOR in true | :) ;; *) unset GIT_SEQUENCE_EDITOR ;; esac
 	run
 }
 

@@ -45,6 +45,10 @@ func (p *Pool) WithFiles(ctx context.Context, t *Target, work func(Files) error)
 	if err == nil {
 		client, err = sftp.NewClientPipe(greeting, s)
 	}
+	if errors.Is(err, io.EOF) {
+		// The host hung up, perhaps before our first packet, so what it printed may be unread.
+		_, _ = io.Copy(io.Discard, io.LimitReader(greeting, 1))
+	}
 	cause := greeting.cause()
 	switch {
 	case err != nil && cause != "":

@@ -1,4 +1,12 @@
 // Package sshconfig reads OpenSSH's client configuration, as ssh_config(5) describes it.
+//
+// The server reads it at each call, follows these keywords, and ignores the others:
+//
+//   - Host, Include, and Match with all, host, originalhost, user, localuser, tagged, exec and final;
+//   - HostName, Port, User, ProxyJump, ProxyCommand, AddressFamily and ConnectTimeout;
+//   - IdentityFile, IdentitiesOnly, IdentityAgent, CertificateFile and PubkeyAuthentication;
+//   - UserKnownHostsFile, GlobalKnownHostsFile, HostKeyAlias, and StrictHostKeyChecking if it is yes;
+//   - Ciphers, MACs, KexAlgorithms and HostKeyAlgorithms.
 package sshconfig
 
 import (

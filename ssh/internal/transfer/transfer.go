@@ -1,4 +1,5 @@
 // Package transfer copies a file or a folder between this machine and a host, in either direction.
+// New files keep their modes, but not their times. Each is written beside its place first, so its folder must be writable.
 package transfer
 
 import (
