@@ -25,10 +25,12 @@ type changedFile struct {
 func (h *hub) files(ctx context.Context, t target) lister[changedFile] {
 	return func(page github.ListOptions) ([]changedFile, *github.Response, error) {
 		found, resp, err := h.api.PullRequests.ListFiles(ctx, t.owner, t.name, t.number, &page)
-		return convert(found, func(f *github.CommitFile) changedFile {
-			return changedFile{f.GetFilename(), f.GetPreviousFilename(), f.GetStatus(), f.GetAdditions(), f.GetDeletions(), f.GetPatch()}
-		}), resp, err
+		return convert(found, newChangedFile), resp, err
 	}
+}
+
+func newChangedFile(f *github.CommitFile) changedFile {
+	return changedFile{f.GetFilename(), f.GetPreviousFilename(), f.GetStatus(), f.GetAdditions(), f.GetDeletions(), f.GetPatch()}
 }
 
 type diff struct{ text, note string }
@@ -42,35 +44,51 @@ func (h *hub) diff(ctx context.Context, t target, p *github.PullRequest) (d diff
 	d.text, _, err = h.api.PullRequests.GetRaw(ctx, t.owner, t.name, t.number, github.RawOptions{Type: github.Diff})
 	// These two statuses are how GitHub refuses a diff of too many lines or files.
 	status := httpclient.Status(err)
-	if status == http.StatusNotAcceptable || status == http.StatusUnprocessableEntity || httpclient.Is(err, httpclient.TooLarge) {
-		d, err = h.diffFromPatches(ctx, t, p.GetChangedFiles())
+	switch {
+	case status == http.StatusNotAcceptable, status == http.StatusUnprocessableEntity, httpclient.Is(err, httpclient.TooLarge):
+		d, err = h.diffFromPatches(ctx, t, p.GetChangedFiles(), "The whole diff is too large for GitHub")
+	case err == nil && !isDiff(d.text, p.GetChangedFiles()):
+		// A proxy may ignore the media type that was asked for, or answer with a page of its own.
+		d, err = h.diffFromPatches(ctx, t, p.GetChangedFiles(), "What GitHub sent was not a diff")
 	}
-	if err == nil {
-		h.diffs.Put(key, d)
+	if err != nil {
+		return diff{}, err
 	}
-	return d, err
+	h.diffs.Put(key, d)
+	return d, nil
 }
 
-func (h *hub) diffFromPatches(ctx context.Context, t target, total int) (diff, error) {
-	var text strings.Builder
-	count := 0
-	list := h.files(ctx, t)
-	for page := 1; page <= maxPages && text.Len() < httpclient.DefaultMaxReply; page++ {
+func isDiff(text string, files int) bool {
+	return strings.HasPrefix(text, "diff --git ") || files == 0 && strings.TrimSpace(text) == ""
+}
+
+func (h *hub) diffFromPatches(ctx context.Context, t target, total int, why string) (diff, error) {
+	files, _, err := withPatches(h.files(ctx, t))
+	note := fmt.Sprintf("%s, so this one is made of the patches of %d of %d files.", why, len(files), max(len(files), total))
+	return diff{unified(files), note}, err
+}
+
+// withPatches reads a list of files until their patches are as large as a diff may be. more is set if there may be others.
+func withPatches(list lister[changedFile]) (all []changedFile, more bool, err error) {
+	size := 0
+	for page := 1; page <= maxPages && size < httpclient.DefaultMaxReply; page++ {
 		files, resp, err := list(github.ListOptions{Page: page, PerPage: perPage})
 		if err != nil {
-			return diff{}, err
+			return nil, false, err
 		}
+		all = append(all, files...)
 		for _, f := range files {
-			text.WriteString(f.unified())
+			size += len(f.patch)
 		}
-		count += len(files)
 		if resp.NextPage == 0 {
-			break
+			return all, len(all) >= maxPages*perPage, nil
 		}
 	}
-	note := fmt.Sprintf("The whole diff is too large for GitHub, so this one is made of the patches of %d of %d files.",
-		count, max(count, total))
-	return diff{text.String(), note}, nil
+	return all, true, nil
+}
+
+func unified(files []changedFile) string {
+	return strings.Join(convert(files, changedFile.unified), "")
 }
 
 func (f changedFile) unified() string {

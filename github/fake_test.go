@@ -15,6 +15,7 @@ type object = webtest.Object
 
 const (
 	token   = "ghp_made-up-token"
+	headSHA = "abcdef0123456789abcdef0123456789abcdef01"
 	rawDiff = "diff --git a/f0.go b/f0.go\n@@ -1 +1 @@\n-a\n+é\n"
 )
 
@@ -39,10 +40,13 @@ func newFake(t *testing.T) *webtest.Fake {
 		webtest.JSON(w, http.StatusOK, object{"number": 9, "comments": 1, "repository_url": "https://host/api/v3/repos/o/new"})
 	})
 	mux.HandleFunc("GET /repos/o/new/issues/9/comments", webtest.Reply(http.StatusOK, `[{"body":"after the move","user":null}]`))
-	mux.HandleFunc("GET /repos/o/r/commits/abc/check-runs", webtest.Reply(http.StatusOK, `{"total_count":3,"check_runs":[
+	mux.HandleFunc("GET /repos/o/r/commits/"+headSHA+"/check-runs", webtest.Reply(http.StatusOK, `{"total_count":3,"check_runs":[
 		{"name":"lint","status":"completed","conclusion":"success"},{"name":"e2e","status":"in_progress","conclusion":null},
 		{"name":"test","status":"completed","conclusion":"failure","html_url":"https://ci/1","output":{"title":"2 failed"}}]}`))
-	mux.HandleFunc("GET /repos/o/r/commits/abc/status", webtest.Reply(http.StatusOK, `{"statuses":[{"context":"cla","state":"success"}]}`))
+	mux.HandleFunc("GET /repos/o/r/commits/"+headSHA+"/status",
+		webtest.Reply(http.StatusOK, `{"statuses":[{"context":"cla","state":"success"}]}`))
+	addFakeCode(mux)
+	addFakeActions(t, mux)
 	mux.HandleFunc("GET /search/issues", fakeSearch)
 	mux.HandleFunc("GET /rate_limit", webtest.Reply(http.StatusOK, `{"resources":{"core":{"limit":5000,"remaining":4999}}}`))
 	api := http.StripPrefix("/api/v3", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -92,11 +96,13 @@ func fakeThreadPage(w http.ResponseWriter, r *http.Request) {
 			"review_comments": thread.inline,
 			"changed_files":   thread.files,
 			"base":            object{"ref": "main"},
-			"head":            object{"ref": "fix", "sha": "abc", "repo": nil},
+			"head":            object{"ref": "fix", "sha": headSHA, "repo": nil},
 			"mergeable":       nil,
 		}
 		if thread.files > 0 {
 			reply["pull_request"] = object{}
+			reply["requested_reviewers"] = []object{{"login": "ada"}}
+			reply["requested_teams"] = []object{{"slug": "core"}}
 		}
 		webtest.JSON(w, http.StatusOK, reply)
 	}
@@ -140,6 +146,8 @@ func fakeList(w http.ResponseWriter, r *http.Request) {
 		items = fakePage(w, r, thread.files, func(i int) object {
 			return object{"filename": fmt.Sprintf("f%d.go", i), "status": "added", "additions": 1, "patch": []any{"@@ -0,0 +1 @@\n+new", nil}[i%2]}
 		})
+	case "pulls/commits":
+		items = fakePage(w, r, 2, fakeCommit)
 	case "pulls/reviews":
 		items = []object{{"state": "COMMENTED", "body": ""}, {"state": "CHANGES_REQUESTED", "body": "Add a test", "user": object{"login": "c"}}}
 	default:
@@ -172,6 +180,7 @@ func fakeContents(w http.ResponseWriter, r *http.Request, path string) {
 		"fix/it:go.mod":         "module fixed",
 		"main:logo.png":         "\x89PNG\x00",
 		"main:big.txt":          strings.Repeat("line\n", 300_000),
+		"main:data.csv":         "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("0", 64) + "\nsize 52000\n",
 		"main:setup.ps1":        "\xff\xfe\xe9\x00\n\x00",
 	}[cmp.Or(r.FormValue("ref"), "main")+":"+path]
 	switch {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,17 @@ import (
 
 const maxRefSegments = 5
 
+// lfsPointer matches what Git LFS commits in place of a large file, and captures that file's hash and size.
+var lfsPointer = regexp.MustCompile(`^version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n` +
+	`(?:ext-.*\n)*oid (\w{1,20}:\w{1,128})\r?\nsize (\d{1,20})\s*$`)
+
 type fileArgs struct {
-	URL    string `json:"url,omitempty" help:"The address of a file, folder or repository"`
-	Owner  string `json:"owner,omitempty" help:"The repository's owner"`
-	Repo   string `json:"repo,omitempty" help:"The repository's name"`
-	Path   string `json:"path,omitempty" alias:"file_path" help:"A path in the repository; empty for its top folder"`
-	Ref    string `json:"ref,omitempty" alias:"branch" help:"A branch, tag or commit; empty for the default branch"`
-	Offset int    `json:"offset,omitempty" min:"0" help:"Characters, or entries of a folder, to skip"`
+	URL    string `json:"url,omitempty" help:"Link to a file, folder or repository"`
+	Owner  string `json:"owner,omitempty" help:"In place of url"`
+	Repo   string `json:"repo,omitempty" help:"With owner"`
+	Path   string `json:"path,omitempty" alias:"file_path" help:"Empty for the top folder"`
+	Ref    string `json:"ref,omitempty" alias:"branch" help:"Branch, tag or commit"`
+	Offset int    `json:"offset,omitempty" min:"0" help:"Characters or entries to skip"`
 }
 
 type fileResult struct {
@@ -60,8 +65,7 @@ func (a fileArgs) locations(api *url.URL) (all []location, err error) {
 	} else {
 		l, err = parseLink(a.URL, api)
 	}
-	path := strings.FieldsFunc(a.Path, func(r rune) bool { return r == '/' })
-	path = slices.DeleteFunc(path, func(segment string) bool { return segment == "." })
+	path := splitPath(a.Path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -81,6 +85,11 @@ func (a fileArgs) locations(api *url.URL) (all []location, err error) {
 		all = append(all, location{l.repository, strings.Join(rest[:n], "/"), rest[n:]})
 	}
 	return all, nil
+}
+
+func splitPath(path string) []string {
+	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	return slices.DeleteFunc(segments, func(segment string) bool { return segment == "." })
 }
 
 func (h *hub) getFile(ctx context.Context, args fileArgs) (fileResult, error) {
@@ -125,6 +134,12 @@ func (h *hub) readLocation(ctx context.Context, l location, offset int) (fileRes
 	switch result.Type {
 	case "file":
 		content, err := h.fileText(ctx, l, &file)
+		if pointer := lfsPointer.FindStringSubmatch(content); pointer != nil {
+			result.Type = "lfs_pointer"
+			result.Note = fmt.Sprintf("The repository holds only a Git LFS pointer to this file, which has %s bytes (%s). "+
+				"get_file cannot read it; git lfs pull downloads it.", pointer[2], pointer[1])
+			return result, err
+		}
 		content, result.TextPage = tool.PaginateText(content, offset, h.room)
 		result.Content = &content
 		return result, err

@@ -21,6 +21,7 @@ import (
 type hub struct {
 	api       *github.Client
 	web       *httpclient.Client
+	storage   *httpclient.Fetcher // gets logs, without the token
 	diffs     *httpclient.Cache[diff]
 	anonymous bool
 	maxText   int
@@ -36,6 +37,10 @@ func newHub(c config, room int) (*hub, error) {
 	h.web = httpclient.New(httpclient.Service{
 		Name: "GitHub", URL: c.URL, Key: c.Token, Header: httpclient.Bearer(c.Token), Timeout: c.Timeout, Explain: h.explain,
 		URLSetting: "GITHUB_API_URL", KeySetting: "GITHUB_TOKEN", TimeoutSetting: "GITHUB_TIMEOUT",
+	})
+	// GitHub chooses where a log is, not the model. An Enterprise Server may keep them on its own network.
+	h.storage = httpclient.NewFetcher(httpclient.Guard{AllowPrivate: base.Host != "api.github.com"}, httpclient.Service{
+		Header: http.Header{"Accept": {"*/*"}}, Timeout: c.Timeout, TimeoutSetting: "GITHUB_TIMEOUT", MaxReply: maxLog,
 	})
 	h.api = github.NewClient(&http.Client{Transport: h.web})
 	h.api.BaseURL = base
@@ -80,13 +85,18 @@ func (h *hub) quota() string {
 
 // failure explains an error from go-github. what is the thing that was being read.
 func (h *hub) failure(what any, err error) error {
+	return fmt.Errorf("%v: %w", what, h.translate(err))
+}
+
+// translate explains an error from go-github, or returns nil for none.
+func (h *hub) translate(err error) error {
 	// The library itself refuses to go on once a reply has said that no quota is left.
 	if spent, ok := errors.AsType[*github.RateLimitError](err); ok {
 		e := h.web.Failure(httpclient.RateLimited, h.quota())
 		e.Reset = spent.Rate.Reset.Time
 		err = e
 	}
-	return fmt.Errorf("%v: %w", what, h.web.Translate(err))
+	return h.web.Translate(err)
 }
 
 func (h *hub) check(ctx context.Context) (string, error) {

@@ -15,8 +15,8 @@ import (
 type issueArgs struct {
 	targetArgs
 	Offset   int  `json:"offset,omitempty" min:"0" help:"Comments to skip"`
-	Limit    int  `json:"limit,omitempty" min:"0" help:"Most comments to return"`
-	FullText bool `json:"full_text,omitempty" help:"Do not shorten long bodies and comments"`
+	Limit    int  `json:"limit,omitempty" min:"0" help:"Most comments"`
+	FullText bool `json:"full_text,omitempty" help:"Do not shorten long texts"`
 }
 
 type issue struct {
@@ -81,7 +81,9 @@ func (h *hub) getIssue(ctx context.Context, args issueArgs) (issueResult, error)
 	cutter.room = min(cutter.room, max(room-100, 100)) // the first comment has to fit beside the body
 	comments, err := h.comments(ctx, t, cutter).read(tool.PageArgs{Offset: args.Offset, Limit: args.Limit}, found.Comments, room)
 	if err != nil {
-		return issueResult{}, h.failure("comments of "+t.String(), err)
+		result.Issue.Comments = []comment{}
+		result.Issue.CommentsTotal = found.GetComments()
+		return result, h.failure("comments of "+t.String(), err)
 	}
 	result.Issue.Comments, result.Page = comments.fit(room)
 	result.Issue.CommentsTotal = comments.total

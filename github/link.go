@@ -91,10 +91,10 @@ type target struct {
 func (t target) String() string { return fmt.Sprintf("%s#%d", t.repository, t.number) }
 
 type targetArgs struct {
-	URL    string `json:"url,omitempty" help:"Its address, or owner/repo#number"`
-	Owner  string `json:"owner,omitempty" help:"The repository's owner"`
-	Repo   string `json:"repo,omitempty" help:"The repository's name"`
-	Number int    `json:"number,omitempty" alias:"issue_number,pull_number" min:"1" help:"Its number"`
+	URL    string `json:"url,omitempty" help:"Its link, or owner/repo#number"`
+	Owner  string `json:"owner,omitempty" help:"In place of url"`
+	Repo   string `json:"repo,omitempty" help:"With owner"`
+	Number int    `json:"number,omitempty" alias:"issue_number,pull_number" min:"1" help:"With repo"`
 }
 
 func (a targetArgs) parse(api *url.URL) (t target, err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/testing/servetest"
 	"github.com/mcps/mcps/internal/testing/webtest"
 )
@@ -19,7 +20,18 @@ func start(t *testing.T, more ...string) (*servetest.Client, *webtest.Fake) {
 	return servetest.Start(t, server(), append(env(fake.URL), more...)...), fake
 }
 
-func TestCatalogue(t *testing.T) { servetest.Catalogue(t, server()) }
+func TestCatalogue(t *testing.T) {
+	servetest.Catalogue(t, server())
+	tools, err := server().Tools(servetest.Environ(t))
+	servetest.Must(t, err)
+	size := tool.Size(convert(tools, func(t tool.Tool) object {
+		return object{"name": t.Name, "description": t.Description, "inputSchema": t.Input}
+	}))
+	t.Log(size, "characters")
+	if size >= 4000 {
+		t.Error("the tools take too many characters")
+	}
+}
 
 func TestIssueCommentsComeInPages(t *testing.T) {
 	c, fake := start(t, "MCP_MAX_OUTPUT=5000")
@@ -69,7 +81,8 @@ func TestPullRequest(t *testing.T) {
 		first.Path, first.Line, first.Outdated, reply.InReplyTo, reply.Line, reply.Outdated,
 	}, []any{"f0.go", 12, false, "1", 10, true})
 	servetest.Equal(t, p.Files, []changedFile{{Path: "f0.go", Status: "added", Additions: 1}})
-	servetest.Equal(t, p.Checks[0], check{"test", "failure", "2 failed", "https://ci/1"})
+	servetest.Equal(t, p.Checks[0], check{Name: "test", Result: "failure", Summary: "2 failed", URL: "https://ci/1"})
+	servetest.Equal(t, p.RequestedReviewers, []string{"ada", "o/core"})
 	servetest.Equal(t, p.ChecksSummary, "1 failure, 1 in_progress, 2 success")
 }
 
@@ -97,14 +110,43 @@ func TestALargePullRequestCanBeReadWhole(t *testing.T) {
 	}
 }
 
-func TestOnlyUnreadableChecksAreForgiven(t *testing.T) {
+func TestARefusedSectionHidesNoOther(t *testing.T) {
 	c, fake := start(t)
-	fake.Override("/check-runs", webtest.Reply(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`))
+	refusal := webtest.Reply(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)
+	fake.Override("/check-runs", refusal)
+	fake.Override("/reviews", refusal)
+	fake.Override("/files", refusal)
 	text := c.OK("get_pull_request", object{"url": "o/r#2"})
-	servetest.Contains(t, text, "Could not read the checks")
-	servetest.Lacks(t, text, `"checks"`, `"diff"`)
-	fake.Override("/reviews", webtest.Reply(http.StatusForbidden, ""))
-	c.Fail("get_pull_request", object{"url": "o/r#2"}, "reviews of o/r#2")
+	servetest.Contains(t, text, "Could not read the reviews, files", "Could not read the check runs", "fine-grained",
+		`"cla"`, `"checks_summary":"incomplete;`, "comment 0", "inline 1")
+	servetest.Lacks(t, text, `"reviews"`, `"files"`, `"diff"`)
+	c.Fail("get_pull_request", object{"url": "o/r#2", "section": "reviews"}, "reviews of o/r#2")
+	fake.Override("/status", refusal)
+	servetest.Lacks(t, c.OK("get_pull_request", object{"url": "o/r#2"}), `"checks`)
+	fake.Override("/comments", refusal)
+	c.Fail("get_issue", object{"url": "o/r#1"}, "comments of o/r#1", "ééééé body")
+}
+
+func TestOnlyADiffPassesForOne(t *testing.T) {
+	for _, reply := range []string{`{"number":2}`, "<html>Sign in</html>", ""} {
+		c, fake := start(t)
+		fake.Override("/pulls/2", func(w http.ResponseWriter, r *http.Request) {
+			r.SetPathValue("kind", "pulls")
+			r.SetPathValue("number", "2")
+			r.SetPathValue("list", "files")
+			switch {
+			case strings.Contains(r.Header.Get("Accept"), "diff"):
+				fmt.Fprint(w, reply)
+			case strings.HasSuffix(r.URL.Path, "/files"):
+				fakeList(w, r)
+			default:
+				fakeThreadPage(w, r)
+			}
+		})
+		got := servetest.Get[pullResult](c, "get_pull_request", object{"url": "o/r#2", "section": "diff"})
+		servetest.Equal(t, got.PullRequest.Diff, "diff --git a/f0.go b/f0.go\n--- /dev/null\n+++ b/f0.go\n@@ -0,0 +1 @@\n+new\n")
+		servetest.Contains(t, got.Note.String(), "not a diff")
+	}
 }
 
 func TestRateLimits(t *testing.T) {
@@ -165,6 +207,9 @@ func TestGetFile(t *testing.T) {
 		"offset": 5,
 	}), `"content":"line\n`, `"total":1500000,"truncated":true`)
 	servetest.Contains(t, c.OK("get_file", object{"repo": "o/r", "path": "setup.ps1"}), `"content":"é\n"`)
+	pointer := servetest.Get[fileResult](c, "get_file", object{"repo": "o/r", "path": "data.csv"})
+	servetest.Equal(t, []any{pointer.Type, pointer.Content == nil}, []any{"lfs_pointer", true})
+	servetest.Contains(t, pointer.Note, "52000 bytes")
 	c.Fail("get_file", object{"repo": "o/r", "path": "logo.png"}, "binary")
 	c.Fail("get_file", object{"repo": "o/r", "path": "nope", "ref": "v1"}, "o/r/nope@v1: not found")
 	c.Fail("get_file", object{"repo": "o/r", "path": "../issues/1"}, "must not hold")
@@ -185,6 +230,9 @@ func TestFaults(t *testing.T) {
 			"get_pull_request": {"url": "o/r#2"},
 			"search_issues":    {"query": "x"},
 			"get_file":         {"repo": "o/r"},
+			"get_ci_failures":  {"url": "o/r"},
+			"get_commits":      {"url": "o/r"},
+			"search_code":      {"query": "x"},
 		},
 	})
 }
@@ -196,4 +244,7 @@ func TestLive(t *testing.T) {
 		servetest.Contains(t, c.OK(kind[1], object{"url": found.URL}), found.URL)
 	}
 	servetest.Contains(t, c.OK("get_file", object{"repo": "google/go-github", "path": "go.mod"}), "module github.com/google/go-github")
+	newest := servetest.Get[commitsResult](c, "get_commits", object{"url": "google/go-github"}).Commits[0].SHA
+	servetest.Contains(t, c.OK("get_commits", object{"url": "google/go-github", "sha": newest}), "diff --git")
+	servetest.Contains(t, c.OK("get_ci_failures", object{"url": "google/go-github"}), newest)
 }

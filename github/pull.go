@@ -16,10 +16,10 @@ const allSections = "all"
 
 type pullArgs struct {
 	targetArgs
-	IncludeDiff bool   `json:"include_diff,omitempty" help:"Add the unified diff"`
-	Section     string `json:"section,omitempty" enum:"all,comments,reviews,review_comments,files,checks,diff" default:"all" help:"Read only this part"`
-	Offset      int    `json:"offset,omitempty" min:"0" help:"Items of the section to skip; for diff, characters"`
-	FullText    bool   `json:"full_text,omitempty" help:"Do not shorten long bodies and comments"`
+	IncludeDiff bool   `json:"include_diff,omitempty" help:"Add the diff"`
+	Section     string `json:"section,omitempty" enum:"all,comments,reviews,review_comments,files,checks,diff" default:"all" help:"Only this part"`
+	Offset      int    `json:"offset,omitempty" min:"0" help:"Items, or characters of diff, to skip"`
+	FullText    bool   `json:"full_text,omitempty" help:"Do not shorten long texts"`
 }
 
 // A pullRequest leaves out the sections that were not asked for.
@@ -33,6 +33,8 @@ type pullRequest struct {
 	HeadSHA   string `json:"head_sha"`
 	Additions int    `json:"additions"`
 	Deletions int    `json:"deletions"`
+	// RequestedReviewers have yet to answer. A team is OWNER/NAME.
+	RequestedReviewers []string `json:"requested_reviewers"`
 	opening
 	Comments            []comment       `json:"comments,omitzero"`
 	CommentsTotal       int             `json:"comments_total"`
@@ -72,7 +74,7 @@ func (h *hub) getPullRequest(ctx context.Context, args pullArgs) (pullResult, er
 	}
 
 	r := pullReader{hub: h, target: t, found: found, cutter: h.cutter(args.FullText), page: tool.PageArgs{Offset: args.Offset}}
-	r.result.PullRequest = describePull(found)
+	r.result.PullRequest = describePull(found, t.owner)
 	if args.Section == allSections {
 		r.result.PullRequest.opening = r.cutter.cut(found.GetBody()).opening()
 	}
@@ -98,8 +100,11 @@ func (p pullRequest) hasCutText() bool {
 		slices.ContainsFunc(p.ReviewComments, inlineComment.wasCut)
 }
 
-func describePull(p *github.PullRequest) pullRequest {
+func describePull(p *github.PullRequest, owner string) pullRequest {
+	teams := convert(p.RequestedTeams, func(team *github.Team) string { return owner + "/" + team.GetSlug() })
 	return pullRequest{
+		RequestedReviewers: append(convert(p.RequestedReviewers, login), teams...),
+
 		summary: summarise(p, p.Labels), Merged: p.GetMerged(), Draft: p.GetDraft(), Mergeable: p.Mergeable,
 		BaseRef: p.GetBase().GetRef(), HeadRef: p.GetHead().GetRef(), HeadSHA: p.GetHead().GetSHA(),
 		Additions: p.GetAdditions(), Deletions: p.GetDeletions(),

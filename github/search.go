@@ -17,12 +17,12 @@ import (
 const searchDepth = 1000
 
 type searchArgs struct {
-	Query  string `json:"query" alias:"q" help:"Words, and qualifiers such as is:issue, is:pr, is:open, label:bug or author:NAME"`
-	Owner  string `json:"owner,omitempty" help:"Only this owner's repositories"`
+	Query  string `json:"query" alias:"q" help:"Words, and qualifiers: is:pr, is:open, label:bug, author:NAME"`
+	Owner  string `json:"owner,omitempty" help:"Only this owner"`
 	Repo   string `json:"repo,omitempty" help:"Only this repository"`
 	Sort   string `json:"sort,omitempty" enum:"relevance,created,updated,comments" default:"relevance" help:"Highest first"`
 	Offset int    `json:"offset,omitempty" min:"0" max:"999" help:"Results to skip"`
-	Limit  int    `json:"limit,omitempty" default:"20" min:"1" max:"100" help:"Most results to return"`
+	Limit  int    `json:"limit,omitempty" default:"20" min:"1" max:"100" help:"Most results"`
 }
 
 type match struct {
@@ -38,15 +38,17 @@ type searchResult struct {
 	Note string `json:"note,omitempty"`
 }
 
-func (a searchArgs) terms() (string, error) {
-	switch query := strings.TrimSpace(a.Query); {
+// searchTerms narrows a query to a repository or an owner, if one is given.
+func searchTerms(query, owner, repo string) (string, error) {
+	query = strings.TrimSpace(query)
+	switch {
 	case query == "":
 		return "", errors.New(`"query" must not be blank`)
-	case a.Repo != "":
-		r, err := parseRepository(a.Owner, a.Repo)
+	case repo != "":
+		r, err := parseRepository(owner, repo)
 		return query + " repo:" + r.String(), err
-	case a.Owner != "":
-		r, err := parseRepository(a.Owner, "any")
+	case owner != "":
+		r, err := parseRepository(owner, "any")
 		return query + " user:" + r.owner, err
 	default:
 		return query, nil
@@ -54,7 +56,7 @@ func (a searchArgs) terms() (string, error) {
 }
 
 func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, error) {
-	terms, err := args.terms()
+	terms, err := searchTerms(args.Query, args.Owner, args.Repo)
 	if err != nil {
 		return searchResult{}, err
 	}
@@ -71,16 +73,21 @@ func (h *hub) searchIssues(ctx context.Context, args searchArgs) (searchResult, 
 
 	var result searchResult
 	result.Issues, result.Page = matches.fit(h.room)
+	result.Note = note.Join(append(notes, searchNote(result.Total, incomplete))...)
+	return result, nil
+}
+
+// searchNote says why a search may not show what the caller expects.
+func searchNote(total int, incomplete bool) string {
 	switch {
 	case incomplete:
-		notes = append(notes, "GitHub ran out of time, so some matches may be missing.")
-	case result.Total == 0:
-		notes = append(notes, "Nothing matches.")
-	case result.Total > searchDepth:
-		notes = append(notes, "GitHub gives only the first 1000 matches; narrow the query to reach others.")
+		return "GitHub ran out of time, so some matches may be missing."
+	case total == 0:
+		return "Nothing matches."
+	case total > searchDepth:
+		return "GitHub gives only the first 1000 matches; narrow the query to reach others."
 	}
-	result.Note = note.Join(notes...)
-	return result, nil
+	return ""
 }
 
 // missingKind returns the qualifier that chooses what the terms seem to ask for, unless they have one.

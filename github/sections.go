@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/clip"
 )
@@ -68,7 +67,9 @@ type pullReader struct {
 	result pullResult
 }
 
+// readSections fails only for a section that was asked for alone. Otherwise the note names those that could not be read.
 func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections []section, err error) {
+	var unread gaps
 	for _, part := range []struct {
 		name string
 		read func(context.Context) (section, error)
@@ -85,14 +86,12 @@ func (r *pullReader) readSections(ctx context.Context, args pullArgs) (sections 
 			sections = append(sections, s)
 			continue
 		}
-		err = r.hub.failure(fmt.Sprintf("%s of %s", part.name, r.target), err)
-		// Checks need a permission of their own, which many tokens lack.
-		denied := httpclient.Is(err, httpclient.Forbidden) || httpclient.Is(err, httpclient.NotFound)
-		if part.name != "checks" || args.Section != allSections || !denied {
-			return nil, err
+		if args.Section != allSections || ctx.Err() != nil {
+			return nil, r.hub.failure(fmt.Sprintf("%s of %s", part.name, r.target), err)
 		}
-		r.result.Note.Add("Could not read the " + err.Error() + ".")
+		unread.add(part.name, r.hub.translate(err))
 	}
+	r.result.Note.Add(unread.notes()...)
 	return sections, nil
 }
 
@@ -123,11 +122,17 @@ func (r *pullReader) files(ctx context.Context) (section, error) {
 }
 
 func (r *pullReader) checks(ctx context.Context) (section, error) {
-	all, err := r.hub.checks(ctx, r.target.repository, r.found.GetHead().GetSHA())
-	if err == nil {
-		r.result.PullRequest.ChecksSummary = tally(all)
+	var unread gaps
+	all, err := r.hub.checks(ctx, r.target.repository, r.found.GetHead().GetSHA(), &unread)
+	if err != nil {
+		return section{}, err
 	}
-	return listSection(partOf(all, r.page), &r.result.PullRequest.Checks), err
+	r.result.PullRequest.ChecksSummary = unread.qualify(tally(all))
+	r.result.Note.Add(unread.notes()...)
+	if len(unread) > 0 || slices.ContainsFunc(all, check.failed) {
+		r.result.Note.Add("get_ci_failures gives the logs of what failed in GitHub Actions.")
+	}
+	return listSection(partOf(all, r.page), &r.result.PullRequest.Checks), nil
 }
 
 func (r *pullReader) diff(ctx context.Context) (section, error) {
