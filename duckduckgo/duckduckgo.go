@@ -10,11 +10,13 @@ import (
 
 const (
 	userAgent     = "Mozilla/5.0 (compatible; mcps)"
-	blockedAdvice = "Do not retry now, as that prolongs the block; it usually ends within an hour. " +
-		"The user can set SEARXNG_URL to search elsewhere"
-	challenged = "it is blocking this address with a bot challenge (CAPTCHA)"
+	blockedAdvice = "Do not retry now. DuckDuckGo blocks heavy use, and is reported to refuse some programs outright, " +
+		"so this may not end. The user can set BRAVE_API_KEY or SEARXNG_URL to search elsewhere"
+	challenged = "it answers with a bot challenge (CAPTCHA)"
 )
 
+// duckDuckGo has no API for results, so its HTML pages are read. It is reported to tell programs by their TLS handshake,
+// whatever their headers. This client does not pose as a browser, and does not answer challenges.
 type duckDuckGo struct{ client *httpclient.Client }
 
 func newDuckDuckGo(c config) duckDuckGo {
@@ -37,6 +39,8 @@ func (duckDuckGo) firstRequest(q query) url.Values {
 	}
 	return form
 }
+
+func (duckDuckGo) caveat(query) string { return "" }
 
 func (d duckDuckGo) get(ctx context.Context, form url.Values) (resultsPage, error) {
 	reply, err := d.client.Do(ctx, httpclient.Request{

@@ -102,8 +102,7 @@ func (d webDocument) about(ctx context.Context, query string, timeout time.Durat
 	}
 	var parts []string
 	for _, p := range found[:min(len(found), maxPassages)] {
-		lines := append([]string{fmt.Sprintf("[offset %d]", p.Offset)}, p.Headings...)
-		parts = append(parts, strings.Join(append(lines, p.Text), "\n"))
+		parts = append(parts, withPlace(p))
 	}
 	if len(found) == 0 {
 		d.notes.Addf("No part of the page has those words; try others, or leave out query to read its %d characters.", length)
@@ -113,4 +112,10 @@ func (d webDocument) about(ctx context.Context, query string, timeout time.Durat
 	}
 	d.text = strings.Join(parts, "\n\n")
 	return d, nil
+}
+
+// withPlace returns a passage under its offset and its headings.
+func withPlace(p passage.Passage) string {
+	lines := append([]string{fmt.Sprintf("[offset %d]", p.Offset)}, p.Headings...)
+	return strings.Join(append(lines, p.Text), "\n")
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -24,30 +26,41 @@ type searchArgs struct {
 	TimeRange string `json:"time_range,omitempty" enum:"any,day,week,month,year" default:"any" help:"How recent results must be"`
 	Limit     int    `json:"limit,omitempty" alias:"count,max_results" min:"1" max:"100" help:"Most results to return"`
 	Offset    int    `json:"offset,omitempty" min:"0" max:"1000" help:"Results to skip"`
+	Passages  bool   `json:"passages,omitempty" help:"Also read the best pages, and return their parts that fit the query"`
 }
 
 type searchResult struct {
-	Answers    []string `json:"answers,omitempty"`
-	Result     string   `json:"result"`
-	Count      int      `json:"count"`
-	Truncated  bool     `json:"truncated"`
-	NextOffset int      `json:"next_offset,omitempty"`
-	Note       string   `json:"note,omitempty"`
+	Answers    []string  `json:"answers,omitempty"`
+	Result     string    `json:"result"`
+	Passages   []excerpt `json:"passages,omitempty"`
+	Service    string    `json:"service"`
+	Count      int       `json:"count"`
+	Truncated  bool      `json:"truncated"`
+	NextOffset int       `json:"next_offset,omitempty"`
+	Note       string    `json:"note,omitempty"`
 }
 
-func (s *searcher) tool(limit int) tool.Tool {
+// A searchTool asks the services, and reads the pages that they find.
+type searchTool struct {
+	services services
+	reader   *reader // nil if the settings leave fetch out
+	room     int
+}
+
+func (s *searchTool) tool(limit int) tool.Tool {
 	t := tool.New(tool.Spec{
 		Name:        "search",
 		Description: "Search the web. Returns titles, snippets and URLs.",
 		Effect:      tool.Reads,
 		OpenWorld:   true,
 		Untrusted:   true,
+		Overlaps:    []tool.Overlap{tool.LikeWhen("fetch", func(args searchArgs) bool { return args.Passages })},
 	}, s.search)
 	t.Input.Property("limit").Default = strconv.Itoa(min(limit, maxLimit))
 	return t
 }
 
-func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, error) {
+func (s *searchTool) search(ctx context.Context, args searchArgs) (searchResult, error) {
 	q := query{text: collapse(args.Query), period: args.TimeRange}
 	if q.text == "" {
 		return searchResult{}, errors.New(`"query" must not be blank`)
@@ -60,17 +73,32 @@ func (s *searcher) search(ctx context.Context, args searchArgs) (searchResult, e
 	if err != nil {
 		return searchResult{}, err
 	}
-	found, err := s.gather(ctx, q, args.Offset+args.Limit)
+	found, err := s.services.ask(ctx, q, args.Offset, args.Limit)
 	if err != nil && len(found.hits) <= args.Offset {
 		return searchResult{}, err
 	}
-	return s.render(found, args), err
+	if !args.Passages {
+		return render(found, args, s.room), err
+	}
+	result := render(found, args, clip.Half.Of(s.room))
+	shown := found.hits[min(args.Offset, len(found.hits)):][:result.Count]
+	var notes note.List
+	notes.Add(result.Note)
+	if s.reader == nil {
+		notes.Add("There are no passages, since MCP_TOOLS does not allow pages to be fetched.")
+	} else {
+		result.Passages = s.reader.excerpts(ctx, shown, q.text, s.room-tool.Size(result), &notes)
+	}
+	result.Note = notes.String()
+	return result, cmp.Or(err, ctx.Err())
 }
 
-func (s *searcher) render(found findings, args searchArgs) (result searchResult) {
-	var notes []string
+func render(found answer, args searchArgs, room int) (result searchResult) {
+	result.Service = found.service
+	notes := append(slices.Clone(found.skipped), found.note)
+	room -= tool.Size(notes)
 	if args.Offset == 0 {
-		result.Answers = tool.Fit(found.answers, clip.Aside.Of(s.room))
+		result.Answers = tool.Fit(found.answers, clip.Aside.Of(room))
 		if left := len(found.answers) - len(result.Answers); left > 0 {
 			notes = append(notes, fmt.Sprintf("%d more answers did not fit the output limit.", left))
 		}
@@ -80,7 +108,7 @@ func (s *searcher) render(found findings, args searchArgs) (result searchResult)
 	for _, h := range hits[min(args.Offset, len(hits)):min(args.Offset+args.Limit, len(hits))] {
 		blocks = append(blocks, fmt.Sprintf("Title: %s\nDescription: %s\nURL: %s\n\n", h.title, h.snippet, h.url))
 	}
-	blocks = tool.Fit(blocks, s.room-tool.Size(result.Answers)-clip.Size(found.failed))
+	blocks = tool.Fit(blocks, room-tool.Size(result.Answers)-clip.Size(found.failed))
 	result.Result = strings.Join(blocks, "")
 	result.Count = len(blocks)
 	switch next := args.Offset + len(blocks); {
@@ -104,13 +132,4 @@ func (s *searcher) render(found findings, args searchArgs) (result searchResult)
 	}
 	result.Note = note.Join(notes...)
 	return result
-}
-
-func (s *searcher) check(ctx context.Context) (string, error) {
-	found, err := s.gather(ctx, query{text: "wikipedia", period: anyTime}, 1)
-	summary := fmt.Sprintf("%d results for a trial query", len(found.hits))
-	if found.failed != "" {
-		summary += "; these engines failed: " + found.failed
-	}
-	return summary, err
 }

@@ -32,6 +32,7 @@ func TestResultsHaveRealURLsAndNoAds(t *testing.T) {
 	c, _ := start(t, "MAX_RESULTS=1")
 	servetest.Equal(t, servetest.Get[searchResult](c, "search", object{"query": "anomaly.js challenge-form"}), searchResult{
 		Result:     "Title: Hit 0\nDescription: Some matched text & more\nURL: https://example.org/0?a=b%26c+d\n\n",
+		Service:    "DuckDuckGo",
 		Count:      1,
 		Truncated:  true,
 		NextOffset: 1,
@@ -102,8 +103,8 @@ func (e *timedEngine) get(context.Context, url.Values) (resultsPage, error) {
 
 func TestRequestsAreSpacedAndShared(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, engine, began := newSearcher(config{Interval: 2 * time.Second}, 1000), new(timedEngine), time.Now()
-		s.engine = engine
+		engine, began := new(timedEngine), time.Now()
+		s := newSearcher("timed", engine, 2*time.Second)
 		var calls sync.WaitGroup
 		for _, text := range []string{"a", "b", "a", "c"} {
 			calls.Go(func() { _, _ = s.gather(t.Context(), query{text: text, period: anyTime}, 1) })
@@ -177,7 +178,8 @@ func FuzzParseResults(f *testing.F) {
 }
 
 func TestLive(t *testing.T) {
-	c := servetest.Start(t, server(), webtest.Live(t, "DUCKDUCKGO_ACCEPTANCE", "SEARXNG_")...)
+	const optIn = "DUCKDUCKGO_ACCEPTANCE"
+	c := servetest.Start(t, server(), append(webtest.Live(t, optIn, "SEARXNG_"), webtest.Live(t, optIn, "BRAVE_")...)...)
 	servetest.Contains(t, c.OK("search", object{"query": "wikipedia"}), "URL: https://", "wikipedia.org")
 	servetest.Contains(t, c.OK("fetch", object{"url": "https://example.com"}), "Example Domain")
 }

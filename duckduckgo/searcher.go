@@ -5,11 +5,13 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/text/clip"
+	"github.com/mcps/mcps/internal/text/note"
 )
 
 const (
@@ -61,34 +63,34 @@ type resultsPage struct {
 	next    url.Values
 	answers []string
 	failed  string // the engines behind this one that gave nothing, and why
+	note    string // how the engine changed the query
 }
 
-// An engine is DuckDuckGo or SearXNG.
+// An engine is DuckDuckGo, Brave or SearXNG.
 type engine interface {
 	firstRequest(query) url.Values
 	get(context.Context, url.Values) (resultsPage, error)
+	// caveat says what of a query the engine cannot follow, if anything.
+	caveat(query) string
 }
 
 // A searcher asks an engine for one page at a time, at intervals, and never twice in a while.
 type searcher struct {
+	name     string
 	engine   engine
 	interval time.Duration
-	room     int
 	pages    *httpclient.Cache[resultsPage]
 	turn     chan time.Time // holds the end of the last request, unless one is under way
+	timedOut atomic.Int64   // when it last did, in Unix seconds
 }
 
-func newSearcher(c config, room int) *searcher {
+func newSearcher(name string, e engine, interval time.Duration) *searcher {
 	s := &searcher{
-		engine:   newDuckDuckGo(c),
-		interval: c.Interval,
-		room:     room,
+		name:     name,
+		engine:   e,
+		interval: interval,
 		pages:    httpclient.NewCache[resultsPage](200, 10*time.Minute),
 		turn:     make(chan time.Time, 1),
-	}
-	if c.SearXNG != "" {
-		s.engine = newSearXNG(c)
-		s.interval = 0
 	}
 	s.turn <- time.Time{}
 	return s
@@ -113,6 +115,7 @@ func (s *searcher) gather(ctx context.Context, q query, want int) (found finding
 		}
 		if number == 0 {
 			found.answers, found.failed = page.answers, page.failed
+			found.note = note.Join(page.note, s.engine.caveat(q))
 		}
 		before := len(found.hits)
 		for _, h := range page.hits {

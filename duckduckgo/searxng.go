@@ -51,6 +51,8 @@ func (searXNG) firstRequest(q query) url.Values {
 	return request
 }
 
+func (searXNG) caveat(query) string { return "" }
+
 // isSearXNGSyntax is true of a word that SearXNG would take out of the query, as a choice of engine, language or timeout.
 func isSearXNGSyntax(word string) bool {
 	isTimeout := word[0] == '<' && strings.TrimFunc(word[1:], unicode.IsDigit) == ""

@@ -4,6 +4,11 @@
 // A discussion is reduced to its posts. Any other page loses its furniture, and then all that is outside the smallest
 // element which holds most of the rest.
 //
+// An article keeps its warnings, side notes, tables and every tab of an example. A post comes under its author and date, without
+// signatures or the comments on an answer. An entry of a listing keeps its link, but not its picture. Exponents and indices
+// come as 10^6 and H_{2}O, formulas as TeX between dollar signs, icons as their labels, and code without its line numbers.
+// Elements that are hidden, and that nothing on the page opens, are never kept.
+//
 // The thresholds were tuned on half of the sites in the sample that docs/performance.md describes, and checked on the others.
 package extract
 
