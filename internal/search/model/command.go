@@ -49,10 +49,13 @@ func (s Settings) Pull(ctx context.Context, use Use, args []string, environ sett
 	if err != nil {
 		return err
 	}
-	hub := strings.TrimRight(cmp.Or(environ.Get("HF_ENDPOINT"), "https://huggingface.co"), "/")
+	from := hub{
+		url:   strings.TrimRight(cmp.Or(environ.Get("HF_ENDPOINT"), "https://huggingface.co"), "/"),
+		token: strings.TrimSpace(environ.Get("HF_TOKEN")),
+	}
 	models := s.folders(environ)[0]
 	for _, r := range use.releases(embedding) {
-		if err := r.pull(ctx, hub, models, progress); err != nil {
+		if err := r.pull(ctx, from, models, progress); err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "%s is in %s.\n", r.repository, r.folderIn(models))

@@ -1,4 +1,7 @@
 // Package model is the built-in models: where they are kept, how they are downloaded, and running them in this process.
+//
+// Processes share one copy of a model's weights, unless those are in half precision, as in the images.
+// The tests hold the real models to what Python's sentence-transformers gave for the same texts, which testdata/record.py records.
 package model
 
 import (
