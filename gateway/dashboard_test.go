@@ -161,7 +161,7 @@ func TestTheGatewayIsRunFromTheDashboard(t *testing.T) {
 		p.click("dialog button", "Restart it")
 		servetest.Eventually(t, "it has been restarted", func() bool { return other.Call(t.Context(), "fixture_mark", nil).IsError })
 		s.rewrite("servers: [")
-		p.sees("#reload", "nothing has changed")
+		p.sees("#reload", "was not reloaded")
 
 		p.click("nav a", "Access")
 		p.sees("#clients", "last used")

@@ -25,7 +25,10 @@ import (
 	"github.com/mcps/mcps/internal/text/note"
 )
 
-const callTool = "call_tool"
+const (
+	callTool      = "call_tool"
+	searchedTools = 10
+)
 
 // discovery offers two tools in place of all others: one that finds them, and one that calls them.
 type discovery struct {
@@ -111,8 +114,7 @@ func (d *discovery) ownTools() []tool.Tool {
 }
 
 func (d *discovery) find(ctx context.Context, args findArgs) (findResult, error) {
-	d.fleet.Ready(ctx)
-	d.fleet.Refresh(ctx)
+	d.fleet.Fresh(ctx)
 	var result findResult
 	var servers []*fleet.Member
 	best, shortfall := d.rank(ctx, d.meaning, args.Query, args.Limit)
@@ -182,6 +184,12 @@ func (d *discovery) rank(ctx context.Context, meaning *finder.Meaning, query str
 	return best, shortfall
 }
 
+// namesFor is the dashboard's search.
+func (d *discovery) namesFor(ctx context.Context, query string) []string {
+	best, _ := d.rank(ctx, d.meaning, query, searchedTools)
+	return tool.Names(plainTools(best))
+}
+
 // unwrapCall is the step that turns a call of call_tool into a call of the tool that it names.
 // It comes first, so that rights, the audit and MCP_CONFIRM all see the real tool.
 func (d *discovery) unwrapCall(next tool.Handler) tool.Handler {
@@ -192,7 +200,7 @@ func (d *discovery) unwrapCall(next tool.Handler) tool.Handler {
 		inner, err := d.unwrap(ctx, call)
 		if err != nil {
 			call.Tool = call.Tool.Disabled(err)
-			call.Arguments = nil // nobody can say which of them are secret
+			call.Tool.Input = d.anyInput()
 			return next(ctx, call)
 		}
 		return next(ctx, inner)

@@ -19,6 +19,7 @@ import (
 	"github.com/mcps/mcps/gateway/internal/state"
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/search/model"
@@ -103,11 +104,11 @@ func (g *gateway) fleetOptions() fleet.Options {
 
 func (g *gateway) start(ctx context.Context, host *serve.Host) error {
 	g.life = ctx
-	steps := []tool.Step{g.relay.discovery.unwrapCall}
+	own := []tool.Step{g.relay.discovery.unwrapCall, steps.Prepare}
 	if g.env.Site.Addr != "" { // on stdio nobody could look
-		steps = append(steps, g.activity.Step)
+		own = append(own, g.activity.Step)
 	}
-	host.Use(append(steps, g.access.Steps()...)...)
+	host.Use(append(own, g.access.Steps()...)...)
 	host.MCP.AddReceivingMiddleware(append([]mcp.Middleware{g.access.Limits.Middleware}, g.relay.middleware()...)...)
 	g.relay.host = host
 	g.fleet.Start()

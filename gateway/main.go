@@ -22,12 +22,13 @@ import (
 )
 
 // firstWait is how long a list waits for a server that has never been started, unless GATEWAY_START_WAIT is set.
-const firstWait = 20 * time.Second
+// Open WebUI gives up on a list after 10 seconds.
+const firstWait = 8 * time.Second
 
 type options struct {
 	File settings.Path `env:"GATEWAY_CONFIG" flag:"config" is:"required" example:"/path/to/gateway.yaml" help:"The YAML or JSON file that lists the servers."`
 
-	StartWait time.Duration `env:"GATEWAY_START_WAIT" default:"3" help:"How long a list of tools waits for slow servers. Unless it is set, a new one gets 20 seconds."`
+	StartWait time.Duration `env:"GATEWAY_START_WAIT" default:"3" help:"How long a list of tools waits for slow servers. Unless it is set, a new one gets 8 seconds."`
 	PublicURL settings.URL  `env:"GATEWAY_PUBLIC_URL"             help:"The address at which people reach the gateway. It turns OAuth on."                             is:"strict"`
 
 	StateDir    settings.Path   `env:"GATEWAY_STATE_DIR" is:"store" mount:"writable" help:"The folder for sign-ins and approvals; by default gateway in the data folder."`

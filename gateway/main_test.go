@@ -129,7 +129,7 @@ func TestASlowOrMissingServerHoldsUpNoOther(t *testing.T) {
 		t,
 		out,
 		"FAIL  missing: the server missing is down: mcp-missing is neither",
-		"names no tool: crush",
+		`"crush", which names no tool`,
 		"ok    ok: 16 tools",
 	)
 }

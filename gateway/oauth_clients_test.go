@@ -32,10 +32,15 @@ func TestTheTypeScriptSDKSignsIn(t *testing.T) {
 func TestThePythonSDKSignsIn(t *testing.T) {
 	t.Parallel()
 	python := servetest.Installed(t, "sdk", "bin/python")
-	client := servetest.Launch(t, command(t, nil, python, "testdata/signin.py", newPublicSite(t, withKeys).URL+"/mcp"))
+	s := newPublicSite(t, withKeys)
+	client, keyboard := interactive(t, command(t, nil, python, "testdata/signin.py", s.URL+"/mcp"))
 	_, link := visit(t, client.Await(`open (\S+)\n`), nil)
 	visit(t, consent(t, link.String(), "guest-token").String(), nil)
-	servetest.Contains(t, client.Finish(), "inin")
+	client.Await("to expire")
+	grants := s.ageGrants(`"hash": ?"\w+",\s*"expires": ?"`)
+	fmt.Fprintln(keyboard)
+	servetest.Contains(t, client.Finish(), "inin inin inin inin")
+	servetest.Lacks(t, servetest.Read(t, grants), `"2001-`)
 }
 
 func TestMCPRemoteSignsIn(t *testing.T) {

@@ -11,11 +11,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"golang.org/x/oauth2"
 
+	"github.com/mcps/mcps/internal/store/safefile"
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
@@ -112,6 +114,16 @@ func (s *site) admits(token string) bool {
 	return strings.HasPrefix(s.ask(token, "/mcp", listTools), "200")
 }
 
+// ageGrants moves the times that follow a pattern in the store into the past, and returns the store's file.
+func (s *site) ageGrants(pattern string) string {
+	s.t.Helper()
+	grants := filepath.Join(strings.TrimPrefix(s.env[2], "GATEWAY_STATE_DIR="), "grants.json")
+	aged := regexp.MustCompile("("+pattern+`)\d{4}`).ReplaceAllString(servetest.Read(s.t, grants), "${1}2001")
+	servetest.Contains(s.t, aged, `"2001-`)
+	servetest.Must(s.t, safefile.Write(grants, []byte(aged), 0o600))
+	return grants
+}
+
 func TestOAuthIsOffWithoutAPublicAddress(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, withKeys)
@@ -186,7 +198,15 @@ func TestWhatOAuthRefuses(t *testing.T) {
 
 	first = c.signIn("owner-token")
 	second := c.refresh(first)
-	servetest.Equal(t, []any{s.admits(second.Access), c.refresh(first).Error, s.admits(second.Access)}, []any{true, "invalid_grant", false})
+	twin := c.refresh(first)
+	servetest.Equal(t, []bool{s.admits(second.Access), s.admits(twin.Access)}, []bool{true, true})
+	s.ageGrants(`"repeat_until": ?"`)
+	servetest.Equal(t, []any{c.refresh(first).Error, s.admits(second.Access)}, []any{"invalid_grant", false})
+
+	_, next = visit(t, c.link(url.Values{"response_type": {"token"}}), nil)
+	servetest.Equal(t, []any{next.Query().Has("error"), next.Query().Get("iss")}, []any{true, s.URL})
+	sameResource := url.Values{"resource": {strings.ToUpper(s.URL) + "/mcp/?profile=a"}}
+	servetest.Equal(t, s.admits(c.exchange(c.code("owner-token"), sameResource).Access), true)
 
 	first = c.signIn("owner-token")
 	c.post("/oauth/revoke", url.Values{"token": {first.Access}}, nil)

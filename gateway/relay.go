@@ -37,6 +37,16 @@ func (h *hub) isUsable(ctx context.Context, name string) bool {
 	return exists && h.access.Rights.Allows(h.key(ctx), t)
 }
 
+// anyInput stands for the schema of a tool that does not exist. An argument counts as secret if it is one of any tool.
+func (h *hub) anyInput() *tool.Schema {
+	input := &tool.Schema{Type: "object"}
+	tools, _ := h.fleet.Offers()
+	for _, t := range tools {
+		input.SecretKeys = append(input.SecretKeys, t.Input.Secrets()...)
+	}
+	return input
+}
+
 // reachable returns the servers that the caller may know of.
 func (h *hub) reachable(ctx context.Context) []*fleet.Member {
 	k := h.key(ctx)

@@ -57,7 +57,8 @@ func (g *gateway) routes(common *httpserver.Auth, protocol http.Handler) http.Ha
 	mux.Handle(callbackPath, &g.callbacks)
 	mux.Handle("/", dashboard.New(dashboard.Options{
 		Access: g.access, Activity: g.activity, Fleet: g.fleet, Store: g.store, Site: g.env.Site, Log: g.env.Log, Secrets: g.env.Secrets,
-		Call: g.relay.host.Call, LastReload: g.reloader.last.Load, SignInTo: g.signInTo,
+		Call: g.relay.host.Call, LastReload: g.reloader.last.Load, SignInTo: g.signInTo, PublicURL: g.address.base,
+		Search: g.relay.discovery.namesFor,
 	}))
 	oauth := door.OAuthRoutes(g.address.pathPrefix)
 	mux.Handle("/.well-known/", oauth)
@@ -97,14 +98,14 @@ func (g *gateway) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	usable := map[string]bool{}
 	for _, m := range g.fleet.Members() {
 		if !m.Disabled {
-			usable[m.Name] = m.Usable()
+			usable[m.Name] = m.Usable() && m.Status().Catalogue.Lack == ""
 		}
 	}
 	g.activity.Metrics(usable, g.reloader.last.Load().Error == "").ServeHTTP(w, r)
 }
 
 // signInTo returns the address at which a person signs the gateway in to a server. The rest happens when they come back.
-func (g *gateway) signInTo(server config.Server, base string) (string, error) {
+func (g *gateway) signInTo(server config.Server, base string) (address string, outcome <-chan error, err error) {
 	redirect := cmp.Or(g.address.base, base) + callbackPath
 	addresses, ended := make(chan string, 1), make(chan error, 1)
 	g.background.Go(background.Safe(func() {
@@ -118,8 +119,8 @@ func (g *gateway) signInTo(server config.Server, base string) (string, error) {
 	}))
 	select {
 	case address := <-addresses:
-		return address, nil
+		return address, ended, nil
 	case err := <-ended:
-		return "", err
+		return "", nil, err
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,11 +30,10 @@ func (r toolRelay) relay(next mcp.MethodHandler) mcp.MethodHandler {
 			return next(ctx, method, request)
 		}
 		if strings.HasSuffix(method, "/list") {
-			r.fleet.Ready(ctx)
-			r.fleet.Refresh(ctx)
+			r.fleet.Fresh(ctx)
 		}
 		if call, ok := request.(*mcp.CallToolRequest); ok && !r.awaitTool(ctx, call.Params.Name) {
-			return nil, r.unknownTool(ctx, call.Params.Name)
+			return nil, r.unknownTool(ctx, call.Params.Name, call.Params.Arguments)
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
@@ -49,20 +49,19 @@ func (r toolRelay) relay(next mcp.MethodHandler) mcp.MethodHandler {
 // awaitTool reports whether there is such a tool, once the servers have had their time to start.
 func (r toolRelay) awaitTool(ctx context.Context, name string) bool {
 	if !r.isUsable(ctx, name) && !r.usesDiscovery() {
-		r.fleet.Ready(ctx)
-		r.fleet.Refresh(ctx)
+		r.fleet.Fresh(ctx)
 	}
 	_, ok := r.host.Find(name)
 	return ok
 }
 
-// unknownTool lists only what the caller may use. It notes the call without its arguments, as nobody can say which are secret.
-func (r toolRelay) unknownTool(ctx context.Context, name string) error {
+// unknownTool lists only what the caller may use.
+func (r toolRelay) unknownTool(ctx context.Context, name string, arguments json.RawMessage) error {
 	tools := r.host.Tools()
 	if !r.usesDiscovery() {
 		tools = plainTools(r.access.Rights.Usable(r.key(ctx)))
 	}
-	call := tool.Call{Tool: tool.Tool{Spec: tool.Spec{Name: r.env.Secrets.Text(name)}}}
+	call := tool.Call{Tool: tool.Tool{Spec: tool.Spec{Name: r.env.Secrets.Text(name), Input: r.anyInput()}}, Arguments: arguments}
 	if r.env.Site.Addr != "" {
 		r.recorder.Note(ctx, call, tool.ErrorResult(errors.New("there is no such tool")), 0)
 	}

@@ -30,5 +30,11 @@ await refused.finishAuth(new URL(back).searchParams.get("code"));
 saved.tokens.access_token = "mcps_oauth_STALE.TOKEN"; // so that it must refresh
 const client = new Client({ name: "t", version: "1" });
 await client.connect(transport());
-console.log((await client.callTool({ name: "open_repeat", arguments: { text: "in", times: 2 } })).content[0].text);
+const call = () => client.callTool({ name: "open_repeat", arguments: { text: "in", times: 2 } });
+// Calls that meet an expired token together each refresh it.
+for (let round = 0; round < 5; round++) {
+  saved.tokens.access_token = "mcps_oauth_STALE.TOKEN";
+  await Promise.all([call(), call(), call(), call()]);
+}
+console.log((await call()).content[0].text);
 process.exit(0);

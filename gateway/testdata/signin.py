@@ -13,8 +13,11 @@ async def show(link: str) -> None:
 
 async def main(url: str) -> None:
     async with Client(url, auth=BrowserAuth("Python", open_url=show)) as client:
-        result = await client.call_tool("open_repeat", {"text": "in", "times": 2})
-        print(result.content[0].text)
+        await client.call_tool("open_repeat", {})
+        print("waiting for the token to expire", flush=True)
+        await asyncio.to_thread(sys.stdin.readline)
+        results = await asyncio.gather(*(client.call_tool("open_repeat", {"text": "in", "times": 2}) for _ in range(4)))
+        print(*(result.content[0].text for result in results))
 
 
 asyncio.run(main(sys.argv[1]))

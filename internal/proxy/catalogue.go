@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash"
 	"maps"
@@ -36,10 +37,12 @@ type Catalogue struct {
 	Prompts      []*mcp.Prompt
 	Resources    []*mcp.Resource
 	Templates    []*mcp.ResourceTemplate
-	// Unmatched are the patterns of Include and Exclude that name no tool, and so are probably mistyped.
-	Unmatched []string
-	// LeftOut names each tool that cannot be offered, with the reason.
-	LeftOut []string
+	// Mistakes are those of the entry that show only beside the tools, such as a pattern that names none.
+	Mistakes []string
+	// Remarks name each tool that cannot be offered as it is, with the reason.
+	Remarks []string
+	// Lack is set if one of this project's servers refuses calls for want of a setting.
+	Lack string
 
 	// HasResources is also known of a server that has not connected yet.
 	HasResources bool
@@ -52,6 +55,12 @@ type Catalogue struct {
 	expires time.Time // when the server wants them read again; zero for never
 }
 
+// problems words all that the user should know of, or is "".
+func (c Catalogue) problems() string {
+	all := slices.Concat([]string{c.Lack}, c.Mistakes, c.Remarks)
+	return strings.Join(slices.DeleteFunc(all, func(text string) bool { return text == "" }), "; ")
+}
+
 // refresh reads the server's lists. On a new session it also restores the subscriptions, and puts the session to use.
 func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
@@ -60,15 +69,15 @@ func (s *Server) refresh(ctx context.Context, session *mcp.ClientSession) error 
 	if err != nil {
 		return err
 	}
-	if len(c.Unmatched) > 0 {
-		s.note(fmt.Errorf("include or exclude names no tool: %s", strings.Join(c.Unmatched, ", ")))
-	}
 	s.mu.Lock()
 	changed := s.status.Catalogue.digest != c.digest
 	s.status.Catalogue = c
 	subscriptions := slices.Collect(maps.Keys(s.subscribed))
 	isNew := s.session != session
 	s.mu.Unlock()
+	if problems := c.problems(); problems != "" && (isNew || changed) {
+		s.note(errors.New(problems))
+	}
 	if isNew {
 		for _, uri := range subscriptions {
 			_ = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}) // it may not have survived the restart
@@ -91,6 +100,7 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 	}
 	if strings.HasPrefix(info.Title, serve.Family+" ") {
 		c.Own = info.Name
+		c.Lack = s.secrets.Text(jsontree.From(offers.Experimental).Get(serve.LackKey).Text("reason"))
 	}
 	l := lister{server: s, digest: sha256.New()}
 	// In the newer era a list without a ttlMs is stale at once, unless the server tells of changes.
@@ -116,11 +126,15 @@ func (s *Server) readCatalogue(ctx context.Context, session *mcp.ClientSession) 
 		c.Resources = decodeEach[mcp.Resource](l.list(ctx, "resources", func(ctx context.Context, cursor string) (any, error) {
 			return session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
 		}))
+		c.Resources = slices.DeleteFunc(c.Resources, isAppPage)
 		c.Templates = decodeEach[mcp.ResourceTemplate](
 			l.list(ctx, "resourceTemplates", func(ctx context.Context, cursor string) (any, error) {
 				return session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
 			}),
 		)
+	}
+	if l.wentRound {
+		c.Remarks = append(c.Remarks, "a list was ended where its cursor repeats, and may not be whole")
 	}
 	c.Listing.Prompts = c.Prompts
 	c.HasResources = c.Listing.HasResources
@@ -135,6 +149,7 @@ type lister struct {
 	staleAtOnce bool
 	digest      hash.Hash
 	expires     time.Time
+	wentRound   bool // a cursor came a second time
 }
 
 // list returns the items under key on every page, without secrets.
@@ -144,6 +159,7 @@ func (l *lister) list(
 	ask func(ctx context.Context, cursor string) (any, error),
 ) ([]*jsontree.Node, error) {
 	var items []*jsontree.Node
+	cursors, seen := map[string]bool{}, map[string]bool{}
 	for cursor, pages := "", 0; ; pages++ {
 		var r recording
 		_, err := ask(r.attach(ctx), cursor)
@@ -155,8 +171,11 @@ func (l *lister) list(
 		l.noteExpiry(page)
 		for _, item := range page.List(key) {
 			l.server.secrets.Tree(item)
-			l.digest.Write(item.JSON())
-			items = append(items, item)
+			if text := item.JSON(); !seen[string(text)] {
+				seen[string(text)] = true
+				l.digest.Write(text)
+				items = append(items, item)
+			}
 		}
 		if len(items) > maxListed || pages > maxListed {
 			return items, fmt.Errorf("the list has over %d items", maxListed)
@@ -165,6 +184,11 @@ func (l *lister) list(
 			return items, nil
 		}
 		cursor = page.Text("nextCursor")
+		if cursors[cursor] {
+			l.wentRound = true
+			return items, nil
+		}
+		cursors[cursor] = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/mcps/mcps/internal/proxy/config"
 )
 
-// chooseTools applies the entry's include, exclude and read_only.
+// chooseTools applies the entry's include, exclude, read_only and reshape.
 func (s *Server) chooseTools(c *Catalogue, definitions []*jsontree.Node) {
 	seen := map[string]bool{}
 	for _, definition := range definitions {
@@ -24,19 +25,35 @@ func (s *Server) chooseTools(c *Catalogue, definitions []*jsontree.Node) {
 			continue
 		}
 		seen[name] = true
-		if err := unusable(definition); err != nil {
-			c.LeftOut = append(c.LeftOut, fmt.Sprintf("%.64q, as %v", name, err))
-		} else if t := s.newTool(definition, c.Own != ""); !s.ReadOnly || t.Effect == tool.Reads {
+		if err := cmp.Or(unusable(definition), s.checkSchemas(c, definition)); err != nil {
+			c.Remarks = append(c.Remarks, fmt.Sprintf("left out: %.64q, as %v", name, err))
+			continue
+		}
+		if takeAppOut(definition) {
+			c.Remarks = append(c.Remarks, fmt.Sprintf("%.64q is offered without its app", name))
+		}
+		t, err := reshape(s.newTool(definition, c.Own != ""), s.shapeOf(name))
+		if err != nil {
+			c.Mistakes = append(c.Mistakes, err.Error())
+			t = t.Disabled(fmt.Errorf("nothing was done, because of a mistake in the entry of %s: %w", s.Name, err))
+		}
+		if !s.ReadOnly || t.Effect == tool.Reads {
 			c.Tools = append(c.Tools, t)
 		}
 	}
-	mistyped := s.unmatched(s.Exclude, c.Known)
-	c.Unmatched = append(s.unmatched(s.Include, c.Known), mistyped...)
-	if len(mistyped) == 0 {
+	for _, pattern := range s.unmatched(s.Include, c.Known) {
+		c.Mistakes = append(c.Mistakes, fmt.Sprintf("its include has %q, which names no tool", pattern))
+	}
+	grave := s.checkShapes(c.Known)
+	for _, pattern := range s.unmatched(s.Exclude, c.Known) {
+		grave = append(grave, fmt.Sprintf("its exclude has %q, which names no tool", pattern))
+	}
+	if len(grave) == 0 {
 		return
 	}
+	c.Mistakes = append(c.Mistakes, grave...)
 	// Any of the tools may be the one that was meant.
-	refusal := fmt.Errorf("nothing was done: the server %s is stopped, because its exclude has %q, which names no tool", s.Name, mistyped[0])
+	refusal := fmt.Errorf("nothing was done: the server %s is stopped, because %s", s.Name, grave[0])
 	for i, t := range c.Tools {
 		c.Tools[i] = t.Disabled(refusal)
 	}

@@ -3,7 +3,11 @@ package proxy
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
@@ -27,6 +31,41 @@ func unusable(definition *jsontree.Node) error {
 		return errors.New("it runs only as a task")
 	}
 	return nil
+}
+
+// checkSchemas returns why an invalid schema keeps its tool from being offered. Where the tool can do without it, it only remarks on that.
+func (s *Server) checkSchemas(c *Catalogue, definition *jsontree.Node) error {
+	name := definition.Text("name")
+	if err := schema.Check(definition.Get("inputSchema")); err != nil {
+		if s.Verbatim {
+			return fmt.Errorf("its schema is invalid: %w", err)
+		}
+		c.Remarks = append(c.Remarks, fmt.Sprintf("%.64q is offered with a schema in place of its own, which is invalid: %v", name, err))
+	}
+	if err := schema.Check(definition.Get("outputSchema")); err != nil && s.Verbatim {
+		remove(definition, "outputSchema")
+		c.Remarks = append(c.Remarks, fmt.Sprintf("%.64q is offered without its output schema, which is invalid: %v", name, err))
+	}
+	return nil
+}
+
+// takeAppOut removes a tool's link to an MCP App, and reports whether it had one. The calls of an app are not relayed,
+// so a client would show a broken page where it could show the tool's result.
+func takeAppOut(definition *jsontree.Node) bool {
+	meta := definition.Get("_meta")
+	hasApp := meta.Get("ui").Get("resourceUri") != nil || meta.Get("ui/resourceUri") != nil || meta.Get("openai/outputTemplate") != nil
+	if hasApp {
+		remove(meta, "ui", "ui/resourceUri", "openai/outputTemplate")
+	}
+	return hasApp
+}
+
+func isAppPage(r *mcp.Resource) bool {
+	return strings.Contains(r.MIMEType, "profile=mcp-app") || strings.HasPrefix(r.MIMEType, "text/html+skybridge")
+}
+
+func remove(object *jsontree.Node, keys ...string) {
+	object.Children = slices.DeleteFunc(object.Children, func(member *jsontree.Node) bool { return slices.Contains(keys, member.Key) })
 }
 
 // newTool makes a tool that calls the server. One of this project's repairs its own arguments, and knows their aliases.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -29,8 +30,8 @@ func (p *Pool) Checks() []serve.Check {
 			case <-ctx.Done():
 			}
 			catalogue := instance.Status().Catalogue
-			if len(catalogue.Unmatched) > 0 {
-				return "", fmt.Errorf("include or exclude names no tool: %s", strings.Join(catalogue.Unmatched, ", "))
+			if len(catalogue.Mistakes) > 0 || catalogue.Lack != "" {
+				return "", errors.New(catalogue.problems())
 			}
 			finding := fmt.Sprintf(
 				"%d tools, %d prompts, %d resources",
@@ -38,8 +39,8 @@ func (p *Pool) Checks() []serve.Check {
 				len(catalogue.Prompts),
 				len(catalogue.Resources),
 			)
-			if len(catalogue.LeftOut) > 0 {
-				finding += "; left out: " + strings.Join(catalogue.LeftOut, "; ")
+			if len(catalogue.Remarks) > 0 {
+				finding += "; " + catalogue.problems()
 			}
 			if len(s.Ignored) > 0 {
 				finding += "; these keys have no effect: " + strings.Join(s.Ignored, ", ")

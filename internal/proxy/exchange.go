@@ -21,6 +21,9 @@ import (
 // silenceTime is how long a server without a timeout may show no progress.
 const silenceTime = 5 * time.Minute
 
+// lastWordsTime is how long the answer to a cancelled call is still listened for.
+const lastWordsTime = 3 * time.Second
+
 // An exchange is one request to a server. It runs apart from the call that
 // began it, because a server that asks the person a question outlasts that call.
 type exchange struct {
@@ -86,9 +89,9 @@ func (s *Server) send(ctx context.Context, e *exchange, send sender) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, ErrSignIn):
+	case errors.Is(err, ErrSignIn), errors.Is(err, ErrNoRenewal):
 		s.note(unwrapURL(err))
-		return fmt.Errorf("the server %s did nothing, because %s", s.Name, unwrapURL(err).Error())
+		return fmt.Errorf("the call did not run: the server %s did nothing, because %s", s.Name, s.secrets.Text(unwrapURL(err).Error()))
 	}
 	err = fmt.Errorf("the connection to the server %s failed (%s); the call may have taken effect, and was not repeated",
 		s.Name, s.secrets.Text(err.Error()))
@@ -137,6 +140,24 @@ func (s *Server) await(ctx context.Context, e *exchange) (*question, error) {
 			return nil, err
 		}
 	}
+}
+
+type lastWordsKey struct{}
+
+// WithLastWords is for a caller who still wants the result of a call after cancelling it.
+func WithLastWords(ctx context.Context) context.Context {
+	return context.WithValue(ctx, lastWordsKey{}, true)
+}
+
+// awaitLastWords reports whether a child answers a call that was cancelled. Ours do, with what a command had printed by then.
+func (s *Server) awaitLastWords(e *exchange) bool {
+	for deadline := time.Now().Add(lastWordsTime); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		result, refusal := e.answer()
+		if delivered, _ := e.fate(); result != nil || refusal != nil || !delivered || s.life.Err() != nil {
+			return result != nil
+		}
+	}
+	return false
 }
 
 // hearProgress never waits. The SDK would queue all later notifications without bound meanwhile.

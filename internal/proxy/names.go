@@ -63,6 +63,10 @@ func (p *Pool) Offers() (tools []Tool, prompts []Prompt) {
 		for _, t := range catalogue.Tools {
 			pooled := Tool{t.WithOverlapsPrefixed(s.Prefix), t.Name, s}
 			pooled.Name = nameOf(claim{"tool", t.Name, s.Name, s.Prefix})
+			if name := s.shapeOf(t.Name).Name; name != "" {
+				pooled.RealName = pooled.Name
+				pooled.Tool = pooled.Renamed(nameOf(claim{"tool", name, s.Name, s.Prefix}))
+			}
 			tools = append(tools, pooled)
 		}
 		for _, prompt := range catalogue.Prompts {

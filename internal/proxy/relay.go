@@ -26,7 +26,10 @@ type relay struct {
 }
 
 func (r relay) handle(ctx context.Context, call tool.Call) tool.Result {
-	err := r.server.checkEffects(ctx, call)
+	call, err := call.Prepared()
+	if err == nil {
+		err = r.server.checkEffects(ctx, call)
+	}
 	if err != nil {
 		return tool.ErrorResult(err)
 	}
@@ -39,6 +42,9 @@ func (r relay) handle(ctx context.Context, call tool.Call) tool.Result {
 		return tool.ErrorResult(err)
 	}
 	q, err := r.server.await(ctx, e)
+	if err != nil && ctx.Err() != nil && r.hearsLastWords(ctx) && r.server.awaitLastWords(e) {
+		err = nil
+	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return r.refused(refusal)
 	}
@@ -59,6 +65,10 @@ func (r relay) handle(ctx context.Context, call tool.Call) tool.Result {
 		return tool.ErrorResult(fmt.Errorf("the reply of the server %s is malformed; the call may have taken effect", r.server.Name))
 	}
 	return r.result(reply)
+}
+
+func (r relay) hearsLastWords(ctx context.Context) bool {
+	return ctx.Value(lastWordsKey{}) != nil && r.own && r.server.URL == ""
 }
 
 // start sends a new call, or gives a call that was waiting its answer.
@@ -83,6 +93,9 @@ func (r relay) start(ctx context.Context, call tool.Call) (*exchange, error) {
 		}
 		if r.own && call.Caller != "" {
 			params.Meta[serve.CallerKey] = call.Caller
+		}
+		if r.hearsLastWords(ctx) {
+			params.Meta[stdio.LastWordsKey] = true
 		}
 		params.SetProgressToken(token)
 		_, err := session.CallTool(ctx, params)

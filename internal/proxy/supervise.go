@@ -18,6 +18,9 @@ var errConnectionLost = errors.New("the connection was lost")
 // ErrSignIn is wrapped by the error of a server that wants a token which we lack.
 var ErrSignIn = errors.New("it needs a sign-in")
 
+// ErrNoRenewal is wrapped by the error of a request that was not sent, for lack of a fresh token.
+var ErrNoRenewal = errors.New("its token cannot be renewed just now")
+
 // Start connects in the background, and keeps the server running until it is stopped. Only its first call counts.
 func (s *Server) Start() {
 	s.starting.Do(func() {

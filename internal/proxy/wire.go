@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -116,7 +117,11 @@ func (c *recordedConn) Write(ctx context.Context, message jsonrpc.Message) error
 		return c.Connection.Write(ctx, message)
 	}
 	c.waiting.Store(request.ID, waitingRequest{r, request.Method})
-	context.AfterFunc(ctx, background.Safe(func() { c.waiting.Delete(request.ID) }))
+	context.AfterFunc(ctx, background.Safe(func() {
+		if _, unanswered := c.waiting.Load(request.ID); unanswered {
+			time.AfterFunc(lastWordsTime, background.Safe(func() { c.waiting.Delete(request.ID) }))
+		}
+	}))
 	r.update(func() {
 		r.delivered = true
 		r.reply = nil

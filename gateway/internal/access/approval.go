@@ -24,9 +24,12 @@ const (
 	// A waiting call renews its place in the queue, so that the calls of a gateway that was killed soon leave it.
 	renewalGap   = 5 * time.Second
 	approvalLife = 3 * renewalGap
+	pickUpTime   = 4 * time.Second
 	// unattendedTime is how long a call waits where no key of the file could allow it, unless an administrator has the dashboard open.
 	unattendedTime = 15 * time.Second
 )
+
+var errNotWaiting = errors.New("it is no longer waiting, so nothing was done")
 
 // An Approval is a call that waits for a person.
 type Approval struct {
@@ -96,7 +99,7 @@ func (all *Approvals) queue(ctx context.Context, call tool.Call) error {
 	}
 	a := Approval{
 		ID: rand.Text(), Time: time.Now(), Deadline: time.Now().Add(timeout),
-		Key: tool.Caller(ctx), Tool: call.Tool.Name, Shown: shown,
+		Key: tool.Caller(ctx), Tool: call.Tool.LoggedName(), Shown: shown,
 	}
 	if err := all.waiting.Put(ctx, a.ID, a); err != nil {
 		return fmt.Errorf("the call could not be queued for approval, so nothing was done: %w", err)
@@ -161,10 +164,10 @@ func MayAllow(k *config.Key, a Approval) bool { return k.Admin && k.Name != a.Ke
 // Decide records the caller's decision on a waiting call. Anybody may refuse their own.
 func (all *Approvals) Decide(ctx context.Context, id string, allow bool) error {
 	k := all.keys.Of(ctx)
-	return all.waiting.Update(ctx, id, func(a *Approval) (*Approval, error) {
+	err := all.waiting.Update(ctx, id, func(a *Approval) (*Approval, error) {
 		switch {
 		case a == nil || a.DecidedBy != "" || !k.Sees(a.Key):
-			return nil, errors.New("that call is no longer waiting")
+			return nil, errNotWaiting
 		case allow && !MayAllow(k, *a):
 			return nil, errors.New("a call must be allowed by an administrator's key other than the one that made it")
 		}
@@ -172,6 +175,28 @@ func (all *Approvals) Decide(ctx context.Context, id string, allow bool) error {
 		a.Allowed = allow
 		return a, nil
 	})
+	if err != nil || !allow {
+		return err
+	}
+	return all.awaitPickUp(context.WithoutCancel(ctx), id)
+}
+
+// awaitPickUp returns once the call has left the queue with its decision. One whose gateway has gone never does.
+func (all *Approvals) awaitPickUp(ctx context.Context, id string) error {
+	for deadline := time.Now().Add(pickUpTime); time.Now().Before(deadline); time.Sleep(decisionGap / 5) {
+		if a, err := all.waiting.Get(ctx, id); err == nil && a == nil {
+			return nil
+		}
+	}
+	wasLeft := false
+	err := all.waiting.Update(ctx, id, func(a *Approval) (*Approval, error) {
+		wasLeft = a != nil
+		return nil, nil
+	})
+	if err == nil && wasLeft {
+		return errNotWaiting
+	}
+	return err
 }
 
 // Waiting returns the undecided calls that a key may see, oldest first.

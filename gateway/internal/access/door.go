@@ -160,5 +160,8 @@ func (d *Door) challenge(r *http.Request, refusal error) string {
 	if !errors.Is(refusal, httpserver.ErrNoToken) {
 		challenge += `, error="invalid_token"`
 	}
+	if provider := d.provider.Load(); provider != nil && !errors.Is(refusal, ErrUnavailable) {
+		challenge += fmt.Sprintf(", scope=%q", strings.Join(provider.WantedScopes(r.Context()), " "))
+	}
 	return fmt.Sprintf("%s, resource_metadata=%q", challenge, d.base+resourceMetadataPath+strings.TrimSuffix(r.URL.Path, "/"))
 }

@@ -69,15 +69,16 @@ func (d *Door) OAuthRoutes(pathPrefix string) http.Handler {
 		resource := d.base + strings.TrimSuffix(strings.TrimPrefix(path, pathPrefix), "/")
 		switch {
 		case isResourceMetadata && slices.Contains(authserver.Resources(d.base), resource):
-			issuer := d.base
+			metadata := map[string]any{
+				"resource": resource, "resource_name": "mcps gateway",
+				"authorization_servers": []string{d.base}, "bearer_methods_supported": []string{"header"},
+			}
 			if provider != nil {
-				issuer = provider.Issuer
+				metadata["authorization_servers"] = []string{provider.Issuer}
+				metadata["scopes_supported"] = provider.WantedScopes(r.Context())
 			}
 			w.Header().Set("Content-Type", "application/json")
-			_ = json.NewEncoder(w).Encode(map[string]any{
-				"resource": resource, "resource_name": "mcps gateway",
-				"authorization_servers": []string{issuer}, "bearer_methods_supported": []string{"header"},
-			})
+			_ = json.NewEncoder(w).Encode(metadata)
 		case provider == nil:
 			own.ServeHTTP(w, r)
 		default:

@@ -155,7 +155,12 @@ func (r *rules) matchesInFull(patterns []string, t proxy.Tool) bool {
 
 func (r *rules) includes(k *config.Key, t proxy.Tool) bool {
 	return k.Include == nil || slices.ContainsFunc(k.Include, func(pattern string) bool {
-		patterns := []string{pattern}
+		patterns, t := []string{pattern}, t
+		if t.RealName != "" && !t.AnswersTo(pattern) {
+			// A new name that happens to fit a pattern gives no right.
+			t.Name = t.RealName
+			t.Aliases = nil
+		}
 		// A key that lists its servers, or a pattern that starts with a star, says itself how far it reaches.
 		if k.Servers != nil || strings.HasPrefix(pattern, "*") || r.meant[keyAnd{k.Name, pattern}] == t.Server.Name {
 			return r.matches(patterns, t)

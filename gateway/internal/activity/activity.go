@@ -11,7 +11,6 @@ import (
 	"github.com/mcps/mcps/internal/mcp/redact"
 	"github.com/mcps/mcps/internal/mcp/steps"
 	"github.com/mcps/mcps/internal/mcp/tool"
-	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -60,8 +59,7 @@ func (r *Recorder) Note(ctx context.Context, call tool.Call, result tool.Result,
 	}
 	r.metrics.count(server, name, past.Key, outcome, took)
 	if r.options.KeepsCalls() {
-		past.Arguments = steps.ShowArguments(call, r.options.Secrets)
-		past.Result = clip.Middle(proxy.Describe(result), keptResult)
+		past.Details = newDetails(InputOf(call, r.options.Secrets), OutputOf(result))
 		r.history.add(past)
 	}
 }

@@ -1,17 +1,18 @@
 package activity
 
 import (
-	"encoding/json"
 	"slices"
 	"sync"
 	"time"
 )
 
 const (
-	keptCalls  = 100 // of each key, so that a busy one does not push out the others'
-	keptResult = 20000
-	keptError  = 300
-	chartHours = 24
+	// keptCalls is how many calls that worked are kept, and how many that did not. It is for each key, so that a busy one pushes out no other's.
+	keptCalls = 100
+	// keptDetails is the most bytes of a key's arguments and results.
+	keptDetails = 16 << 20
+	keptError   = 300
+	chartHours  = 24
 )
 
 // A history remembers the latest calls, and counts those of the last day.
@@ -22,8 +23,9 @@ type history struct {
 }
 
 type keyHistory struct {
-	calls []Call
-	hours [chartHours]Hour // each at the index of its time of day
+	worked, failed []Call
+	size           int              // of their details
+	hours          [chartHours]Hour // each at the index of its time of day
 }
 
 // A Call is one that has ended.
@@ -35,9 +37,8 @@ type Call struct {
 	Milliseconds float64   `json:"ms"`
 	Outcome      string    `json:"outcome"`
 	Error        string    `json:"error,omitempty"`
-	// These are sent only when a call is opened.
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Result    string          `json:"result,omitempty"`
+	// Details is nil once later calls have needed the room.
+	*Details
 }
 
 // An Hour counts the calls that ended in it.
@@ -61,7 +62,7 @@ func (h *history) add(call Call) {
 	}
 	h.lastID++
 	call.ID = h.lastID
-	own.calls = append(own.calls[max(0, len(own.calls)+1-keptCalls):], call)
+	own.keep(call)
 
 	start := call.Time.Truncate(time.Hour)
 	counted := &own.hours[start.UTC().Hour()]
@@ -72,6 +73,31 @@ func (h *history) add(call Call) {
 	counted.Milliseconds += call.Milliseconds
 	if call.Outcome != "ok" {
 		counted.Errors++
+	}
+}
+
+func (h *keyHistory) keep(call Call) {
+	list := &h.worked
+	if call.Outcome != "ok" {
+		list = &h.failed
+	}
+	if len(*list) == keptCalls {
+		h.dropDetails(&(*list)[0])
+		*list = (*list)[1:]
+	}
+	for _, earlier := range [][]Call{h.worked, h.failed} {
+		for i := 0; i < len(earlier) && h.size+call.size > keptDetails; i++ {
+			h.dropDetails(&earlier[i])
+		}
+	}
+	*list = append(*list, call)
+	h.size += call.size
+}
+
+func (h *keyHistory) dropDetails(call *Call) {
+	if call.Details != nil {
+		h.size -= call.size
+		call.Details = nil
 	}
 }
 
@@ -87,7 +113,7 @@ func (h *history) seenBy(sees func(key string) bool) ([]Call, []Hour) {
 		if !sees(name) {
 			continue
 		}
-		calls = append(calls, own.calls...)
+		calls = append(append(calls, own.worked...), own.failed...)
 		for i := range hours {
 			if counted := own.hours[hours[i].Start.UTC().Hour()]; counted.Start.Equal(hours[i].Start) {
 				hours[i].Calls += counted.Calls

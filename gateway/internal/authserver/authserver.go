@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -82,9 +83,9 @@ func (s *Server) Handler() http.Handler {
 	mux.HandleFunc("POST "+registerPath, s.register)
 	mux.HandleFunc("GET "+consentPath, func(w http.ResponseWriter, r *http.Request) { s.showConsent(w, r, http.StatusOK, "") })
 	mux.HandleFunc("POST "+consentPath, s.takeConsent)
-	for _, pattern := range []string{"GET " + authorizePath, "POST " + tokenPath, "POST " + revokePath} {
-		mux.Handle(pattern, s.endpoints)
-	}
+	mux.HandleFunc("GET "+authorizePath, s.authorize)
+	mux.Handle("POST "+tokenPath, s.endpoints)
+	mux.Handle("POST "+revokePath, s.endpoints)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		http.MaxBytesHandler(mux, maxForm).ServeHTTP(w, r)
@@ -124,8 +125,17 @@ func Resources(base string) []string {
 // areOurs reports whether a request names no resource but this one.
 func (s *Server) areOurs(resources []string) bool {
 	return !slices.ContainsFunc(resources, func(resource string) bool {
-		return !slices.Contains(Resources(s.options.URL), strings.TrimSuffix(resource, "/"))
+		return !slices.ContainsFunc(Resources(s.options.URL), func(own string) bool { return canonical(own) == canonical(resource) })
 	})
+}
+
+// canonical leaves out of an address what makes it no other resource: a query, a closing slash, and capitals before the path.
+func canonical(resource string) string {
+	address, err := url.Parse(resource)
+	if err != nil {
+		return resource
+	}
+	return strings.ToLower(address.Scheme+"://"+address.Host) + strings.TrimSuffix(address.Path, "/")
 }
 
 // Grants lists the clients that are signed in.

@@ -22,6 +22,27 @@ var consentPage string
 // decisionKey holds the *Owner who allowed the client, or a nil one for a refusal.
 type decisionKey struct{}
 
+func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
+	s.endpoints.ServeHTTP(signedRedirect{w, s.options.URL}, r)
+}
+
+// signedRedirect names the issuer in every redirect to a client, also in those that the library makes for its own errors.
+type signedRedirect struct {
+	http.ResponseWriter
+	issuer string
+}
+
+func (w signedRedirect) WriteHeader(status int) {
+	location := w.Header().Get("Location")
+	if address, err := url.Parse(location); err == nil && location != "" && !strings.HasPrefix(location, w.issuer+consentPath+"?") {
+		query := address.Query()
+		query.Set("iss", w.issuer)
+		address.RawQuery = query.Encode()
+		w.Header().Set("Location", address.String())
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
 // VerifyAuthRequest implements op.Server.
 func (s *Server) VerifyAuthRequest(ctx context.Context, r *op.Request[oidc.AuthRequest]) (*op.ClientRequest[oidc.AuthRequest], error) {
 	c, err := s.findClient(ctx, r.Data.ClientID)
@@ -65,7 +86,6 @@ func (s *Server) sendBack(request *oidc.AuthRequest, pairs ...string) (*op.Redir
 	if request.State != "" {
 		query.Set("state", request.State)
 	}
-	query.Set("iss", s.options.URL)
 	address.RawQuery = query.Encode()
 	return op.NewRedirect(address.String()), nil
 }
@@ -112,5 +132,5 @@ func (s *Server) takeConsent(w http.ResponseWriter, r *http.Request) {
 		decision = &owner
 	}
 	again := &http.Request{Method: http.MethodGet, URL: &url.URL{Path: authorizePath, RawQuery: r.URL.RawQuery}, Header: http.Header{}}
-	s.endpoints.ServeHTTP(w, again.WithContext(context.WithValue(r.Context(), decisionKey{}, decision)))
+	s.authorize(w, again.WithContext(context.WithValue(r.Context(), decisionKey{}, decision)))
 }

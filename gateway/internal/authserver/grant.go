@@ -19,11 +19,7 @@ const (
 	accessLifetime = time.Hour
 	// refreshLifetime is how long a client stays signed in without refreshing.
 	refreshLifetime = 90 * 24 * time.Hour
-	// keptAccess lets the requests that are under way outlast a refresh.
-	keptAccess = 3
-	// keptSpent is how many used codes and refresh tokens are still recognised, and taken for a sign of theft.
-	keptSpent = 20
-	maxGrants = 10_000
+	maxGrants       = 10_000
 
 	// A code or token is this, its grant's id, a dot and a random text. Only its hash is stored.
 	tokenPrefix = "mcps_oauth_"
@@ -44,10 +40,11 @@ type Grant struct {
 	Redirect  string `json:"redirect"`
 	Challenge string `json:"challenge"`
 	// The rest are hashes.
-	Code    string        `json:"code,omitempty"`
-	Refresh string        `json:"refresh,omitempty"`
-	Access  []accessToken `json:"access,omitempty"`
-	Spent   []string      `json:"spent,omitempty"`
+	Code    string         `json:"code,omitempty"`
+	Refresh string         `json:"refresh,omitempty"`
+	Access  []accessToken  `json:"access,omitempty"`
+	Spent   []string       `json:"spent,omitempty"`
+	Recent  []refreshToken `json:"recent,omitempty"`
 }
 
 type accessToken struct {
@@ -124,14 +121,14 @@ func (s *Server) CodeExchange(ctx context.Context, r *op.ClientRequest[oidc.Acce
 // RefreshToken implements op.Server.
 func (s *Server) RefreshToken(ctx context.Context, r *op.ClientRequest[oidc.RefreshTokenRequest]) (*op.Response, error) {
 	return s.redeem(ctx, r.Data.RefreshToken, r.Client, r.Form["resource"], func(g *Grant) error {
-		if g.Refresh != hash(r.Data.RefreshToken) {
+		if !g.knowsRefresh(hash(r.Data.RefreshToken)) {
 			return oidc.ErrInvalidGrant().WithDescription("the refresh token is not valid")
 		}
 		return nil
 	})
 }
 
-// redeem takes a code or a refresh token, once, for a new pair of tokens. A second use ends the grant, since one of the users is a thief.
+// redeem takes a code or a refresh token, for a new pair of tokens. A later use ends the grant, since one of the users is a thief.
 func (s *Server) redeem(
 	ctx context.Context,
 	token string,
@@ -152,7 +149,7 @@ func (s *Server) redeem(
 		switch {
 		case !s.holds(g) || g.Client != c.GetID():
 			return nil, invalid
-		case slices.Contains(g.Spent, hash(token)):
+		case g.isStolen(hash(token), time.Now()):
 			return nil, nil
 		}
 		if err := check(g); err != nil {
@@ -162,10 +159,9 @@ func (s *Server) redeem(
 			AccessToken: g.newToken(), RefreshToken: g.newToken(), TokenType: oidc.BearerToken,
 			ExpiresIn: uint64(accessLifetime.Seconds()), Scope: []string{scope},
 		}
-		g.Code = ""
-		g.Refresh = hash(issued.RefreshToken)
-		g.Access = last(append(g.Access, accessToken{hash(issued.AccessToken), time.Now().Add(accessLifetime).UTC()}), keptAccess)
-		g.Spent = last(append(g.Spent, hash(token)), keptSpent)
+		now := time.Now().UTC()
+		g.spend(hash(token), now)
+		g.issue(hash(issued.AccessToken), hash(issued.RefreshToken), now)
 		return g, nil
 	})
 	if err != nil {
@@ -177,13 +173,11 @@ func (s *Server) redeem(
 	return op.NewResponse(issued), nil
 }
 
-func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
-
 // Revocation implements op.Server. Either token ends the whole grant, and an unknown one is no error.
 func (s *Server) Revocation(ctx context.Context, r *op.ClientRequest[oidc.RevocationRequest]) (*op.Response, error) {
 	token := r.Data.Token
 	g, err := s.grants.Get(ctx, grantOf(token))
-	if err == nil && g != nil && g.Client == r.Client.GetID() && (g.Refresh == hash(token) || g.admits(token)) {
+	if err == nil && g != nil && g.Client == r.Client.GetID() && (g.knowsRefresh(hash(token)) || g.admits(token)) {
 		err = s.Revoke(ctx, g.ID)
 	}
 	return op.NewResponse(struct{}{}), err

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	discovery "github.com/zitadel/oidc/v3/pkg/client"
 	"github.com/zitadel/oidc/v3/pkg/client/rp"
 	"github.com/zitadel/oidc/v3/pkg/client/rs"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 	"github.com/zitadel/oidc/v3/pkg/op"
-
-	discovery "github.com/zitadel/oidc/v3/pkg/client"
 
 	"github.com/mcps/mcps/internal/httpclient"
 	"github.com/mcps/mcps/internal/mcp/jsontree"
@@ -24,11 +24,15 @@ import (
 // introspectionTime is how long the provider's word on an opaque token is trusted.
 const introspectionTime = 30 * time.Second
 
+// scopesTime is how long a client that is not signed in waits for the provider's metadata.
+const scopesTime = 2 * time.Second
+
 // ProviderConfig describes the user's own OpenID provider.
 type ProviderConfig struct {
 	Issuer   string
 	Audience string // "" for the gateway's own address
 	Claim    string // whose value chooses the key; dots lead into objects
+	Scopes   string // for clients to ask for, with spaces between; "" for those that the claim needs
 	// With these, tokens are sent to the provider's introspection endpoint, and so need not be JWTs.
 	ClientID, ClientSecret string
 }
@@ -40,9 +44,10 @@ type Provider struct {
 	client       *http.Client
 	introspected *httpclient.Cache[*jsontree.Node]
 
-	mu       sync.Mutex
-	verifier *op.AccessTokenVerifier // nil until the provider's metadata has been read
-	resource rs.ResourceServer
+	mu        sync.Mutex
+	verifier  *op.AccessTokenVerifier // nil until the provider's metadata has been read
+	resource  rs.ResourceServer
+	supported atomic.Pointer[[]string] // its scopes, which can be read while a connection is tried
 }
 
 // NewProvider returns a Provider for a gateway at the given public address. It touches no network.
@@ -71,8 +76,33 @@ func (p *Provider) Connect(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the OpenID provider %s: %w", p.Issuer, err)
 	}
-	p.verifier = op.NewAccessTokenVerifier(p.Issuer, rp.NewRemoteKeySet(p.client, metadata.JwksURI))
+	// These are all the algorithms with a public key. With a shared one, anybody who knew the provider's keys could sign.
+	algorithms := op.WithSupportedAccessTokenSigningAlgorithms(
+		"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+	p.verifier = op.NewAccessTokenVerifier(p.Issuer, rp.NewRemoteKeySet(p.client, metadata.JwksURI), algorithms)
+	p.supported.Store(&metadata.ScopesSupported)
 	return nil
+}
+
+// WantedScopes returns the scopes that a client should ask for. Many providers refuse a request with none, or leave the claim out.
+func (p *Provider) WantedScopes(ctx context.Context) []string {
+	if p.Scopes != "" {
+		return strings.Fields(p.Scopes)
+	}
+	scopes := []string{"openid"}
+	ctx, cancel := context.WithTimeout(ctx, scopesTime)
+	defer cancel()
+	if p.supported.Load() == nil && p.Connect(ctx) != nil {
+		return scopes
+	}
+	scope := p.Claim
+	if slices.Contains([]string{"name", "nickname", "preferred_username"}, p.Claim) {
+		scope = "profile"
+	}
+	if slices.Contains(*p.supported.Load(), scope) {
+		scopes = append(scopes, scope)
+	}
+	return scopes
 }
 
 // MayHaveIssued tells from its form whether a secret could be one of the provider's tokens.
@@ -109,6 +139,10 @@ func (p *Provider) Check(ctx context.Context, token string) ([]string, error) {
 func (p *Provider) claims(ctx context.Context, token string) (*jsontree.Node, error) {
 	if strings.Count(token, ".") == 2 {
 		claims, err := op.VerifyAccessToken[*oidc.AccessTokenClaims](ctx, token, p.verifier)
+		// The library calls this a bad signature too, and a client would then drop a sound token.
+		if err != nil && strings.Contains(err.Error(), "unable to fetch key") {
+			return nil, fmt.Errorf("the keys of the OpenID provider %s: %w", p.Issuer, err)
+		}
 		if err != nil {
 			return nil, errors.Join(ErrBadToken, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcps/mcps/gateway/internal/authserver"
@@ -64,14 +65,17 @@ func Parse(path string, content []byte, environ settings.Environ, secrets redact
 func (f *File) readProvider(v proxyconfig.Value) error {
 	c := &f.Provider
 	c.Claim = "sub"
+	var scopes []string
 	unknown, err := v.Decode(proxyconfig.Fields{
+		"scopes": &scopes,
 		"issuer": &c.Issuer, "audience": &c.Audience, "claim": &c.Claim, "client_id": &c.ClientID, "client_secret": &c.ClientSecret,
 	})
+	c.Scopes = strings.Join(scopes, " ")
 	switch {
 	case err != nil:
 		return err
 	case len(unknown) > 0:
-		return unknown[0].Errorf("is not known; oidc has issuer, audience, claim, client_id and client_secret")
+		return unknown[0].Errorf("is not known; oidc has issuer, audience, claim, scopes, client_id and client_secret")
 	case c.Issuer == "":
 		return v.Errorf("needs an issuer")
 	}

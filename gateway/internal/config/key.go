@@ -143,3 +143,6 @@ func (k *Key) Fingerprint() string {
 	}
 	return HashOf(k.hash + strings.Join(k.Claims, "\x00"))
 }
+
+// HasToken reports whether the key has one. Without it, only the users of an OpenID provider can use the key.
+func (k *Key) HasToken() bool { return k.hash != "" }

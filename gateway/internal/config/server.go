@@ -33,6 +33,7 @@ type Server struct {
 // OAuth is what signing in to a remote server may need. Most servers need none of it.
 type OAuth struct {
 	ClientID, ClientSecret string // of a client that was registered by hand
+	Issuer                 string // the only authorization server that is given those; "" for the one of the first sign-in
 	MetadataURL            string // of a client metadata document
 	Scopes                 []string
 	CallbackPort           int
@@ -41,7 +42,7 @@ type OAuth struct {
 func (o *OAuth) read(v proxyconfig.Value) error {
 	return v.DecodeSection(proxyconfig.Fields{
 		"client_id": &o.ClientID, "client_secret": &o.ClientSecret, "client_metadata_url": &o.MetadataURL,
-		"scopes": &o.Scopes, "callback_port": &o.CallbackPort,
+		"issuer": &o.Issuer, "scopes": &o.Scopes, "callback_port": &o.CallbackPort,
 	})
 }
 

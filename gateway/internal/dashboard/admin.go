@@ -12,6 +12,7 @@ import (
 	"github.com/mcps/mcps/gateway/internal/authserver"
 	"github.com/mcps/mcps/gateway/internal/config"
 	"github.com/mcps/mcps/gateway/internal/fleet"
+	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
@@ -21,6 +22,8 @@ type keyView struct {
 	State   string    `json:"state"`
 	Expires time.Time `json:"expires,omitzero"`
 	LastUse time.Time `json:"lastUse,omitzero"`
+	// IsLastAdmin says that no other key could run the dashboard.
+	IsLastAdmin bool `json:"isLastAdmin"`
 }
 
 type clientView struct {
@@ -45,6 +48,10 @@ func (d views) showAccess(r *http.Request) (any, error) {
 		} else if k.IsExpired() {
 			view.State = "expired"
 		}
+		isOtherAdmin := func(other *config.Key) bool {
+			return other != k && other.Admin && other.HasToken() && !other.IsExpired() && !d.Access.Keys.IsRevoked(other)
+		}
+		view.IsLastAdmin = k.Admin && d.Access.Keys.File().FindKey(isOtherAdmin) == nil
 		if viewer.Sees(k.Name) {
 			keys = append(keys, view)
 		}
@@ -125,16 +132,30 @@ func (d views) restartServer(r *http.Request) (any, error) {
 	return struct{}{}, err
 }
 
-// startLogin returns the address at which the person signs the gateway in to a server. The rest happens when they come back.
-func (d views) startLogin(r *http.Request) (any, error) {
-	s, err := d.namedServer(r)
-	if err != nil {
+type entryView struct {
+	Client string `json:"client"`
+	Place  string `json:"place"`
+	Text   string `json:"text"`
+	Masked string `json:"masked"`
+	// Ready says that the text will work as it is.
+	Ready bool `json:"ready"`
+}
+
+func (d views) showEntries(r *http.Request) (any, error) {
+	var asked struct{ URL, Token string } // behind a proxy, only the browser knows the address
+	if err := readBody(r, &asked); err != nil {
 		return nil, err
 	}
-	var page struct{ Base string } // behind a proxy, only the browser knows it
-	if err := readBody(r, &page); err != nil {
-		return nil, err
+	token := strings.TrimSpace(asked.Token)
+	if token != "" {
+		if _, err := d.Access.Door.SignIn(r, "", token); err != nil {
+			return nil, fmt.Errorf("that token would not let a client in: %w", err)
+		}
 	}
-	address, err := d.SignInTo(s.Entry, strings.TrimSuffix(page.Base, "/"))
-	return map[string]string{"url": address}, err
+	var entries []entryView
+	masked := serve.RemoteEntries("gateway", asked.URL, "••••••••")
+	for i, e := range serve.RemoteEntries("gateway", asked.URL, cmp.Or(token, "none")) {
+		entries = append(entries, entryView{e.Client, e.Place, e.Text, masked[i].Text, token != "" || d.Site.NoAuth})
+	}
+	return entries, nil
 }

@@ -2,6 +2,7 @@
 package dashboard
 
 import (
+	"context"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -18,7 +19,6 @@ import (
 	"github.com/mcps/mcps/gateway/internal/state"
 	"github.com/mcps/mcps/internal/mcp/httpserver"
 	"github.com/mcps/mcps/internal/mcp/redact"
-	"github.com/mcps/mcps/internal/mcp/serve"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
@@ -54,8 +54,12 @@ type Options struct {
 	// LastReload returns how the file was last read.
 	LastReload func() *Reload
 	// SignInTo starts signing the gateway in to a server, and returns the address at which the person does that.
-	// base is the gateway's address as the browser knows it.
-	SignInTo func(server config.Server, base string) (address string, err error)
+	// base is the gateway's address as the browser knows it. outcome gets one value, when the sign-in has ended.
+	SignInTo func(server config.Server, base string) (address string, outcome <-chan error, err error)
+	// Search returns the names of the caller's tools that fit a query, the best first.
+	Search func(ctx context.Context, query string) []string
+	// PublicURL is "" if the gateway has not been told its address.
+	PublicURL string
 }
 
 // A Reload is the outcome of a reading of the file.
@@ -65,22 +69,28 @@ type Reload struct {
 }
 
 // views answers what the page asks about the gateway, and what it asks of its keys and servers.
-type views struct{ Options }
+type views struct {
+	Options
+	runs *runner
+}
 
 // New returns the dashboard's routes and pages.
 func New(options Options) http.Handler {
-	d := views{options}
 	runs := &runner{Options: options, byKey: map[string][]*run{}}
+	d := views{options, runs}
+	logins := &logins{views: d, latest: map[string]*loginView{}}
 	people := newSessions(options)
 	api := http.NewServeMux()
 	for pattern, act := range map[string]action{
 		"GET /api/state":      d.showState,
 		"GET /api/calls/{id}": d.showCall,
-		"GET /api/entries":    showEntries,
+		"GET /api/search":     d.search,
+		"POST /api/entries":   d.showEntries,
 
 		"POST /api/call":             runs.callNow,
 		"POST /api/runs":             runs.start,
 		"GET /api/runs/{id}":         runs.show,
+		"GET /api/runs/{id}/input":   runs.showInput,
 		"POST /api/runs/{id}/cancel": runs.cancel,
 		"POST /api/approvals/{id}":   d.takeDecision,
 
@@ -89,7 +99,8 @@ func New(options Options) http.Handler {
 		"POST /api/keys/{name}/revoke":     d.forAdmin(d.revokeKey),
 		"GET /api/servers/{name}/log":      d.forAdmin(d.showLog),
 		"POST /api/servers/{name}/restart": d.forAdmin(d.restartServer),
-		"POST /api/servers/{name}/login":   d.forAdmin(d.startLogin),
+		"POST /api/servers/{name}/login":   d.forAdmin(logins.start),
+		"GET /api/servers/{name}/login":    d.forAdmin(logins.show),
 	} {
 		api.Handle(pattern, act)
 	}
@@ -138,10 +149,6 @@ func (d views) forAdmin(act action) action {
 		}
 		return act(r)
 	}
-}
-
-func showEntries(r *http.Request) (any, error) {
-	return serve.RemoteEntries("gateway", r.URL.Query().Get("url")), nil // behind a proxy, only the browser knows the address
 }
 
 func readBody(r *http.Request, into any) error {

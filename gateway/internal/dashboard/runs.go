@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcps/mcps/gateway/internal/access"
 	"github.com/mcps/mcps/gateway/internal/activity"
-	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/proxy"
 	"github.com/mcps/mcps/internal/system/background"
@@ -32,7 +31,9 @@ type runner struct {
 }
 
 type run struct {
-	ID       string       `json:"id"`
+	ID       string `json:"id"`
+	Tool     string `json:"tool"`
+	input    activity.Input
 	Progress progressView `json:"progress"`
 	Result   *resultView  `json:"result,omitempty"`
 	cancel   func()
@@ -45,12 +46,10 @@ type progressView struct {
 }
 
 type resultView struct {
-	Text         string              `json:"text"`
-	IsError      bool                `json:"isError"`
-	Outcome      string              `json:"outcome"`
-	Milliseconds float64             `json:"ms"`
-	Images       []map[string]string `json:"images"`
-	Other        []*jsontree.Node    `json:"other"`
+	activity.Output
+	IsError      bool    `json:"isError"`
+	Outcome      string  `json:"outcome"`
+	Milliseconds float64 `json:"ms"`
 }
 
 func (d *runner) readCall(r *http.Request) (tool.Call, error) {
@@ -76,23 +75,8 @@ func (d *runner) readCall(r *http.Request) (tool.Call, error) {
 func (d *runner) callForView(ctx context.Context, call tool.Call) *resultView {
 	start := time.Now()
 	result := d.Call(ctx, call)
-	view := &resultView{
-		Text: result.Text(), IsError: result.IsError, Milliseconds: time.Since(start).Seconds() * 1000,
-		Images: []map[string]string{}, Other: []*jsontree.Node{},
-	}
+	view := &resultView{Output: activity.OutputOf(result), IsError: result.IsError, Milliseconds: time.Since(start).Seconds() * 1000}
 	view.Outcome, _ = activity.Judge(ctx, result)
-	if len(result.Blocks) == 0 {
-		view.Text = string(result.Structured)
-	}
-	for _, block := range result.Blocks {
-		switch block.Text("type") {
-		case "text":
-		case "image":
-			view.Images = append(view.Images, map[string]string{"type": block.Text("mimeType"), "data": block.Text("data")})
-		default:
-			view.Other = append(view.Other, block)
-		}
-	}
 	return view
 }
 
@@ -122,7 +106,7 @@ func (d *runner) start(r *http.Request) (any, error) {
 	}
 	owner := d.Access.Keys.Owner(call.Caller)
 	ctx, done := d.Access.Requests.Track(context.WithoutCancel(r.Context()), access.Identity{Owner: owner})
-	started := &run{ID: rand.Text(), cancel: done}
+	started := &run{ID: rand.Text(), Tool: call.Tool.Name, input: activity.InputOf(call, d.Secrets), cancel: done}
 	d.byKey[call.Caller] = append(own, started)
 	ctx = tool.WithProgress(ctx, func(done, total float64, message string) {
 		d.mu.Lock()
@@ -131,7 +115,7 @@ func (d *runner) start(r *http.Request) (any, error) {
 	})
 	background.Go(func() {
 		defer done()
-		result := d.callForView(ctx, call)
+		result := d.callForView(proxy.WithLastWords(ctx), call)
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		started.Result = result
@@ -149,6 +133,24 @@ func (d *runner) find(r *http.Request) (run, error) {
 		}
 	}
 	return run{}, refusal{http.StatusNotFound, "this gateway does not know that call; it may have been restarted"}
+}
+
+// running returns a key's runs that have not ended, so that a page which is loaded again can take them up.
+func (d *runner) running(key string) []run {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	runs := []run{}
+	for _, own := range d.byKey[key] {
+		if own.Result == nil {
+			runs = append(runs, *own)
+		}
+	}
+	return runs
+}
+
+func (d *runner) showInput(r *http.Request) (any, error) {
+	found, err := d.find(r)
+	return found.input, err
 }
 
 func (d *runner) show(r *http.Request) (any, error) { return d.find(r) }

@@ -1,8 +1,11 @@
 package dashboard
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"net/http"
 	"strings"
 	"time"
@@ -15,8 +18,7 @@ import (
 )
 
 const (
-	sessionCookie = "mcps_session"
-	sessionLife   = 14 * 24 * time.Hour
+	sessionLife = 14 * 24 * time.Hour
 	// signedOut, as the cookie, overrules the password that a browser keeps sending once it has been typed into its own box.
 	signedOut = "none"
 	maxSignIn = 16 << 10
@@ -36,17 +38,22 @@ func newSessions(options Options) sessions {
 	return sessions{options, state.Table[authserver.Owner]{Store: options.Store, Kind: "sessions", Lifetime: sessionLife}}
 }
 
-func sessionOf(r *http.Request) string {
-	cookie, err := r.Cookie(sessionCookie)
+// cookieName differs for each gateway, since a browser shares cookies between the ports and paths of a host.
+func (d sessions) cookieName(r *http.Request) string {
+	return fmt.Sprintf("mcps_session_%08x", crc32.ChecksumIEEE([]byte(cmp.Or(d.PublicURL, r.Host))))
+}
+
+func (d sessions) sessionOf(r *http.Request) string {
+	cookie, err := r.Cookie(d.cookieName(r))
 	if err != nil {
 		return ""
 	}
 	return cookie.Value
 }
 
-func setSession(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
+func (d sessions) setSession(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: sessionCookie, Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Name: d.cookieName(r), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteStrictMode,
 		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://"),
 	})
 }
@@ -55,7 +62,7 @@ func setSession(w http.ResponseWriter, r *http.Request, value string, maxAge int
 func (d sessions) identify(r *http.Request) (authserver.Owner, error) {
 	user, secret := httpserver.Credentials(r)
 	_, _, isBasic := r.BasicAuth()
-	switch session := sessionOf(r); {
+	switch session := d.sessionOf(r); {
 	case session == "" || d.Site.NoAuth || secret != "" && !isBasic:
 		return d.Access.Door.SignIn(r, user, secret)
 	case session == signedOut:
@@ -96,7 +103,7 @@ func (d sessions) frontPage(page http.Handler) http.Handler {
 			return
 		}
 		r.Header.Del("Cookie")
-		setSession(w, r, "", -1)
+		d.setSession(w, r, "", -1)
 		d.require(page).ServeHTTP(w, r)
 	})
 }
@@ -118,17 +125,17 @@ func (d sessions) open(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the sign-in cannot be stored; see the gateway's log, or use the browser's own box", http.StatusServiceUnavailable)
 		return
 	}
-	setSession(w, r, session, int(sessionLife.Seconds()))
+	d.setSession(w, r, session, int(sessionLife.Seconds()))
 	reply(w, struct{}{})
 }
 
 func (d sessions) end(w http.ResponseWriter, r *http.Request) {
-	id := config.HashOf(sessionOf(r))
+	id := config.HashOf(d.sessionOf(r))
 	owner, err := d.table.Get(r.Context(), id)
 	if owner != nil {
 		err = d.table.Delete(r.Context(), id)
 	}
-	setSession(w, r, signedOut, 0)
+	d.setSession(w, r, signedOut, 0)
 	if err != nil {
 		http.Error(w, d.Access.Door.TokenError(err).Error(), http.StatusServiceUnavailable)
 		return

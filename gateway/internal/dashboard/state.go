@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ type stateView struct {
 	Servers   []serverView    `json:"servers"`
 	Tools     []toolView      `json:"tools"`
 	Calls     []activity.Call `json:"calls"`
+	Runs      []run           `json:"runs"`
 	Hours     []activity.Hour `json:"hours"`
 	Approvals []approvalView  `json:"approvals"`
 	Reload    *Reload         `json:"reload,omitempty"`
@@ -37,6 +39,8 @@ type serverView struct {
 	Problems    []proxy.Problem `json:"problems"`
 	TakesSignIn bool            `json:"takesSignIn"`
 	NeedsSignIn bool            `json:"needsSignIn"`
+	// IsMisconfigured says that it runs, but refuses calls for a missing setting or a mistake in its entry.
+	IsMisconfigured bool `json:"isMisconfigured"`
 }
 
 type toolView struct {
@@ -70,7 +74,10 @@ func (d views) showState(r *http.Request) (any, error) {
 				problems[i].Text = problems[i].WithStderr()
 			}
 		}
-		view.Servers = append(view.Servers, serverView{s.Name, status.State, problems, login.Applies(s.Entry), status.NeedsSignIn})
+		view.Servers = append(view.Servers, serverView{
+			Name: s.Name, State: status.State, Problems: problems, TakesSignIn: login.Applies(s.Entry), NeedsSignIn: status.NeedsSignIn,
+			IsMisconfigured: status.Catalogue.Lack != "" || len(status.Catalogue.Mistakes) > 0,
+		})
 	}
 	for _, t := range d.Access.Rights.Usable(k) {
 		view.Tools = append(view.Tools, toolView{
@@ -79,11 +86,8 @@ func (d views) showState(r *http.Request) (any, error) {
 		})
 	}
 	view.Calls, view.Hours = d.Activity.SeenBy(k.Sees)
-	view.Calls = view.Calls[:min(len(view.Calls), listedCalls)]
-	for i := range view.Calls {
-		view.Calls[i].Arguments = nil
-		view.Calls[i].Result = ""
-	}
+	view.Calls = chosenCalls(view.Calls, r.URL.Query())
+	view.Runs = d.runs.running(k.Name)
 	if k.Admin {
 		view.Reload = d.LastReload()
 		view.Warning = strings.Join(d.Access.Rights.Problems(), "; ")
@@ -94,6 +98,25 @@ func (d views) showState(r *http.Request) (any, error) {
 		view.Warning = "The calls that wait for approval cannot be read: " + d.Secrets.Text(err.Error())
 	}
 	return view, nil
+}
+
+// chosenCalls returns the latest calls that fit the page's filter, without their details.
+func chosenCalls(calls []activity.Call, filter url.Values) []activity.Call {
+	words := strings.Fields(strings.ToLower(filter.Get("words")))
+	chosen := []activity.Call{}
+	for _, call := range calls {
+		text := strings.ToLower(strings.Join([]string{call.Tool, call.Key, call.Outcome, call.Error}, " "))
+		lacksWord := slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+		if !lacksWord && (filter.Get("failed") != "true" || call.Outcome != "ok") && len(chosen) < listedCalls {
+			call.Details = nil
+			chosen = append(chosen, call)
+		}
+	}
+	return chosen
+}
+
+func (d views) search(r *http.Request) (any, error) {
+	return d.Search(r.Context(), r.URL.Query().Get("words")), nil
 }
 
 func (d views) waitingCalls(ctx context.Context, k *config.Key) ([]approvalView, error) {
@@ -110,8 +133,8 @@ func (d views) waitingCalls(ctx context.Context, k *config.Key) ([]approvalView,
 func (d views) showCall(r *http.Request) (any, error) {
 	calls, _ := d.Activity.SeenBy(d.Access.Keys.Of(r.Context()).Sees)
 	i := slices.IndexFunc(calls, func(call activity.Call) bool { return strconv.Itoa(call.ID) == r.PathValue("id") })
-	if i < 0 {
-		return nil, refusal{http.StatusNotFound, "that call is no longer kept"}
+	if i < 0 || calls[i].Details == nil {
+		return nil, refusal{http.StatusNotFound, "the arguments and the result of that call are no longer kept"}
 	}
 	return calls[i], nil
 }

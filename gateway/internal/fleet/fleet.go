@@ -161,8 +161,12 @@ func (f *Fleet) Ready(ctx context.Context) {
 	f.pool.Ready(ctx, 0) // from now on a name keeps its meaning
 }
 
-// Refresh reads again the lists that have expired.
-func (f *Fleet) Refresh(ctx context.Context) { f.pool.Refresh(ctx, f.options.StartWait) }
+// Fresh is Ready, and also reads again the lists that have expired. The two together take no longer than Ready may.
+func (f *Fleet) Fresh(ctx context.Context) {
+	deadline := time.Now().Add(max(f.options.StartWait, f.options.FirstWait))
+	f.Ready(ctx)
+	f.pool.Refresh(ctx, min(f.options.StartWait, time.Until(deadline)))
+}
 
 // End takes from a caller its instances, and its jobs on the servers that it shares.
 func (f *Fleet) End(caller string) {

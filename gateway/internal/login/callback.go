@@ -2,8 +2,9 @@ package login
 
 import (
 	"context"
+	_ "embed"
 	"errors"
-	"fmt"
+	"html/template"
 	"net/http"
 	"net/url"
 	"sync"
@@ -60,11 +61,16 @@ func (c *Callbacks) Return(query url.Values) error {
 	return f.err
 }
 
+//go:embed page.html
+var lastPage string
+
 func (c *Callbacks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+	problem := ""
 	if err := c.Return(r.URL.Query()); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
+		problem = err.Error()
+		w.WriteHeader(http.StatusBadRequest)
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprintln(w, "The gateway is signed in. You can close this page.")
+	_ = template.Must(template.New("").Parse(lastPage)).Execute(w, problem) // the browser has gone
 }

@@ -31,6 +31,9 @@ type record struct {
 	Config   oauth2.Config `json:"config"`
 	Token    *oauth2.Token `json:"token,omitempty"`
 	Resource string        `json:"resource"`
+	Issuer   string        `json:"issuer,omitempty"`
+	// Granted has the scopes that were given, if the authorization server said.
+	Granted string `json:"granted,omitempty"`
 	// Challenge is how the server last refused us. It may ask for further scopes.
 	Challenge []string `json:"challenge,omitempty"`
 }
@@ -78,8 +81,33 @@ func (l *Logins) SignIn(ctx context.Context, spec config.Server, redirect string
 	if earlier == nil {
 		earlier = &record{}
 	}
-	var signedIn record
-	config := clientConfig(spec, redirect)
+	signedIn, err := l.authorize(ctx, spec, redirect, visit, earlier)
+	if err != nil {
+		return fmt.Errorf("signing in to %s: %w", spec.Name, err)
+	}
+	return l.records.Put(ctx, id(spec), signedIn)
+}
+
+func (l *Logins) authorize(ctx context.Context, spec config.Server, redirect string, visit Visit, earlier *record) (record, error) {
+	request, challenge, err := l.challenge(ctx, spec, earlier.Challenge)
+	if err != nil {
+		return record{}, err
+	}
+	found, err := l.discover(ctx, request.URL, challenge)
+	if err == nil {
+		err = earlier.checkIssuer(spec.OAuth, found.issuer)
+	}
+	if err == nil {
+		request.URL, err = url.Parse(found.name)
+	}
+	if err != nil {
+		return record{}, err
+	}
+	if found.metadataURL != "" {
+		challenge = append([]string{fmt.Sprintf("Bearer resource_metadata=%q", found.metadataURL)}, challenge...)
+	}
+	signedIn := record{Issuer: found.issuer}
+	config := clientConfig(spec, redirect, found.issuer)
 	config.Client = l.client
 	config.ScopeFilter = func(asked []string) []string {
 		if spec.OAuth.Scopes != nil && earlier.Token == nil {
@@ -93,30 +121,38 @@ func (l *Logins) SignIn(ctx context.Context, spec config.Server, redirect string
 			return nil, errors.New("the sign-in page is no web address")
 		}
 		signedIn.Resource = address.Query().Get("resource")
-		return fetchCode(ctx, visit, args.URL)
+		return fetchCode(ctx, visit, args.URL, found.issuer)
 	}
 	config.NewTokenSource = func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 		signedIn.Config = *config
 		signedIn.Token = token
+		signedIn.Granted, _ = token.Extra("scope").(string)
 		return oauth2.StaticTokenSource(token), nil
 	}
 	handler, err := auth.NewAuthorizationCodeHandler(config)
 	if err != nil {
-		return err
-	}
-	request, challenge, err := l.challenge(ctx, spec, earlier.Challenge)
-	if err != nil {
-		return err
+		return record{}, err
 	}
 	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": challenge}, Body: http.NoBody}
-	if err := handler.Authorize(ctx, request, refusal); err != nil {
-		return fmt.Errorf("signing in to %s: %w", spec.Name, err)
+	err = handler.Authorize(ctx, request, refusal)
+	return signedIn, err
+}
+
+// checkIssuer keeps a server from having a client's secret sent elsewhere, by naming another authorization server.
+func (r *record) checkIssuer(oauth config.OAuth, named string) error {
+	trusted := oauth.Issuer
+	if trusted == "" && oauth.ClientID != "" && oauth.ClientID == r.Config.ClientID {
+		trusted = r.Issuer
 	}
-	return l.records.Put(ctx, id(spec), signedIn)
+	if trusted != "" && !sameIssuer(trusted, named) {
+		return fmt.Errorf("it names the authorization server %.200s, but its client belongs to %s; if that is right, make it the oauth issuer",
+			named, trusted)
+	}
+	return nil
 }
 
 // clientConfig offers each way to name a client that the entry allows. The SDK takes the best that the server has.
-func clientConfig(spec config.Server, redirect string) *auth.AuthorizationCodeHandlerConfig {
+func clientConfig(spec config.Server, redirect, issuer string) *auth.AuthorizationCodeHandlerConfig {
 	options := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
@@ -124,11 +160,11 @@ func clientConfig(spec config.Server, redirect string) *auth.AuthorizationCodeHa
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		}},
 	}
-	if spec.OAuth.MetadataURL != "" {
+	if spec.OAuth.MetadataURL != "" && spec.OAuth.ClientID == "" { // the SDK would prefer it, against the specification
 		options.ClientIDMetadataDocumentConfig = &auth.ClientIDMetadataDocumentConfig{URL: spec.OAuth.MetadataURL}
 	}
 	if spec.OAuth.ClientID != "" {
-		options.PreregisteredClient = &oauthex.ClientCredentials{ClientID: spec.OAuth.ClientID}
+		options.PreregisteredClient = &oauthex.ClientCredentials{ClientID: spec.OAuth.ClientID, Issuer: issuer}
 		if spec.OAuth.ClientSecret != "" {
 			options.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: spec.OAuth.ClientSecret}
 		}
@@ -136,13 +172,17 @@ func clientConfig(spec config.Server, redirect string) *auth.AuthorizationCodeHa
 	return options
 }
 
-func fetchCode(ctx context.Context, visit Visit, address string) (*auth.AuthorizationResult, error) {
+func fetchCode(ctx context.Context, visit Visit, address, issuer string) (*auth.AuthorizationResult, error) {
 	query, err := visit(ctx, address)
 	if err != nil {
 		return nil, err
 	}
+	if query.Get("code") == "" && query.Has("iss") && !sameIssuer(query.Get("iss"), issuer) {
+		return nil, errors.New("the answer is from another authorization server")
+	}
 	if query.Get("code") == "" {
-		return nil, fmt.Errorf("it was refused: %.100s %.300s", query.Get("error"), query.Get("error_description"))
+		reason := fmt.Sprintf("%.100s %.300s", query.Get("error"), query.Get("error_description"))
+		return nil, fmt.Errorf("it was refused: %s", strings.TrimSpace(reason))
 	}
 	return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
 }

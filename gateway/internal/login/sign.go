@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,8 +118,11 @@ func (s *signer) current(ctx context.Context, refused *refusal) (*oauth2.Token, 
 			return r, s.refresh(ctx, r)
 		})
 	}
+	if isFinal(err) {
+		return nil, fmt.Errorf("%w, as the last cannot be renewed (%.100s); run: gateway login %s", proxy.ErrSignIn, errorCode(err), s.spec.Name)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("its token cannot be renewed: %w", err)
+		return nil, fmt.Errorf("%w: %w", proxy.ErrNoRenewal, err)
 	}
 	var token *oauth2.Token
 	if stored != nil {
@@ -139,13 +143,13 @@ func secretsOf(token *oauth2.Token) []string {
 
 // refresh renews the record's token, or drops it if the sign-in has ended.
 func (s *signer) refresh(ctx context.Context, r *record) error {
-	// The library's own refresh cannot name the resource, which MCP requires. An empty code counts as none.
-	token, err := r.Config.Exchange(context.WithValue(ctx, oauth2.HTTPClient, s.client), "",
-		oauth2.SetAuthURLParam("grant_type", "refresh_token"),
-		oauth2.SetAuthURLParam("refresh_token", r.Token.RefreshToken),
-		oauth2.SetAuthURLParam("resource", r.Resource))
-	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
-	if refused && slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client"}, refusal.ErrorCode) {
+	// Some providers insist on the scope, and a few refuse it.
+	scope := cmp.Or(r.Granted, strings.Join(r.Config.Scopes, " "))
+	token, err := s.exchange(ctx, r, scope)
+	if scope != "" && slices.Contains([]string{"invalid_scope", "invalid_request"}, errorCode(err)) {
+		token, err = s.exchange(ctx, r, "")
+	}
+	if slices.Contains([]string{"invalid_grant", "invalid_client", "unauthorized_client"}, errorCode(err)) {
 		r.Token = nil
 		return nil
 	}
@@ -153,6 +157,32 @@ func (s *signer) refresh(ctx context.Context, r *record) error {
 		r.Token = token // which keeps the old refresh token, unless a new one came
 	}
 	return err
+}
+
+// exchange stands in for the library's own refresh, which cannot name the resource as MCP requires. An empty code counts as none.
+func (s *signer) exchange(ctx context.Context, r *record, scope string) (*oauth2.Token, error) {
+	fields := []oauth2.AuthCodeOption{
+		oauth2.SetAuthURLParam("grant_type", "refresh_token"),
+		oauth2.SetAuthURLParam("refresh_token", r.Token.RefreshToken),
+		oauth2.SetAuthURLParam("resource", r.Resource),
+	}
+	if scope != "" {
+		fields = append(fields, oauth2.SetAuthURLParam("scope", scope))
+	}
+	return r.Config.Exchange(context.WithValue(ctx, oauth2.HTTPClient, s.client), "", fields...)
+}
+
+func errorCode(err error) string {
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return refusal.ErrorCode
+	}
+	return ""
+}
+
+// isFinal reports whether the authorization server has turned a refresh down, so that trying later will not help.
+func isFinal(err error) bool {
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	return ok && (refusal.Response.StatusCode == http.StatusBadRequest || refusal.Response.StatusCode == http.StatusUnauthorized)
 }
 
 // noteChallenge keeps what the server asked for, for the next sign-in. Without it, that sign-in only has to ask again.

@@ -68,7 +68,7 @@ func (g guard) check(next http.Handler) http.Handler {
 		default:
 			w.Header().Set("Vary", "Origin")
 			w.Header().Set("Access-Control-Allow-Origin", origin)
-			w.Header().Set("Access-Control-Expose-Headers", sessionHeader)
+			w.Header().Set("Access-Control-Expose-Headers", sessionHeader+", WWW-Authenticate")
 			if r.Method != http.MethodOptions {
 				next.ServeHTTP(w, r)
 				return

@@ -14,7 +14,6 @@ type object = map[string]any
 
 const (
 	tokenPlaceholder = "<TOKEN>"
-	bearer           = "Bearer " + tokenPlaceholder
 
 	// codexOutput leaves room below the 12,000 characters past which Codex cuts the middle out of a result.
 	codexOutput = 10_000
@@ -32,44 +31,50 @@ const (
 
 // A client is a program that people give servers to, and the form of its entries.
 type client struct {
+	// place is where an entry goes, in words for a person.
+	place string
 	// local is nil if the client starts no programs.
 	local func(name string, l launch) string
 	// remote is nil if the client's file takes no URL.
-	remote func(name, url string) string
+	remote func(name, url, token string) string
 	// settings go into a local entry, unless the user has set them.
 	settings map[string]string
 }
 
 func clients() map[string]client {
 	forSmallModels := map[string]string{toolsetSetting: "simple"}
+	usual, usualRemote := entryUnder("mcpServers"), remoteUnder("mcpServers", "")
 	return map[string]client{
-		"claude-code":    {local: claudeCodeEntry, remote: claudeCodeRemote},
-		"claude-desktop": {local: entryUnder("mcpServers")},
+		"claude-code":    {place: "a terminal, as a command", local: claudeCodeEntry, remote: claudeCodeRemote},
+		"claude-desktop": {place: "claude_desktop_config.json", local: usual},
 		"codex": {
-			local:    codexEntry,
-			remote:   codexRemote,
+			place: "~/.codex/config.toml", local: codexEntry, remote: codexRemote,
 			settings: map[string]string{"MCP_MAX_OUTPUT": strconv.Itoa(codexOutput)},
 		},
-		"cursor":     {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "")},
-		"gemini":     {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", "http")},
-		"llama-cpp":  {local: llamaEntry, settings: forSmallModels},
-		"lm-studio":  {local: entryUnder("mcpServers"), remote: remoteUnder("mcpServers", ""), settings: forSmallModels},
-		"localai":    {local: localAIEntry, remote: localAIRemote, settings: forSmallModels},
-		"open-webui": {remote: openWebUIRemote, settings: forSmallModels},
-		"opencode":   {local: opencodeEntry, remote: remoteUnder("mcp", "remote")},
-		"vscode":     {local: vscodeEntry, remote: remoteUnder("servers", "http")},
-		"zed":        {local: entryUnder("context_servers"), remote: remoteUnder("context_servers", "")},
+		"cursor":     {place: "~/.cursor/mcp.json", local: usual, remote: usualRemote},
+		"gemini":     {place: "~/.gemini/settings.json", local: usual, remote: remoteUnder("mcpServers", "http")},
+		"llama-cpp":  {place: "a file for llama-server --mcp-servers-config", local: llamaEntry, settings: forSmallModels},
+		"lm-studio":  {place: "~/.lmstudio/mcp.json", local: usual, remote: usualRemote, settings: forSmallModels},
+		"localai":    {place: "the model's YAML config", local: localAIEntry, remote: localAIRemote, settings: forSmallModels},
+		"open-webui": {place: "the variable TOOL_SERVER_CONNECTIONS", remote: openWebUIRemote, settings: forSmallModels},
+		"opencode":   {place: "~/.config/opencode/opencode.json", local: opencodeEntry, remote: remoteUnder("mcp", "remote")},
+		"vscode":     {place: ".vscode/mcp.json", local: vscodeEntry, remote: remoteUnder("servers", "http")},
+		"zed": {
+			place: "~/.config/zed/settings.json", local: entryUnder("context_servers"), remote: remoteUnder("context_servers", ""),
+		},
 	}
 }
 
 func clientNames() []string { return slices.Sorted(maps.Keys(clients())) }
 
-// RemoteEntries returns, for each client that takes a URL, its entry for a server there.
-func RemoteEntries(name, url string) map[string]string {
-	entries := map[string]string{}
-	for clientName, c := range clients() {
-		if c.remote != nil {
-			entries[clientName] = c.remote(name, url)
+// A RemoteEntry is what a client needs in order to reach a server at a URL.
+type RemoteEntry struct{ Client, Place, Text string }
+
+// RemoteEntries returns one for each client that takes a URL.
+func RemoteEntries(name, url, token string) (entries []RemoteEntry) {
+	for _, clientName := range clientNames() {
+		if c := clients()[clientName]; c.remote != nil {
+			entries = append(entries, RemoteEntry{clientName, c.place, c.remote(name, url, token)})
 		}
 	}
 	return entries
@@ -81,9 +86,9 @@ func entryUnder(key string) func(string, launch) string {
 }
 
 // remoteUnder does the same for a URL. kind is the entry's type, for the clients that want one.
-func remoteUnder(key, kind string) func(string, string) string {
-	return func(name, url string) string {
-		entry := object{"url": url, "headers": object{"Authorization": bearer}}
+func remoteUnder(key, kind string) func(name, url, token string) string {
+	return func(name, url, token string) string {
+		entry := object{"url": url, "headers": object{"Authorization": "Bearer " + token}}
 		if kind != "" {
 			entry["type"] = kind
 		}
@@ -102,9 +107,9 @@ func llamaEntry(name string, l launch) string {
 }
 
 // openWebUIRemote writes a value for TOOL_SERVER_CONNECTIONS. The token is a static one, as OAuth would need Open WebUI on HTTPS.
-func openWebUIRemote(name, url string) string {
+func openWebUIRemote(name, url, token string) string {
 	return indented([]object{{
-		"type": "mcp", "url": url, "path": "", "auth_type": "bearer", "key": tokenPlaceholder,
+		"type": "mcp", "url": url, "path": "", "auth_type": "bearer", "key": token,
 		"config": object{"enable": true}, "info": object{"id": name, "name": name},
 	}})
 }
@@ -119,8 +124,8 @@ func localAIEntry(name string, l launch) string {
 	return localAIBlock(name, "stdio", l)
 }
 
-func localAIRemote(name, url string) string {
-	return localAIBlock(name, "remote", object{"url": url, "token": tokenPlaceholder})
+func localAIRemote(name, url, token string) string {
+	return localAIBlock(name, "remote", object{"url": url, "token": token})
 }
 
 func localAIBlock(name, key string, entry any) string {
@@ -143,9 +148,9 @@ func codexEntry(name string, l launch) string {
 	return entry.String()
 }
 
-func codexRemote(name, url string) string {
+func codexRemote(name, url, token string) string {
 	return fmt.Sprintf("# Start the server with MCP_MAX_OUTPUT=%d, as Codex cuts the middle out of a longer result.\n"+
-		"[mcp_servers.%s]\nurl = %shttp_headers = { Authorization = %q }\n", codexOutput, name, indented(url), bearer)
+		"[mcp_servers.%s]\nurl = %shttp_headers = { Authorization = %q }\n", codexOutput, name, indented(url), "Bearer "+token)
 }
 
 func claudeCodeEntry(name string, l launch) string {
@@ -157,8 +162,8 @@ func claudeCodeEntry(name string, l launch) string {
 	return commandLine(slices.Concat(words, []string{"--", l.Command}, l.Args)...)
 }
 
-func claudeCodeRemote(name, url string) string {
-	return commandLine("claude", "mcp", "add", "--transport", "http", name, url, "--header", "Authorization: "+bearer)
+func claudeCodeRemote(name, url, token string) string {
+	return commandLine("claude", "mcp", "add", "--transport", "http", name, url, "--header", "Authorization: Bearer "+token)
 }
 
 func commandLine(words ...string) string {

@@ -70,11 +70,11 @@ func (in *instance[Config]) printRemoteConfig(w io.Writer, clientName string) er
 	if err != nil {
 		return err
 	}
-	entry, ok := RemoteEntries(in.Name, address)[clientName]
-	if !ok {
+	remote := clients()[clientName].remote
+	if remote == nil {
 		return usagef("the file of %s takes no URL; give it a gateway whose one server has this url", clientName)
 	}
-	_, err = io.WriteString(w, entry)
+	_, err = io.WriteString(w, remote(in.Name, address, tokenPlaceholder))
 	return err
 }
 

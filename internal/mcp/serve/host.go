@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -63,6 +64,9 @@ func newHost(name, summary string, app App, env Env, unusable error) *Host {
 	options := &app.Protocol
 	if options.Capabilities == nil {
 		options.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+	}
+	if lack := cmp.Or(unusable, app.StoreLost); lack != nil {
+		options.Capabilities.Experimental = map[string]any{LackKey: object{"reason": env.Secrets.Text(lack.Error())}}
 	}
 	options.PageSize = 100_000 // LocalAI reads only the first page of a list
 	options.SetCacheable = func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = privateScope }

@@ -36,10 +36,14 @@ type Conn struct {
 	idle    []chan struct{} // closed when pending becomes empty
 }
 
+// LastWordsKey, set to true in a request's _meta, asks for its reply even if it is cancelled, which the protocol otherwise forbids.
+const LastWordsKey = "mcps/last_words"
+
 // A call is a request that has not been answered yet.
 type call struct {
-	batch     *batch // nil for a request on a line of its own
-	cancelled bool
+	batch          *batch // nil for a request on a line of its own
+	cancelled      bool
+	wantsLastWords bool
 }
 
 // A batch gathers the replies to the requests of one JSON array.
@@ -141,7 +145,7 @@ func (c *Conn) settle(id jsonrpc.ID, reply []byte) []byte {
 	switch {
 	case request == nil:
 		return reply
-	case request.cancelled:
+	case request.cancelled && !request.wantsLastWords:
 		reply = nil
 	}
 	if request.batch != nil {

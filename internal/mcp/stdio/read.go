@@ -135,7 +135,7 @@ func (c *Conn) track(request *jsonrpc.Request, b *batch) []byte {
 		id, _ := json.Marshal(request.ID.Raw())
 		return refusal(id, jsonrpc.CodeInternalError, fmt.Sprintf("%d requests are in progress; wait for one to finish", maxPending))
 	default:
-		c.pending[request.ID] = &call{batch: b}
+		c.pending[request.ID] = &call{batch: b, wantsLastWords: bytes.Contains(request.Params, []byte(`"`+LastWordsKey+`":true`))}
 		if b != nil {
 			b.due++
 		}

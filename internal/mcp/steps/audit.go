@@ -63,7 +63,7 @@ func Audit(file AuditLog, secrets redact.Redactor, log *slog.Logger) tool.Step {
 				return result
 			}
 			line := jsontree.Encode(auditEntry{
-				Time: start.UTC(), Caller: call.Caller, Tool: call.Tool.Name, Arguments: ShowArguments(call, secrets),
+				Time: start.UTC(), Caller: call.Caller, Tool: call.Tool.LoggedName(), Arguments: showArguments(call, secrets),
 				Outcome: outcome, DurationMS: float64(elapsed.Microseconds()) / 1000,
 			})
 			if err := file.write(append(line, '\n')); err != nil {
@@ -87,27 +87,40 @@ func Outcome(ctx context.Context, result tool.Result) string {
 	return "error"
 }
 
-// ShowArguments returns the arguments as they were sent, less secrets and bulk. It is nil if they are no object.
-func ShowArguments(call tool.Call, secrets redact.Redactor) json.RawMessage {
+// WithoutSecrets returns a call's arguments as they were sent, but for their secrets. It is nil if they are no object.
+func WithoutSecrets(call tool.Call, secrets redact.Redactor) *jsontree.Node {
 	root, err := jsontree.Parse(call.Arguments)
-	if err != nil {
+	if err != nil || root.Kind != jsontree.Object {
 		return nil
 	}
-	secretNames := call.Tool.Input.Secrets()
+	hideKeys(root, call.Tool.Input.Secrets(), secrets)
+	secrets.Tree(root)
+	return root
+}
+
+// hideKeys hides the values that are secret by their keys, and reports whether there were any.
+func hideKeys(root *jsontree.Node, secretNames []string, secrets redact.Redactor) (hid bool) {
 	root.Each(func(n *jsontree.Node) {
-		// An object that is sent as a string may have secret keys too.
-		if inner := jsontree.ParseContainer(n.Value); inner != nil && slices.ContainsFunc(inner.Children, hasKeys) {
-			*n = *inner.Named(n.Key)
-		}
 		isSecret := n.Kind == jsontree.Number && secrets.Text(n.Value) != n.Value
 		if isSecret || slices.Contains(secretNames, n.Key) || redact.NamesSecret(n.Key) {
 			*n = *jsontree.NewString(redact.Mark).Named(n.Key)
+			hid = true
+		}
+		// An object that is sent as a string may have secret keys too.
+		if inner := jsontree.ParseContainer(n.Value); inner != nil && hideKeys(inner, secretNames, secrets) {
+			*n = *inner.Named(n.Key)
+			hid = true
 		}
 	})
-	if root.Kind != jsontree.Object {
+	return hid
+}
+
+// showArguments also leaves out the bulk.
+func showArguments(call tool.Call, secrets redact.Redactor) json.RawMessage {
+	root := WithoutSecrets(call, secrets)
+	if root == nil {
 		return nil
 	}
-	secrets.Tree(root)
 	root.Each(func(n *jsontree.Node) {
 		if n.Kind == jsontree.String {
 			n.Value = clip.Middle(n.Value, shownString)
@@ -118,8 +131,6 @@ func ShowArguments(call tool.Call, secrets redact.Redactor) json.RawMessage {
 	}
 	return markTruncated(root, shownCall).JSON()
 }
-
-func hasKeys(member *jsontree.Node) bool { return member.Key != "" || member.Kind == jsontree.Object }
 
 // markTruncated returns an object in at most limit characters, saying that it is cut.
 func markTruncated(root *jsontree.Node, limit int) *jsontree.Node {

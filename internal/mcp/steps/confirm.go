@@ -57,7 +57,7 @@ func (c *confirmer) ask(call tool.Call) tool.Result {
 	}
 	return tool.Result{Question: &tool.Question{
 		ID:      id,
-		Message: fmt.Sprintf("Run %s?\n%s", call.Tool.Name, arguments),
+		Message: fmt.Sprintf("Run %s?\n%s", call.Tool.LoggedName(), arguments),
 		Form:    jsontree.NewObject().Set("type", jsontree.NewString("object")).Set("properties", jsontree.NewObject()),
 	}}
 }

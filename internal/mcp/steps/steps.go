@@ -3,6 +3,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -30,6 +31,15 @@ func Refuse(next tool.Handler) tool.Handler {
 		if call.Tool.Refusal != nil {
 			return call.Tool.Fail(call.Tool.Refusal)
 		}
+		return next(ctx, call)
+	}
+}
+
+// Prepare puts in a tool's fixed arguments early, so that the logs and whoever approves see the call as it will run.
+func Prepare(next tool.Handler) tool.Handler {
+	return func(ctx context.Context, call tool.Call) tool.Result {
+		call, err := call.Prepared()
+		call.Tool.Refusal = cmp.Or(call.Tool.Refusal, err)
 		return next(ctx, call)
 	}
 }

@@ -86,3 +86,17 @@ func CallerBehind(proxy, person string) string {
 	}
 	return proxy + "/" + person
 }
+
+// Prepared returns the call with the arguments that will run. It does so once, however often it is asked.
+func (c Call) Prepared() (Call, error) {
+	if c.Tool.Prepare == nil {
+		return c, nil
+	}
+	arguments, err := c.Tool.Prepare(c.Arguments)
+	if err != nil {
+		return c, err
+	}
+	c.Arguments = arguments
+	c.Tool.Prepare = nil
+	return c, nil
+}

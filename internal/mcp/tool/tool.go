@@ -22,6 +22,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,6 +68,10 @@ type Tool struct {
 	// Definition, if set, is the tool's entry in tools/list as another server wrote it.
 	// Its title, icons, annotations and _meta are listed; the rest comes from Spec and Output.
 	Definition json.RawMessage
+	// RealName is set if the user has given it another name. Logs and questions to a person use it.
+	RealName string
+	// Prepare, if set, turns the arguments that were sent into those that will run.
+	Prepare func(json.RawMessage) (json.RawMessage, error)
 	// Handle does the work, at the end of the steps.
 	Handle Handler
 	// NeedsYes makes the tool wait for the person, as MCP_CONFIRM does.
@@ -128,6 +133,9 @@ func (t Tool) Renamed(name string) Tool {
 	}
 	return t
 }
+
+// LoggedName is the name under which a person is told of the tool's calls.
+func (t Tool) LoggedName() string { return cmp.Or(t.RealName, t.Name) }
 
 // Disabled returns the tool with every call failing for the given reason.
 func (t Tool) Disabled(reason error) Tool {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,6 +23,7 @@ import (
 type Value struct {
 	node *yaml.Node
 	name string // the key that it stands under
+	line int    // of that key, since a mapping or a list starts below it
 	file *file
 }
 
@@ -60,14 +62,14 @@ func (v Value) Name() string { return v.name }
 
 // Errorf returns an error about the value.
 func (v Value) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %s %s", v.file.path, v.node.Line, v.name, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s, line %d: %s %s", v.file.path, cmp.Or(v.line, v.node.Line), v.name, fmt.Sprintf(format, args...))
 }
 
 func (v Value) inner(name string, node *yaml.Node) Value {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	return Value{node, name, v.file}
+	return Value{node: node, name: name, file: v.file}
 }
 
 // IsBlank reports whether the value is a text that holds nothing.
@@ -86,6 +88,7 @@ func (v Value) Members() ([]Value, error) {
 	var members []Value
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		member := v.inner(pair[0].Value, pair[1])
+		member.line = pair[0].Line
 		switch {
 		case pair[0].Tag == "!!merge":
 			return nil, v.inner("<<", pair[0]).Errorf("is not supported; write the keys out")

@@ -19,7 +19,7 @@ import (
 func limitNames() []string {
 	return []string{
 		"read_only", "confirm", "include", "exclude", "includeTools", "excludeTools", "disabledTools",
-		"per_key", "servers", "expires", "max_calls", "calls_per_minute",
+		"per_key", "servers", "expires", "max_calls", "calls_per_minute", "reshape",
 	}
 }
 

@@ -37,6 +37,7 @@ type Spec struct {
 	ReadOnly         bool
 	Verbatim         bool     // schemas, arguments and results pass unchanged
 	Include, Exclude []string // patterns of tool names; a nil Include takes all
+	Shapes           []Shape
 	Prefix           string
 	Timeout          time.Duration // of a call; 0 for none while it makes progress
 	MaxRetries       int           // restarts in a row; negative for no limit
@@ -123,7 +124,7 @@ func readSpec(v Value, ofEntry func(Value) Fields) (Spec, error) {
 		"read_only": &s.ReadOnly, "include": include, "exclude": exclude, "prefix": &s.Prefix,
 		"includeTools": include, "tools": include, "excludeTools": exclude, "disabledTools": exclude,
 		"timeout": &s.Timeout, "timeoutInMillis": duration(&s.Timeout, "ms"), "maxRetries": &s.MaxRetries,
-		"disabled": &s.Disabled, "enabled": &enabled, "verbatim": readVerbatim, "envFile": &envFile,
+		"disabled": &s.Disabled, "enabled": &enabled, "verbatim": readVerbatim, "envFile": &envFile, "reshape": readShapes(&s.Shapes),
 	}
 	if ofEntry != nil {
 		maps.Copy(fields, ofEntry(v))

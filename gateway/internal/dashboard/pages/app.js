@@ -1,14 +1,17 @@
 // @ts-check
 // Signing in and out, the sections, and keeping the page fresh.
-import { showAccess, showEntries } from "./access.js";
-import { showApprovals, showCalls } from "./calls.js";
+import { showAccess } from "./access.js";
+import { showApprovals } from "./approvals.js";
+import { callFilter, showCalls } from "./calls.js";
+import { offerToken, showEntries } from "./connect.js";
 import { showChart, showReload, showServers } from "./overview.js";
-import { Refusal, act, address, ask, byId, counted, setText } from "./page.js";
-import { showTools } from "./tools.js";
+import { Refusal, Silence, act, address, ask, byId, counted, setText } from "./page.js";
+import { showRuns, showTools } from "./tools.js";
 
 /**
  * @typedef {{key: string, admin: boolean, servers: import("./overview.js").Server[], tools: import("./tools.js").Tool[],
- *   calls: import("./calls.js").Call[], approvals: import("./calls.js").Approval[], hours: import("./overview.js").Hour[],
+ *   calls: import("./calls.js").Call[], approvals: import("./approvals.js").Approval[], runs: import("./panel.js").Run[],
+ *   hours: import("./overview.js").Hour[],
  *   reload?: {time: string, error?: string}, warning?: string}} State
  */
 
@@ -49,9 +52,10 @@ function showState(latest) {
   showReload(state.reload);
   showChart(state.hours);
   showTools(state.tools);
+  showRuns(state.runs);
   showCalls(state.calls);
   warn(state.warning);
-  const running = state.servers.filter((server) => ["running", "on demand"].includes(server.state)).length;
+  const running = state.servers.filter((server) => ["running", "on demand"].includes(server.state) && !server.isMisconfigured).length;
   const parts = [`${running} of ${counted(state.servers.length, "server")} running`, counted(state.tools.length, "tool")];
   setText(byId("summary"), [...parts, ...(state.key ? [`signed in as ${state.key}`] : [])].join(" · "));
 }
@@ -76,9 +80,7 @@ function showTrouble(error) {
   }
   if (state) showServers(state.servers.map((server) => ({ ...server, state: "unknown", problems: [] })), state.tools, false);
   setText(byId("summary"), "Not connected");
-  if (error instanceof Refusal) warn(`The gateway, or a proxy before it, answers ${error.status}: ${error.message.slice(0, 200)}`);
-  else if (error.name === "TimeoutError") warn("The gateway does not answer: it is paused or overloaded. Trying again…");
-  else warn("The gateway cannot be reached: it has stopped, or the network is down. Trying again…");
+  warn(`${error.message.slice(0, 200).replace(/\.$/, "")}. Trying again…`);
 }
 
 /**
@@ -86,9 +88,9 @@ function showTrouble(error) {
  * @type {() => Promise<State>}
  */
 async function askForState() {
-  const once = () => ask("api/state", undefined, patienceSeconds);
+  const once = () => ask(`api/state?${callFilter()}`, undefined, patienceSeconds);
   const late = Date.now() + (patienceSeconds + 1) * 1000;
-  return once().catch((error) => (error.name === "TimeoutError" && Date.now() > late ? once() : Promise.reject(error)));
+  return once().catch((error) => (error instanceof Silence && error.isTimeout && Date.now() > late ? once() : Promise.reject(error)));
 }
 
 async function refresh() {
@@ -98,7 +100,7 @@ async function refresh() {
     const latest = await askForState();
     if (own === round) showState(latest);
     if (section() === "access") await showAccess(latest.admin);
-    if (section() === "connect") await showEntries();
+    if (section() === "connect") showEntries();
   } catch (error) {
     if (own === round) showTrouble(error);
   }
@@ -111,11 +113,12 @@ async function signIn(user, token) {
   try {
     await ask("api/session", { user, token });
     byId("token").value = "";
+    offerToken(user === "" ? token : "");
     await refresh();
     /** @type {HTMLElement} */ (document.querySelector("nav [aria-current=page]")).focus();
   } catch (error) {
     showSignIn("");
-    setText(byId("sign-in-problem"), `Not signed in: ${/** @type {Error} */ (error).message}.`);
+    setText(byId("sign-in-problem"), `Not signed in. ${/** @type {Error} */ (error).message}`);
   }
 }
 

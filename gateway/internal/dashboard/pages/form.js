@@ -1,7 +1,7 @@
 // @ts-check
 // Makes a form from a JSON Schema. A field that reads as undefined is not given, which is not the same as empty.
-import { parseTyped } from "./json.js";
-import { asText, button, element, isObject, parse } from "./page.js";
+import { inOrder, isObject, parse, parseOrNothing } from "./json.js";
+import { asText, button, element } from "./page.js";
 
 /**
  * @typedef {Record<string, any>} Schema
@@ -36,7 +36,7 @@ function resolve(schema, root) {
     resolved = { ...inner, ...own };
   }
   const types = [resolved.type].flat().filter((type) => type !== "null");
-  return { ...resolved, type: types.length === 1 ? types[0] : undefined };
+  return { ...resolved, type: types.length === 1 ? types[0] : undefined, types };
 }
 
 /** @type {(schema: Schema) => boolean} */
@@ -50,11 +50,14 @@ function field(slot) {
   if (Array.isArray(schema.enum) || schema.type === "boolean") return choiceField(own);
   if (schema.type === "integer" || schema.type === "number") return numberField(own);
   // This is how a portable schema marks JSON that travels as a string.
-  if (schema.type === "string") return /\(a JSON \w+[^()]*\)$/.test(schema.description ?? "") ? jsonField(own, true) : textField(own);
+  if (schema.type === "string" && /\(JSON text, as in "\{/.test(schema.description)) return pairsField(own, true);
+  if (schema.type === "string") return /\(JSON text[,)]/.test(schema.description) ? jsonField(own, true) : textField(own);
+  if (schema.type === "object" && !hasProperties(schema)) return pairsField(own, false);
   if (schema.type === "array" && ["string", "integer", "number"].includes(items.type)) return listField(own, items);
   if (schema.type === "array" && hasProperties(items) && slot.depth < maxDepth) return recordsField(own, items);
   if (hasProperties(schema) && slot.depth < maxDepth) return objectField(own);
-  return jsonField(own, false);
+  const types = [...schema.types, ...[schema.anyOf ?? schema.oneOf ?? []].flat().flatMap((option) => resolve(option, slot.root).types)];
+  return types.length === 0 || types.includes("string") ? anyField(own, types) : jsonField(own, false);
 }
 
 /** @type {(slot: Slot) => (Node | string)[]} */
@@ -135,7 +138,7 @@ function textField(slot) {
 /** @type {(box: HTMLTextAreaElement, name: string) => unknown} */
 function readJSON(box, name) {
   try {
-    return parseTyped(box.value);
+    return parse(box.value);
   } catch (error) {
     throw new Slip(box, name, /** @type {Error} */ (error).message);
   }
@@ -156,26 +159,67 @@ export function jsonField(slot, asString) {
   };
 }
 
-/** A list of simple values: on one line with commas, one to a line, or as JSON. @type {(slot: Slot, items: Schema) => Field} */
-function listField(slot, items) {
+/**
+ * A text box that stands for another kind of value, and shows what will be sent.
+ * @type {(slot: Slot, hint: string, read: (box: HTMLTextAreaElement) => unknown, toText: (value: unknown) => string) => Field}
+ */
+function previewedField(slot, hint, read, toText) {
   const preview = element("small", {});
-  const { node, box, fill, isGiven } = textBox(slot, false, element("p", {}, preview));
-  /** @type {() => unknown[]} */
-  function split() {
-    if (box.value.trim().startsWith("[")) return /** @type {unknown[]} */ (readJSON(box, slot.name));
-    const texts = box.value.split(box.value.includes("\n") ? "\n" : ",").map((text) => text.trim()).filter(Boolean);
-    return items.type === "string" ? texts : texts.map((text) => readNumber(text, box, slot.name));
-  }
+  const { node, box, fill, isGiven } = textBox(slot, false, element("p", { className: "preview" }, preview));
   function update() {
     try {
-      preview.textContent = box.value === "" ? "Separate items by commas, or by lines (Shift+Enter)." : `Sent as ${JSON.stringify(split())}`;
+      preview.textContent = box.value === "" ? hint : `Sent as ${JSON.stringify(read(box))}`;
     } catch (error) {
       preview.textContent = /** @type {Error} */ (error).message;
     }
   }
   box.addEventListener("input", update);
   update();
-  return { node, read: () => (isGiven() ? split() : undefined), write: (value) => fill(JSON.stringify(value)) };
+  return { node, read: () => (isGiven() ? read(box) : undefined), write: (value) => fill(value === undefined ? value : toText(value)) };
+}
+
+/** A list of simple values: on one line with commas, one to a line, or as JSON. @type {(slot: Slot, items: Schema) => Field} */
+function listField(slot, items) {
+  /** @type {(box: HTMLTextAreaElement) => unknown} */
+  function read(box) {
+    if (box.value.trim().startsWith("[")) return readJSON(box, slot.name);
+    const texts = box.value.split(box.value.includes("\n") ? "\n" : ",").map((text) => text.trim()).filter(Boolean);
+    return items.type === "string" ? texts : texts.map((text) => readNumber(text, box, slot.name));
+  }
+  return previewedField(slot, "Separate items by commas, or by lines (Shift+Enter).", read, JSON.stringify);
+}
+
+/** An object with any keys: a NAME=value on each line, or JSON. @type {(slot: Slot, asString: boolean) => Field} */
+function pairsField(slot, asString) {
+  /** @type {(box: HTMLTextAreaElement) => unknown} */
+  function read(box) {
+    if (box.value.trim().startsWith("{")) {
+      const value = readJSON(box, slot.name);
+      return asString ? box.value : value;
+    }
+    const pairs = inOrder(box.value.split("\n").filter((line) => line.trim() !== "").map((line) => {
+      const [, name, value] = /^([^=]+)=(.*)$/.exec(line) ?? [];
+      if (!name) throw new Slip(box, slot.name, `${line} is not NAME=value`);
+      return [name.trim(), value];
+    }));
+    return asString ? JSON.stringify(pairs) : pairs;
+  }
+  return previewedField(slot, "NAME=value, one to a line (Shift+Enter), or JSON.", read, asText);
+}
+
+/** A value that may be a text. It is one, unless it is JSON of another of the types, or in quotes. @type {(slot: Slot, types: string[]) => Field} */
+function anyField(slot, types) {
+  /** @type {(text: string) => unknown} */
+  function fromText(text) {
+    const value = parseOrNothing(text);
+    /** @type {Record<string, RegExp>} */
+    const starts = { "string": /^"/, "integer": /^-?\d+$/, "number": /^[-\d]/, "boolean": /^[tf]/, "null": /^n/, "array": /^\[/, "object": /^\{/ };
+    const fits = types.length === 0 || types.some((type) => starts[type]?.test(text));
+    return value !== undefined && fits ? value : text;
+  }
+  /** @type {(value: unknown) => string} */
+  const toText = (value) => (typeof value === "string" && fromText(value) === value ? value : JSON.stringify(value));
+  return previewedField(slot, "Text, or another value as JSON.", (box) => fromText(box.value), toText);
 }
 
 /** The members of an object, in the schema's order. @type {(schema: Schema, root: Schema, depth: number) => Field} */

@@ -1,11 +1,11 @@
 // @ts-check
 // The servers, the last reload, and the chart of the last day.
-import { act, address, ask, button, byId, counted, dialog, duration, element, setText, show, when } from "./page.js";
+import { Refusal, act, address, ask, button, byId, counted, dialog, duration, element, pause, setText, show, when } from "./page.js";
 import { textBlock } from "./result.js";
 
 /**
  * @typedef {{time: string, text: string}} Line
- * @typedef {{name: string, state: string, problems: Line[], takesSignIn: boolean, needsSignIn: boolean}} Server
+ * @typedef {{name: string, state: string, problems: Line[], takesSignIn: boolean, needsSignIn: boolean, isMisconfigured: boolean}} Server
  * @typedef {{start: string, calls: number, errors: number, ms: number}} Hour
  */
 
@@ -31,13 +31,27 @@ async function signIn(name) {
   const started = await act(path(name, "login"), { base: address(".") });
   if (!started) return;
   const link = element("a", { href: started.url, target: "_blank", rel: "noreferrer" }, `Continue at ${new URL(started.url).host}`);
-  await dialog(`Sign the gateway in to ${name}`, [link, "Every key that may use this server will act as the account that you sign in with."]);
+  const status = element("p", { role: "status" }, link);
+  const account = element("p", {}, "Every key that may use this server will act as the account that you sign in with.");
+  dialog(`Sign the gateway in to ${name}`, [status, account]);
+  /** @type {{url: string, ended: boolean, error?: string}} */
+  let login = { url: started.url, ended: false };
+  while (status.isConnected && !login.ended) {
+    await pause(500);
+    login = await ask(path(name, "login")).catch((error) => (error instanceof Refusal ? { ...login, ended: true, error: error.message } : login));
+    if (login.url !== started.url) login = { ...login, ended: true, error: "a later sign-in has been started" };
+  }
+  status.className = login.error ? "bad" : "good";
+  status.replaceChildren(login.error ? `The gateway is not signed in: ${login.error}.` : "The gateway is signed in.");
+  account.hidden = true;
+  document.dispatchEvent(new Event("changed"));
 }
 
 /** @type {(server: Server & {tools: number, admin: boolean}) => HTMLElement} */
-function serverCard({ name, state, problems, takesSignIn, needsSignIn, tools, admin }) {
+function serverCard({ name, state, problems, takesSignIn, needsSignIn, isMisconfigured, tools, admin }) {
   /** @type {Record<string, string>} */
   const colours = { "running": "good", "on demand": "good", "starting": "quiet", "disabled": "quiet", "unknown": "quiet" };
+  if (isMisconfigured && colours[state] === "good") state = "needs a setting mended";
   const className = colours[state] ?? "bad";
   const problem = problems.at(-1);
   /** @type {(text: string, onclick: (name: string) => unknown, className?: string) => HTMLElement} */
@@ -63,7 +77,7 @@ export function showReload(reload) {
   if (!reload) return;
   byId("reload").className = reload.error ? "bad" : "quiet";
   const time = when(reload.time);
-  setText(byId("reload"), reload.error ? `The file was not reloaded at ${time}, so nothing has changed: ${reload.error}` : `The file was loaded at ${time}.`);
+  setText(byId("reload"), reload.error ? `The file was not reloaded at ${time}: ${reload.error}` : `The file was loaded at ${time}.`);
 }
 
 /** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */

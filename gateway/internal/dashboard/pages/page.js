@@ -1,5 +1,6 @@
 // @ts-check
 // What the other scripts share. All text enters the page as text nodes, never as markup.
+import { parse } from "./json.js";
 
 /** @type {(id: string) => any} */
 export const byId = (id) => document.getElementById(id);
@@ -32,33 +33,41 @@ export const address = (path) => new URL(path, location.origin + location.pathna
 export class Refusal extends Error {
   /** @param {number} status @param {string} text */
   constructor(status, text) {
-    super(text.trim());
+    super(text.trim().replace(/^\p{Ll}/u, (first) => first.toUpperCase()));
     this.status = status;
+  }
+}
+
+/** That the gateway gave no answer at all. */
+export class Silence extends Error {
+  /** @param {boolean} isTimeout */
+  constructor(isTimeout) {
+    super(isTimeout ? "The gateway does not answer: it is paused or overloaded." : "The gateway cannot be reached: it has stopped, or the network is down.");
+    this.isTimeout = isTimeout;
   }
 }
 
 /** Gets a path or, given a body, posts to it. @type {(path: string, body?: unknown, seconds?: number) => Promise<any>} */
 export async function ask(path, body, seconds = 30) {
+  /** @type {(error: Error) => never} */
+  const silence = (error) => {
+    throw new Silence(["TimeoutError", "AbortError"].includes(error.name));
+  };
   const response = await fetch(address(path), {
     method: body === undefined ? "GET" : "POST",
     headers: { "Content-Type": "application/json", "X-Requested-With": "dashboard" },
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(seconds * 1000),
-  });
-  if (!response.ok) throw new Refusal(response.status, await response.text());
-  return parse(await response.text());
+  }).catch(silence);
+  const text = await response.text().catch(silence);
+  // The gateway refuses in plain text, and answers in JSON.
+  const type = response.headers.get("Content-Type") ?? "";
+  if (response.ok && type.startsWith("application/json")) return parse(text);
+  throw new Refusal(response.status, type.startsWith("text/plain") ? text : `something before the gateway answered in its place, with ${response.status}`);
 }
 
-// Not every browser has these two parts of JSON yet.
-const { rawJSON, isRawJSON } = /** @type {any} */ (JSON);
-
-/** JSON.parse, except that a whole number too long for JavaScript keeps its digits. @type {(text: string) => any} */
-export const parse = (text) =>
-  JSON.parse(text, (_, value, /** @type {{source?: string}} */ context = {}) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context.source ? rawJSON(context.source) : value);
-
-/** @type {(value: unknown) => value is Record<string, any>} */
-export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value) && !isRawJSON?.(value);
+/** @type {(milliseconds: number) => Promise<void>} */
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** @type {(value: unknown) => string} */
 export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
@@ -93,12 +102,13 @@ export function show(list, items, draw) {
  */
 export function dialog(title, content, goOn) {
   const box = element("dialog", { ariaLabel: title });
-  const buttons = element("p", { className: "row" },
+  const buttons = element("p", { className: "row buttons" },
     goOn !== undefined && button(goOn, () => box.close("yes"), { className: "danger" }),
     button(goOn ? "Cancel" : "Close", () => box.close(), { autofocus: true }));
   box.append(element("div", { className: "stack" }, element("h2", {}, title), ...content, buttons));
   document.body.append(box);
   box.showModal();
+  box.scrollTop = 0; // the focus is on a button at its end
   return new Promise((resolve) => {
     box.onclose = () => {
       box.remove();

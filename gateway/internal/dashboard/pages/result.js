@@ -1,6 +1,7 @@
 // @ts-check
 // Shows a result, or a call's arguments, to a person: the error first, texts with their lines, lists as tables.
-import { asText, element, isObject, parse } from "./page.js";
+import { inOrder, isObject, parseOrNothing } from "./json.js";
+import { asText, element } from "./page.js";
 
 /** @typedef {{text: string, outcome: string, images?: {type: string, data: string}[], other?: object[]}} Result */
 
@@ -11,7 +12,7 @@ const maxDepth = 4;
 const isNested = (value) => Array.isArray(value) || isObject(value);
 
 /** @type {(value: unknown) => boolean} */
-const isShort = (value) => !isNested(value) && !/\n|.{120}/.test(asText(value));
+const isShort = (value) => (isNested(value) ? asText(value).length === 2 : !/[\n\t]|^ | $|.{120}/.test(asText(value)));
 
 /** @type {(text: string) => HTMLElement} */
 export function textBlock(text) {
@@ -42,21 +43,11 @@ export function valueView(value, depth = 0) {
     if (isFlat) return table(value);
     return element("ul", { className: "items" }, ...value.map((item) => element("li", {}, valueView(item, depth + 1))));
   }
-  const entries = Object.entries(value).map(([name, inner]) => [name, inner === "" || asText(inner) === "[]" ? "(empty)" : inner]);
-  const facts = entries.filter(([, inner]) => isShort(inner));
-  const blocks = entries.filter(([, inner]) => !isShort(inner));
+  const facts = Object.entries(value).filter(([, inner]) => isShort(inner));
+  const blocks = Object.entries(value).filter(([, inner]) => !isShort(inner));
   return element("div", {},
     facts.length > 0 && element("dl", {}, ...facts.flatMap(([name, inner]) => [element("dt", {}, name), element("dd", {}, asText(inner))])),
     ...blocks.flatMap(([name, inner]) => [element("h3", {}, name), valueView(inner, depth + 1)]));
-}
-
-/** @type {(text: string) => any} */
-function parseOrNothing(text) {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** @type {(result: Result) => HTMLElement} */
@@ -66,13 +57,9 @@ export function resultView({ text, outcome, images = [], other = [] }) {
   const failure = (text) => element("p", { className: "failure bad" }, text);
   const view = element("div", { className: "stack" });
   if (isObject(value)) {
-    const { success, ...fields } = value;
-    const reason = outcome === "ok" ? undefined : ["error", "message"].find((name) => typeof fields[name] === "string");
-    if (reason) {
-      view.append(failure(fields[reason]));
-      delete fields[reason];
-    }
-    view.append(valueView(Object.fromEntries(Object.entries(fields).filter(([, inner]) => inner !== ""))));
+    const reason = outcome === "ok" ? undefined : ["error", "message"].find((name) => typeof value[name] === "string");
+    if (reason) view.append(failure(value[reason]));
+    view.append(valueView(inOrder(Object.entries(value).filter(([name, inner]) => name !== reason && name !== "success" && inner !== ""))));
   } else if (Array.isArray(value)) {
     view.append(valueView(value));
   } else if (text !== "") {
