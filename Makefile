@@ -32,7 +32,7 @@ TEST_CHAT_MODEL = SmolLM2-135M-Instruct
 EVAL_SERVERS = filesystem shell memory todo homeassistant codemogger duckduckgo gateway
 PROGRAM_SETS := $(notdir $(patsubst %/,%,$(wildcard internal/testing/programs/*/)))
 
-.PHONY: help build go-build all install image binary-from-image build-multiarch push test go-test test-deps \
+.PHONY: help build go-build all install setup image binary-from-image build-multiarch push test go-test test-deps \
 	generate fuzz soak dist bench eval lint vet cross fmt dev ci-local clean servers image-args FORCE
 
 help: ## List the targets.
@@ -65,6 +65,19 @@ ifneq ($(filter filesystem duckduckgo,$(SERVERS)),)
 	rm -rf '$(DESTDIR)$(PREFIX)/share/mcps/pdf-engine'
 	CGO_ENABLED=0 go run -trimpath ./internal/ship/pdfengine '$(DESTDIR)$(PREFIX)/share/mcps'
 endif
+
+# Without SERVERS on the command line, setup takes MCP_SERVER: no model wants every tool.
+CHOSEN = $(if $(filter command line,$(origin SERVERS)),$(subst $(COMMA), ,$(SERVERS)),$(MCP_SERVER))
+COMMA := ,
+
+setup: ## Build and install SERVERS, connect them to CLIENT, and try each. CONFIG_FLAGS go to config.
+	@test -n '$(CLIENT)' || { echo "Name a client, as in: make setup CLIENT=claude-code SERVERS='filesystem memory'" >&2; exit 1; }
+	@$(MAKE) --no-print-directory -s install SERVERS='$(CHOSEN)'
+ifneq ($(filter --docker,$(CONFIG_FLAGS)),)
+	@for s in $(CHOSEN); do $(MAKE) --no-print-directory image MCP_SERVER=$$s || exit; done
+endif
+	@for s in $(CHOSEN); do '$(PREFIX)/bin/mcp-'$$s config '$(CLIENT)' --write $(CONFIG_FLAGS) || exit; done
+	@for s in $(CHOSEN); do echo; echo "$$s:"; '$(PREFIX)/bin/mcp-'$$s doctor --call || failed=1; done; test -z "$$failed"
 
 dist: ## Build archives, .mcpb bundles and server.json files for TARGETS, with checksums, in dist/.
 	NAMESPACE='$(NAMESPACE)' RELEASE_URL='$(RELEASE_URL)' internal/ship/dist '$(DIST)' '$(VERSION)' '$(LDFLAGS)' '$(TARGETS)' $(SERVERS)

@@ -35,6 +35,7 @@ func server() serve.Server[config] {
 			// The home holds the sign-in and the conversations.
 			Args: []string{"-v", "mcps-claude:/root", "-e", "CLAUDE_SESSION_DIR=/root/sessions", "-e", "ANTHROPIC_API_KEY"},
 		},
+		Trial: []string{"list_sessions"},
 	}
 }
 

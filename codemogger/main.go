@@ -35,6 +35,7 @@ func server() serve.Server[config] {
 		Setup:    setup,
 		Commands: []serve.Command[config]{modelcmd.Pull(model.Embeds, func(c config) model.Settings { return c.Model })},
 		Docker:   serve.Docker{Project: serve.ReadsProject},
+		Trial:    []string{"codemogger_outline", "path=."},
 	}
 }
 

@@ -48,6 +48,7 @@ func server() serve.Server[config] {
 		Name: "cua", Summary: "Gives a model a real desktop and a real browser.", Setup: setup,
 		Docker:     serve.Docker{Args: []string{"-p", "127.0.0.1:6901:6901", "-v", "mcps-cua:/home/cua/Downloads"}},
 		OlderNames: map[string]string{"MCP_LOG_LEVEL": "COGITO_LOG_LEVEL", "MCP_LOG_FORMAT": "LOG_FORMAT"},
+		Trial:      []string{"browser_snapshot"},
 	}
 }
 

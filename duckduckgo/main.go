@@ -28,6 +28,7 @@ func server() serve.Server[config] {
 		Name:    "duckduckgo",
 		Summary: "Searches the web with DuckDuckGo, Brave or SearXNG, and reads pages as Markdown.",
 		Setup:   setup,
+		Trial:   []string{"search", "query=weather"},
 	}
 }
 

@@ -31,6 +31,7 @@ func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "filesystem", Summary: "Reads, searches and edits files.", Setup: setup,
 		Docker: serve.Docker{Project: serve.ChangesProject, KeepsState: true},
+		Trial:  []string{"list", "depth=1"},
 	}
 }
 

@@ -57,6 +57,7 @@ func server() serve.Server[config] {
 		Name:    "homeassistant",
 		Summary: "Finds, reads and controls the devices of a Home Assistant home.",
 		Setup:   setup,
+		Trial:   []string{"list_entities"},
 	}
 }
 

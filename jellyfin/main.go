@@ -36,6 +36,7 @@ func server() serve.Server[config] {
 		Name:    "jellyfin",
 		Summary: "Searches and browses a Jellyfin media library, and controls its players.",
 		Setup:   setup,
+		Trial:   []string{"list_libraries"},
 	}
 }
 

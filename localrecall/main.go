@@ -40,6 +40,7 @@ func server() serve.Server[config] {
 		Name:    "localrecall",
 		Summary: "Searches and manages the document collections of LocalRecall or LocalAI.",
 		Setup:   setup,
+		Trial:   []string{"list_collections"},
 	}
 }
 

@@ -30,6 +30,7 @@ func server() serve.Server[config] {
 		Summary:  "Carries messages between the agents of a team.",
 		Setup:    setup,
 		Commands: []serve.Command[config]{storecmd.Import("messages", "mailbox.json", config.open, config.storeLost)},
+		Trial:    []string{"list_agents"},
 	}
 }
 

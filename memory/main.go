@@ -49,6 +49,7 @@ func server() serve.Server[config] {
 			{Name: "compact", Help: "Erase the text of removed and overwritten memories from the store.", Run: compact},
 			modelcmd.Pull(model.EmbedsAndReranks, func(c config) model.Settings { return c.Model }),
 		},
+		Trial: []string{"list_memory"},
 	}
 }
 

@@ -32,6 +32,7 @@ func server() serve.Server[config] {
 			// The home holds the sign-in and the conversations.
 			Args: []string{"-v", "mcps-opencode:/root", "-e", "OPENCODE_SESSION_DIR=/root/sessions"},
 		},
+		Trial: []string{"list_sessions"},
 	}
 }
 

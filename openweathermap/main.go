@@ -22,7 +22,10 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "openweathermap", Summary: "Current weather and a five-day forecast from OpenWeatherMap.", Setup: setup}
+	return serve.Server[config]{
+		Name: "openweathermap", Summary: "Current weather and a five-day forecast from OpenWeatherMap.", Setup: setup,
+		Trial: []string{"get_weather", "city=London"},
+	}
 }
 
 type openWeatherMap struct{ *httpclient.Client }

@@ -43,6 +43,7 @@ func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "shell", Setup: setup, Docker: serve.Docker{Project: serve.ChangesProject},
 		Summary: "Runs shell commands, background jobs and interactive programs, under an optional policy and sandbox.",
+		Trial:   []string{"execute_command", "script=pwd"},
 	}
 }
 

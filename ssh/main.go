@@ -42,6 +42,7 @@ func server() serve.Server[config] {
 	return serve.Server[config]{
 		Name: "ssh", Setup: setup, Docker: serve.Docker{KeepsState: true},
 		Summary: "Runs scripts, jobs and interactive programs on other machines over SSH, and copies files.",
+		Trial:   []string{"list_hosts"},
 	}
 }
 

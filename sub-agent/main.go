@@ -36,6 +36,7 @@ func server() serve.Server[config] {
 		Name:    "sub-agent",
 		Summary: "Hands a task to another language model, which can have tools of its own.",
 		Setup:   setup,
+		Trial:   []string{"sub_agent_list"},
 	}
 }
 

@@ -11,7 +11,10 @@ import (
 func main() { serve.Main(server()) }
 
 func server() serve.Server[struct{}] {
-	return serve.Server[struct{}]{Name: "think", Summary: "Gives a model a place to reason before it acts.", Setup: setup}
+	return serve.Server[struct{}]{
+		Name: "think", Summary: "Gives a model a place to reason before it acts.", Setup: setup,
+		Trial: []string{"think", "message=hello"},
+	}
 }
 
 func setup(struct{}, serve.Env) (serve.App, error) {

@@ -32,6 +32,7 @@ func server() serve.Server[config] {
 			{Name: "board", Args: "[--mermaid]", Help: "Print the list, or its graph as Mermaid.", Run: board},
 			storecmd.Import("items", "todos.json", config.open, config.storeLost),
 		},
+		Trial: []string{"get_todo_status"},
 	}
 }
 

@@ -14,7 +14,10 @@ import (
 func main() { serve.Main(server()) }
 
 func server() serve.Server[struct{}] {
-	return serve.Server[struct{}]{Name: "wait", Summary: "Lets a model pause while something else finishes.", Setup: setup}
+	return serve.Server[struct{}]{
+		Name: "wait", Summary: "Lets a model pause while something else finishes.", Setup: setup,
+		Trial: []string{"wait", "duration=0.1"},
+	}
 }
 
 func setup(struct{}, serve.Env) (serve.App, error) {

@@ -21,7 +21,10 @@ type config struct {
 func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
-	return serve.Server[config]{Name: "weather", Summary: "Current weather and forecasts from Open-Meteo, with no key.", Setup: setup}
+	return serve.Server[config]{
+		Name: "weather", Summary: "Current weather and forecasts from Open-Meteo, with no key.", Setup: setup,
+		Trial: []string{"get_weather", "city=London"},
+	}
 }
 
 func setup(c config, _ serve.Env) (serve.App, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/mcps/mcps/gateway/internal/authserver"
 	"github.com/mcps/mcps/gateway/internal/config"
 	"github.com/mcps/mcps/gateway/internal/fleet"
-	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/clients"
 	"github.com/mcps/mcps/internal/proxy"
 )
 
@@ -153,9 +153,14 @@ func (d views) showEntries(r *http.Request) (any, error) {
 		}
 	}
 	var entries []entryView
-	masked := serve.RemoteEntries("gateway", asked.URL, "••••••••")
-	for i, e := range serve.RemoteEntries("gateway", asked.URL, cmp.Or(token, "none")) {
-		entries = append(entries, entryView{e.Client, e.Place, e.Text, masked[i].Text, token != "" || d.Site.NoAuth})
+	for _, name := range clients.Names() {
+		c, _ := clients.Named(name)
+		if !c.TakesURL() {
+			continue
+		}
+		text := c.PrintRemote("gateway", asked.URL, cmp.Or(token, "none"))
+		masked := c.PrintRemote("gateway", asked.URL, "••••••••")
+		entries = append(entries, entryView{name, c.Place, text, masked, token != "" || d.Site.NoAuth})
 	}
 	return entries, nil
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcps/mcps/internal/mcp/clients"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/container"
 )
@@ -162,22 +163,24 @@ func (in *instance[Config]) addProject(n *Needs, folder string) error {
 }
 
 // dockerLaunch returns the entry for the image. folders are projects that were named on the command line.
-func (in *instance[Config]) dockerLaunch(ctx context.Context, p Process, folders []string, defaults map[string]string) (launch, error) {
+func (in *instance[Config]) dockerLaunch(
+	ctx context.Context, p Process, folders []string, defaults map[string]string,
+) (clients.Launch, error) {
 	n, err := in.needs(p.Environ)
 	if err == nil && in.MoreNeeds != nil {
 		err = in.MoreNeeds(ctx, in.config, in.env, &n)
 	}
 	if err != nil {
-		return launch{}, err
+		return clients.Launch{}, err
 	}
 	if len(folders) > 0 && n.ProjectUse == NoProject {
-		return launch{}, usagef("this server works in no folder, so config takes none")
+		return clients.Launch{}, usagef("this server works in no folder, so config takes none")
 	}
 	fromSettings := n.Projects
 	n.Projects = nil
 	for _, folder := range folders {
 		if err := in.addProject(&n, absolute([]settings.Path{settings.Path(p.Environ.ExpandHome(folder))})[0]); err != nil {
-			return launch{}, err
+			return clients.Launch{}, err
 		}
 	}
 	n.Projects = append(n.Projects, fromSettings...)
@@ -195,7 +198,7 @@ func (in *instance[Config]) dockerLaunch(ctx context.Context, p Process, folders
 	args := append([]string{"run", "-i", "--rm", "--pull=never"}, n.Args...)
 	for _, m := range n.Mounts {
 		if m.Target == "/" {
-			return launch{}, fmt.Errorf("a container cannot mount %s at its own top; name a folder below that", m.Source)
+			return clients.Launch{}, fmt.Errorf("a container cannot mount %s at its own top; name a folder below that", m.Source)
 		}
 		args = append(args, m.arguments()...)
 	}
@@ -205,7 +208,7 @@ func (in *instance[Config]) dockerLaunch(ctx context.Context, p Process, folders
 	for _, name := range slices.Sorted(maps.Keys(n.Env)) {
 		args = append(args, "-e", name)
 	}
-	return launch{Command: "docker", Args: append(args, "mcps/"+in.Name+":latest"), Env: n.Env}, nil
+	return clients.Launch{Command: "docker", Args: append(args, "mcps/"+in.Name+":latest"), Env: n.Env}, nil
 }
 
 func (in *instance[Config]) warnOfLoopback(p Process) {

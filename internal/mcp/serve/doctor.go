@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcps/mcps/internal/system/background"
@@ -13,8 +14,15 @@ const checkTime = 30 * time.Second
 
 // doctor prints a line for the settings, the start and each of the server's checks.
 func (s Server[Config]) doctor(ctx context.Context, p Process) error {
+	if slices.Equal(p.Args, []string{"--call"}) {
+		p.Args = nil
+		if err := s.doctor(ctx, p); err != nil {
+			return err
+		}
+		return s.makeTrialCall(ctx, p)
+	}
 	if len(p.Args) > 0 {
-		return usagef("doctor takes no arguments")
+		return usagef("doctor takes only --call")
 	}
 	in, err := s.load(p)
 	if err != nil {
@@ -72,4 +80,21 @@ func (h *Host) runCheck(ctx context.Context, check Check) (finding string, err e
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	return check.Run(ctx)
+}
+
+func (s Server[Config]) makeTrialCall(ctx context.Context, p Process) error {
+	if len(s.Trial) == 0 {
+		fmt.Fprintln(p.Stdout, "No tool is known to be harmless and free, so none was called. Try one with: call TOOL")
+		return nil
+	}
+	fmt.Fprintln(p.Stdout, "call", strings.Join(s.Trial, " "))
+	p.Args = s.Trial
+	// The call is one of the full set, whichever tools the user's client is to get.
+	p.Environ = slices.DeleteFunc(slices.Clone(p.Environ), func(entry string) bool { return strings.HasPrefix(entry, "MCP_TOOL") })
+	p.Environ = append(p.Environ, "MCP_RESULT_FORMAT="+textFormat, "MCP_MAX_OUTPUT=1000")
+	in, err := s.load(p)
+	if err != nil {
+		return err
+	}
+	return in.redacted(in.call(ctx, p))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcps/mcps/internal/mcp/clients"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
@@ -38,10 +39,13 @@ Commands:
   --http ADDR	Serve it over HTTP instead.
   tools	List the tools and their arguments.
   call TOOL key=value ...	Run one call. Also takes a JSON object, or - to read one.
-  doctor	Check the settings and whatever the server needs.
+  doctor [--call]	Check the settings and whatever the server needs; then make one harmless call.
   config CLIENT [--docker [FOLDER...]]	Print an entry for %s.
+    --write, --remove	Put it into the client's file, or take it out. A backup is left.
+    --file PATH	Name that file.
+    --with-secrets	Write the values of secrets too.
   describe	Print the summary and the settings as JSON.
-`, s.Name, s.Summary, strings.Join(clientNames(), ", "))
+`, s.Name, s.Summary, strings.Join(clients.Names(), ", "))
 	for _, c := range s.Commands {
 		fmt.Fprintf(w, "  %s\t%s\n", strings.TrimSpace(c.Name+" "+c.Args), c.Help)
 	}

@@ -66,7 +66,7 @@ func newHost(name, summary string, app App, env Env, unusable error) *Host {
 		options.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	}
 	if lack := cmp.Or(unusable, app.StoreLost); lack != nil {
-		options.Capabilities.Experimental = map[string]any{LackKey: object{"reason": env.Secrets.Text(lack.Error())}}
+		options.Capabilities.Experimental = map[string]any{LackKey: map[string]any{"reason": env.Secrets.Text(lack.Error())}}
 	}
 	options.PageSize = 100_000 // LocalAI reads only the first page of a list
 	options.SetCacheable = func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = privateScope }

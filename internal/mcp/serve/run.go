@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -53,8 +52,7 @@ func (s Server[Config]) dispatch(ctx context.Context, p Process) error {
 		fmt.Fprintln(p.Stdout, s.Name, currentVersion())
 		return nil
 	case command == "describe":
-		_, err := io.WriteString(p.Stdout, indented(s.describe()))
-		return err
+		return printJSON(p.Stdout, s.describe())
 	case command == "doctor":
 		return s.doctor(ctx, p)
 	}
@@ -83,7 +81,7 @@ func (in *instance[Config]) run(ctx context.Context, command string, p Process) 
 	case "call":
 		return in.call(ctx, p)
 	case "config":
-		return in.printConfig(ctx, p)
+		return in.runConfig(ctx, p)
 	}
 	for _, c := range in.Commands {
 		if c.Name == command {

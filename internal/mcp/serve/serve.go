@@ -31,6 +31,8 @@ type Server[Config any] struct {
 	// error ends the start, so it is for settings that limit access.
 	Setup    func(Config, Env) (App, error)
 	Commands []Command[Config]
+	// Trial is the harmless call that `doctor --call` makes, as the words after `call`. It is nil if no call is sure to be harmless and free.
+	Trial []string
 	// Docker is for the entry that `config --docker` prints.
 	Docker Docker
 	// MoreNeeds is for a server whose container also needs what other servers do.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -57,10 +58,17 @@ func newUser(t *testing.T, bin, client string, toolName func(server, tool string
 	return user{t, bin, filepath.Join(data, "gateway.yaml"), env, model, toolName}
 }
 
-// printed returns a server's entry for a client, with the one placeholder filled that a server needs to start.
-func (u user) printed(server, client string) string {
-	entry := output(u.T, servetest.Environ(u), filepath.Join(u.bin, "mcp-"+server), "config", client)
-	return strings.ReplaceAll(entry, "/path/to/gateway.yaml", u.gatewayFile)
+// connect has each server write its own entry into the client's file.
+func (u user) connect(client string) {
+	env := append(slices.Clone(u.env), "GATEWAY_CONFIG="+u.gatewayFile, "JELLYFIN_URL=http://127.0.0.1:9")
+	for _, server := range servers(u.T) {
+		output(u.T, env, filepath.Join(u.bin, "mcp-"+server), "config", client, "--write")
+	}
+}
+
+// load reads a file in the user's home.
+func (u user) load(name string) string {
+	return servetest.Read(u, settings.Environ(u.env).Home(), name)
 }
 
 // serveThink starts think on HTTP, and returns its URL.
@@ -107,9 +115,9 @@ func (u user) checkSaw() {
 func checkClaudeCode(t *testing.T, bin string) {
 	toolName := func(server, tool string) string { return "mcp__" + server + "__" + tool }
 	u := newUser(t, bin, agenttest.Real(t, "claude"), toolName, thinking("think"))
-	for _, server := range servers(t) {
-		output(t, u.env, "sh", "-c", u.printed(server, "claude-code"))
-	}
+	// The command that is printed works too, and makes the file that the other entries join.
+	output(t, u.env, "sh", "-c", output(t, u.env, filepath.Join(bin, "mcp-wait"), "config", "claude-code"))
+	u.connect("claude-code")
 	servetest.Contains(
 		t,
 		output(t, u.env, "sh", "-c", "echo Think. | claude --print --allowedTools=mcp__think__think"),
@@ -122,14 +130,8 @@ func checkClaudeCode(t *testing.T, bin string) {
 func checkOpencode(t *testing.T, bin string) {
 	toolName := func(server, tool string) string { return server + "_" + tool }
 	u := newUser(t, bin, agenttest.Real(t, "opencode"), toolName, thinking("think"))
-	type config = map[string]map[string]json.RawMessage
-	merged := config{"mcp": {}}
-	for _, server := range servers(t) {
-		maps.Copy(merged["mcp"], servetest.Decode[config](t, u.printed(server, "opencode"))["mcp"])
-	}
-	data, err := json.Marshal(merged)
-	servetest.Must(t, err)
-	u.save("opencode.json", string(data))
+	u.save(".config/opencode/opencode.jsonc", "{\n  // Mine.\n  \"share\": \"disabled\",\n}\n")
+	u.connect("opencode")
 	servetest.Contains(t, output(t, u.env, "sh", "-c", "echo Think. | opencode run --title=t"), "The tool said", thought)
 	u.checkSaw()
 }
@@ -144,11 +146,11 @@ check_for_update_on_startup = false
 analytics = { enabled = false }
 model_providers.mock = { name = "mock", base_url = "` + u.model.URL + `/v1" }
 `
-	for _, server := range servers(t) {
-		// Codex hands a server only the variables that it is told to, and waits only for a server that is required.
-		config += strings.Replace(u.printed(server, "codex"), "\n", "\nenv_vars = [\"SCRIPTS\"]\nrequired = true\n", 1)
-	}
-	u.save(".codex/config.toml", config+u.printedRemote("codex")+"required = true\n")
+	u.save(".codex/config.toml", config+u.printedRemote("codex"))
+	u.connect("codex")
+	// Codex waits only for a server that is required.
+	entry := regexp.MustCompile(`(?m)^\[mcp_servers\.[\w-]+\]\n`)
+	u.save(".codex/config.toml", entry.ReplaceAllString(u.load(".codex/config.toml"), "${0}required = true\n"))
 	u.save("long.txt", strings.Repeat("a line of \"ordinary\" length in a long file\n", 2000))
 	output(t, u.env, "sh", "-c", "echo Think. | codex exec --skip-git-repo-check")
 	results := u.model.Last().Results
@@ -170,12 +172,10 @@ func checkGemini(t *testing.T, bin string) {
 	merged := servetest.Decode[config](t, `{"security": {"auth": {"selectedType": "gemini-api-key"}},
 		"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}}`)
 	maps.Copy(merged, servetest.Decode[config](t, u.printedRemote("gemini")))
-	for _, server := range servers(t) {
-		maps.Copy(merged["mcpServers"], servetest.Decode[config](t, u.printed(server, "gemini"))["mcpServers"])
-	}
 	data, err := json.Marshal(merged)
 	servetest.Must(t, err)
 	u.save(".gemini/settings.json", string(data))
+	u.connect("gemini")
 	said := output(t, u.env, "sh", "-c", "gemini --model gemini-2.5-flash --yolo --prompt Think.")
 	servetest.Equal(t, strings.Count(said, thought), 2)
 	servetest.Contains(t, said, "murmur")

@@ -61,26 +61,47 @@ func TestWhatDistMakes(t *testing.T) {
 	})
 }
 
-func TestACloneInstalls(t *testing.T) {
+func TestACloneSetsUpAClient(t *testing.T) {
 	top := servetest.Root(t)
 	if _, err := os.Stat(filepath.Join(top, ".git")); err != nil {
 		servetest.Missing(t, "a git checkout")
 	}
 	clone, prefix := t.TempDir(), t.TempDir()
 	run(t, clone, "git", "clone", "-q", "file://"+top, ".")
-	run(t, clone, "make", "install", "SERVERS=filesystem wait", "PREFIX="+prefix)
+	file := filepath.Join(t.TempDir(), "mcp.json")
+	out := run(t, clone, "make", "setup", "CLIENT=cursor", "SERVERS=filesystem wait", "PREFIX="+prefix, "CONFIG_FLAGS=--file "+file)
+	servetest.Contains(t, out, "Wrote the entry wait", "ok    tools", "go.mod", "Waited")
+	servetest.Contains(t, servetest.Read(t, file), filepath.Join(prefix, "bin", "mcp-filesystem"), filepath.Join(prefix, "bin", "mcp-wait"))
 	servetest.Must(t, os.RemoveAll(clone))
 	doRealWork(t, filepath.Join(prefix, "bin", "mcp-filesystem"))
 	servetest.Contains(t, run(t, prefix, filepath.Join(prefix, "bin", "mcp-wait"), "call", "wait", "duration=0.01"), "Waited")
 }
 
-// TestTheReadmesCommandsWork leaves out make test, which is running, and claude, which the test of real clients runs.
+func TestGoInstallsFromALocalRepository(t *testing.T) {
+	const module = "github.com/mcps/mcps"
+	top := servetest.Root(t)
+	if _, err := os.Stat(filepath.Join(top, ".git")); err != nil {
+		servetest.Missing(t, "a git checkout")
+	}
+	repository, bin, modules := t.TempDir(), t.TempDir(), t.TempDir()
+	run(t, repository, "git", "clone", "-q", "--no-tags", "--no-checkout", "file://"+top, ".")
+	run(t, repository, "git", "tag", "v0.9.9")
+	// The made-up version goes into a cache of its own, and the dependencies come from the user's.
+	downloads := filepath.Join(strings.TrimSpace(run(t, top, "go", "env", "GOMODCACHE")), "cache", "download")
+	run(t, bin, "env", "GOBIN="+bin, "GOMODCACHE="+modules, "GOFLAGS=-modcacherw -trimpath", "GOPROXY=file://"+downloads, "GOSUMDB=off",
+		"CGO_ENABLED=0", "GOPRIVATE="+module, "GONOPROXY="+module,
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
+		"go", "install", module+"/think@v0.9.9")
+	servetest.Equal(t, run(t, bin, filepath.Join(bin, "think"), "--version"), "think v0.9.9\n")
+}
+
+// TestTheReadmesCommandsWork leaves out make test, which is running, and make setup, which would change the user's own client.
 func TestTheReadmesCommandsWork(t *testing.T) {
 	var printed strings.Builder
 	for _, block := range strings.Split(read(t, "README.md"), "```sh\n")[1:] {
 		block, _, _ = strings.Cut(block, "```")
 		for line := range strings.Lines(block) {
-			if !strings.HasPrefix(line, "make test") && !strings.HasPrefix(line, "claude ") {
+			if !strings.HasPrefix(line, "make test") && !strings.Contains(line, "make setup") {
 				printed.WriteString(run(t, root, "sh", "-c", line))
 			}
 		}
