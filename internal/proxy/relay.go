@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcps/mcps/internal/mcp/jsontree"
 	"github.com/mcps/mcps/internal/mcp/serve"
+	"github.com/mcps/mcps/internal/mcp/stdio"
 	"github.com/mcps/mcps/internal/mcp/tool"
 )
 
