@@ -51,7 +51,7 @@ func TestAProvidersScopesAlgorithmsAndOutage(t *testing.T) {
 			new(jose.SignerOptions).WithHeader("kid", algorithm))
 		servetest.Must(t, err)
 		claims := args{"iss": issuer, "aud": s.URL, "sub": "a", "groups": "family", "exp": time.Now().Add(time.Hour).Unix()}
-		signed, err := jwt.Signed(signer).Claims(map[string]any(claims)).Serialize()
+		signed, err := jwt.Signed(signer).Claims(claims).Serialize()
 		servetest.Must(t, err)
 		return signed
 	}

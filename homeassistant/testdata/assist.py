@@ -15,8 +15,6 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import MagicMock
 
-sys.dont_write_bytecode = True  # the modules beside this one lie in the repository
-
 import aiohttp
 import probatio
 import start

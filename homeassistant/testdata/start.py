@@ -266,7 +266,6 @@ async def run() -> None:
 
 
 if __name__ == "__main__":
-    sys.dont_write_bytecode = True  # devices.py lies in the repository
     logging.basicConfig(level=logging.WARNING)
     sys.modules.update({name: MagicMock() for name in UNUSED_MODULES})
     sys.addaudithook(stay_on_loopback)

@@ -39,7 +39,9 @@ const inherited = " PATH HOME USER LOGNAME SHELL LANG LANGUAGE LC_ALL LC_CTYPE T
 
 func (s *Server) environment() []string {
 	options := s.pool.options
-	passedOn := []string{fmt.Sprint("MCP_MAX_OUTPUT=", options.Limit), "MCP_RESULT_FORMAT=" + options.ResultFormat, "MCP_TOOLSET=" + options.Toolset}
+	passedOn := []string{
+		fmt.Sprint("MCP_MAX_OUTPUT=", options.Limit), "MCP_RESULT_FORMAT=" + options.ResultFormat, "MCP_TOOLSET=" + options.Toolset,
+	}
 	return append(passedOn, childEnvironment(s.Spec, options.Environ)...)
 }
 

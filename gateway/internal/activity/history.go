@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// keptCalls is how many calls that worked are kept, and how many that did not. It is for each key, so that a busy one pushes out no other's.
+	// keptCalls is how many calls that worked are kept, and how many that did not.
+	// It is for each key, so that a busy one pushes out no other's.
 	keptCalls = 100
 	// keptDetails is the most bytes of a key's arguments and results.
 	keptDetails = 16 << 20

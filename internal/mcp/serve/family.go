@@ -25,7 +25,7 @@ const (
 	OverlapsKey = Family + "/overlaps"
 )
 
-// LackKey, among the experimental capabilities, has the reason why calls will be refused, such as a missing setting.
+// LackKey is the experimental capability that has the reason why calls will be refused, such as a missing setting.
 const LackKey = Family + "/lack"
 
 // SharedList is the variable by which a proxy says that it shows this instance's tools to other callers, so they must hold no preview.

@@ -36,7 +36,7 @@ type Conn struct {
 	idle    []chan struct{} // closed when pending becomes empty
 }
 
-// LastWordsKey, set to true in a request's _meta, asks for its reply even if it is cancelled, which the protocol otherwise forbids.
+// LastWordsKey is set to true in a request's _meta to get its reply even if it is cancelled, which the protocol otherwise forbids.
 const LastWordsKey = "mcps/last_words"
 
 // A call is a request that has not been answered yet.

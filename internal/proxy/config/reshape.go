@@ -60,7 +60,8 @@ func readShape(v Value) (Shape, error) {
 // asJSON puts variables into texts, and leaves a number as it is written.
 func (v Value) asJSON(room *int) (*jsontree.Node, error) {
 	node := jsontree.NewObject()
-	if *room--; *room < 0 {
+	*room--
+	if *room < 0 {
 		return node, v.Errorf("has over %d parts", maxFixedNodes)
 	}
 	var parts []Value

@@ -21,7 +21,8 @@ func TestCheck(t *testing.T) {
 		`{"additionalProperties":{"$ref":"#/$defs/gone"}}`: "$ref",
 	} {
 		err := Check(jsontree.ParseContainer(schema))
-		if servetest.Equal(t, err != nil, fault != ""); err != nil {
+		servetest.Equal(t, err != nil, fault != "")
+		if err != nil {
 			servetest.Contains(t, err.Error(), fault)
 		}
 	}

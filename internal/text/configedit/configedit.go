@@ -3,7 +3,6 @@
 package configedit
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
 type object = map[string]any
@@ -47,12 +47,8 @@ func (f Format) Remove(content []byte, path []string) ([]byte, error) {
 }
 
 func (f Format) read(content []byte) (object, error) {
-	number := 0
-	for line := range bytes.Lines(content) {
-		number++
-		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
-		}
+	if err := configfile.CheckEncoding(content); err != nil {
+		return nil, err
 	}
 	return f.decode(strings.TrimPrefix(string(content), byteOrderMark))
 }
@@ -72,7 +68,8 @@ func (f Format) change(content []byte, path []string, want any, edit func(text s
 	if isCRLF {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
-	if text, err = edit(text, old); err != nil {
+	text, err = edit(text, old)
+	if err != nil {
 		return nil, err
 	}
 	if isCRLF {
@@ -99,7 +96,8 @@ func (f Format) update(text string, path []string, old, value any) (string, erro
 	}
 	var err error
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		if text, err = f.update(text, append(slices.Clip(path), key), had[key], wanted[key]); err != nil {
+		text, err = f.update(text, append(slices.Clip(path), key), had[key], wanted[key])
+		if err != nil {
 			return "", err
 		}
 	}
@@ -107,7 +105,8 @@ func (f Format) update(text string, path []string, old, value any) (string, erro
 		if _, stays := wanted[key]; stays {
 			continue
 		}
-		if text, err = f.remove(text, append(slices.Clip(path), key)); err != nil {
+		text, err = f.remove(text, append(slices.Clip(path), key))
+		if err != nil {
 			return "", err
 		}
 	}
@@ -134,7 +133,8 @@ func without(document object, path []string) object {
 	if !isObject {
 		return document
 	}
-	if child = without(child, path[1:]); len(child) > 0 {
+	child = without(child, path[1:])
+	if len(child) > 0 {
 		rest[path[0]] = child
 	}
 	return rest

@@ -130,7 +130,8 @@ func TestAnyTextSurvivesAnySeriesOfChanges(t *testing.T) {
 		for range 3 {
 			value := object{"command": text.Draw(t, "command"), "env": rapid.MapOfN(text, text.AsAny(), 1, 3).Draw(t, "env")}
 			var err error
-			if content, err = c.Put(content, c.path, value); err != nil {
+			content, err = c.Put(content, c.path, value)
+			if err != nil {
 				t.Fatal(err)
 			}
 			if got, _ := c.Get(content, c.path); !reflect.DeepEqual(got, any(value)) {

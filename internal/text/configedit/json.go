@@ -8,18 +8,17 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-)
 
-// maxBrackets bounds the depth of the parser's recursion, which has no limit of its own.
-const maxBrackets = 500_000
+	"github.com/mcps/mcps/internal/text/configfile"
+)
 
 // JSON is JSON, with or without comments and trailing commas.
 func JSON() Format { return Format{decodeJSON, setJSON, removeJSON} }
 
 // parseJSON takes a file that has only comments, or nothing, for one with an empty object.
 func parseJSON(text string) (hujson.Value, error) {
-	if strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets {
-		return hujson.Value{}, fmt.Errorf("it has more than %d lists and objects", maxBrackets)
+	if strings.Count(text, "{")+strings.Count(text, "[") > configfile.MaxBrackets {
+		return hujson.Value{}, fmt.Errorf("it has more than %d lists and objects", configfile.MaxBrackets)
 	}
 	top, err := hujson.Parse([]byte(text))
 	if err == nil {

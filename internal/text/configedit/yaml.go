@@ -98,12 +98,13 @@ func (e embedded) rewrite(text string, edit func(inner string) (string, error)) 
 	if held.key != nil && held.value.Tag != "!!null" {
 		inner = held.value.Value
 	}
-	if inner, err = edit(inner); err != nil {
+	inner, err = edit(inner)
+	if err != nil {
 		return "", err
 	}
 	lines := slices.Collect(strings.Lines(ended(text)))
 	indent := "  "
-	start, end := len(lines), len(lines)
+	var start, end int
 	switch {
 	case section.key == nil:
 		lines = append(lines, e.section+":\n")

@@ -64,7 +64,7 @@ func Parse(name string, content []byte) (*yaml.Node, error) {
 
 // parse returns no node for an empty document.
 func parse(content []byte) (*yaml.Node, error) {
-	if err := checkEncoding(content); err != nil {
+	if err := CheckEncoding(content); err != nil {
 		return nil, err
 	}
 	if !startsLikeJSON(content) {
@@ -83,8 +83,8 @@ func parse(content []byte) (*yaml.Node, error) {
 	return nil, jsonErr
 }
 
-// checkEncoding refuses bytes that the JSON parser would silently replace.
-func checkEncoding(content []byte) error {
+// CheckEncoding refuses bytes that the JSON parser would silently replace.
+func CheckEncoding(content []byte) error {
 	number := 0
 	for line := range bytes.Lines(content) {
 		number++

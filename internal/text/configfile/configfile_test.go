@@ -1,4 +1,4 @@
-package configfile
+package configfile_test
 
 import (
 	"encoding/json"
@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcps/mcps/internal/testing/servetest"
+	"github.com/mcps/mcps/internal/text/configfile"
 )
 
 func TestEveryFormGivesTheSameValuesAndLines(t *testing.T) {
@@ -24,7 +25,7 @@ func TestEveryFormGivesTheSameValuesAndLines(t *testing.T) {
 		"# mine\na: x/😀\nb: [1, ~, 'true']\n---\n",
 		"{\n a: x/😀,\n b: [1, null, 'true']}",
 	} {
-		top, err := Read(filepath.Join(servetest.Folder(t, servetest.Files{"f": content}), "f"))
+		top, err := configfile.Read(filepath.Join(servetest.Folder(t, servetest.Files{"f": content}), "f"))
 		servetest.Must(t, err)
 		var got any
 		servetest.Must(t, top.Decode(&got))
@@ -36,36 +37,36 @@ func TestEveryFormGivesTheSameValuesAndLines(t *testing.T) {
 
 func TestAnErrorNamesTheLineAndTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		"a:\n\tb: 1":                     "f, line 2: it is indented with a tab",
-		"a:\n  b: 1\n  c: 2\n\td: 3":     "f, line 4: it is indented with a tab",
-		"\ta: 1":                         "f, line 1: it is indented with a tab",
-		"```yaml\na:\n\tb: 1":            "f, line 1: found character that cannot start any token, such as a tab or a backtick",
-		"a: 1\nb: [1, 2\nc: 3":           "f, line 2: did not find expected ',' or ']'",
-		"a: 1\nb: c: d":                  "f, line 2: mapping values are not allowed",
-		"a:\n  b:\u00a01":                "f, line 2: a no-break space",
-		"a: 1\nb:\u00a02\nc: 3":          "f, line 2: a no-break space",
-		"a:\u00a01\nb: 2":                "f, line 1: a no-break space",
-		"a: *b":                          "f, as YAML: unknown anchor",
-		"a: 1\n---\nb: 2":                "f, line 2: a second YAML document",
-		"{\n\"a\": 1\n\"b\": 2}":         "f, line 3, column 1: not valid JSON",
-		"{ // note\n a: 1}":              "f, line 2, column 2: not valid JSON",
-		"{\n\"a\": \"caf\xe9\"}":         "f, line 2: the text is not UTF-8",
-		strings.Repeat("[", MaxSize):     "f, from line 1 on: it has more than 100000",
-		strings.Repeat("a", MaxSize+1):   "f is larger than 8 MiB",
-		strings.Repeat("[", maxBrackets): "f, line 2, column 1: not valid JSON",
+		"a:\n\tb: 1":                                "f, line 2: it is indented with a tab",
+		"a:\n  b: 1\n  c: 2\n\td: 3":                "f, line 4: it is indented with a tab",
+		"\ta: 1":                                    "f, line 1: it is indented with a tab",
+		"```yaml\na:\n\tb: 1":                       "f, line 1: found character that cannot start any token, such as a tab or a backtick",
+		"a: 1\nb: [1, 2\nc: 3":                      "f, line 2: did not find expected ',' or ']'",
+		"a: 1\nb: c: d":                             "f, line 2: mapping values are not allowed",
+		"a:\n  b:\u00a01":                           "f, line 2: a no-break space",
+		"a: 1\nb:\u00a02\nc: 3":                     "f, line 2: a no-break space",
+		"a:\u00a01\nb: 2":                           "f, line 1: a no-break space",
+		"a: *b":                                     "f, as YAML: unknown anchor",
+		"a: 1\n---\nb: 2":                           "f, line 2: a second YAML document",
+		"{\n\"a\": 1\n\"b\": 2}":                    "f, line 3, column 1: not valid JSON",
+		"{ // note\n a: 1}":                         "f, line 2, column 2: not valid JSON",
+		"{\n\"a\": \"caf\xe9\"}":                    "f, line 2: the text is not UTF-8",
+		strings.Repeat("[", configfile.MaxSize):     "f, from line 1 on: it has more than 100000",
+		strings.Repeat("a", configfile.MaxSize+1):   "f is larger than 8 MiB",
+		strings.Repeat("[", configfile.MaxBrackets): "f, line 2, column 1: not valid JSON",
 	} {
-		_, err := Parse("f", []byte(content))
+		_, err := configfile.Parse("f", []byte(content))
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", content, err, want)
 		}
 	}
-	_, err := Read("no-such-file")
+	_, err := configfile.Read("no-such-file")
 	servetest.Contains(t, err.Error(), "no-such-file cannot be read")
 }
 
 func TestAnEmptyFileCanBeRecognised(t *testing.T) {
 	for _, content := range []string{"", "\ufeff \n", "# nothing", "---\n", "// nothing", "/* nothing */"} {
-		if _, err := Parse("f", []byte(content)); !errors.Is(err, ErrEmpty) || err.Error() != "f is empty" {
+		if _, err := configfile.Parse("f", []byte(content)); !errors.Is(err, configfile.ErrEmpty) || err.Error() != "f is empty" {
 			t.Errorf("%q: %v", content, err)
 		}
 	}
@@ -86,7 +87,7 @@ func TestAnyTextSurvivesJSONAndYAML(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		top, err := Parse("f", content)
+		top, err := configfile.Parse("f", content)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -101,7 +102,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("{\"a\": [1, \"\\ud83d\\ude00\",], // b\n}")
 	f.Add("a: &x\n  - b\n\t- *x\n---\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		top, err := Parse("f", []byte(content))
+		top, err := configfile.Parse("f", []byte(content))
 		switch {
 		case err != nil && !strings.HasPrefix(err.Error(), "f"):
 			t.Fatalf("the error does not name the file: %v", err)

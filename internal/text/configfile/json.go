@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxBrackets bounds the depth of the JSON parser's recursion, which has no limit of its own.
-const maxBrackets = 100_000
+// MaxBrackets bounds the depth of the JSON parser's recursion, which has no limit of its own.
+const MaxBrackets = 100_000
 
 // jsonComment matches the start of a comment, but not the slashes of a URL.
 var jsonComment = regexp.MustCompile(`(^|[\s,{\[])/[/*]`)
@@ -23,8 +23,8 @@ func startsLikeJSON(content []byte) bool {
 
 // parseJSON does not go through the YAML parser, which refuses some JSON: tabs, escaped slashes and escaped emoji.
 func parseJSON(content []byte) (*yaml.Node, error) {
-	if bytes.Count(content, []byte("{"))+bytes.Count(content, []byte("[")) > maxBrackets {
-		return nil, fmt.Errorf("from line 1 on: it has more than %d lists and objects", maxBrackets)
+	if bytes.Count(content, []byte("{"))+bytes.Count(content, []byte("[")) > MaxBrackets {
+		return nil, fmt.Errorf("from line 1 on: it has more than %d lists and objects", MaxBrackets)
 	}
 	// The parser wants a line end after a last comment.
 	content = append(bytes.Clone(content), '\n')
