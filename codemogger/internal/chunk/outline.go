@@ -43,7 +43,7 @@ func (l *Language) outline(text string, written []string) (found []Chunk) {
 	o := outliner{syntax: l.syntax, rules: l.rules(), written: written}
 	o.lines, o.balanced = l.mask(strings.ReplaceAll(text, "\u00a0", " "))
 	var around []Chunk
-	shortUntil := 0 // the end of the latest short function
+	shortUntil := 0 // the end of the latest property or short function
 	last := -1      // where the latest chunk is in found
 	for i := 0; i < len(o.lines); i++ {
 		around = slices.DeleteFunc(around, func(c Chunk) bool { return c.End <= i })
@@ -75,10 +75,10 @@ func (l *Language) outline(text string, written []string) (found []Chunk) {
 			last = len(found)
 			found = append(found, c)
 		}
-		if isFunction(c.Kind) && c.End-c.Line < longFunction {
+		if isFunction(c.Kind) && c.End-c.Line < longFunction || c.Kind == "property" {
 			shortUntil = c.End
 		}
-		if c.Kind == "property" || len(around) == maxNesting {
+		if len(around) == maxNesting {
 			i = c.End - 1
 		} else {
 			around = append(around, c)
@@ -186,7 +186,7 @@ func (o *outliner) allows(needs need, line maskedLine, outer Chunk) bool {
 		direct := hasMembers(outer.Kind) && (!o.balanced || line.depth <= o.lines[outer.Line-1].depth+1)
 		return direct && (needs == inType || outer.Kind == "enum")
 	}
-	return !isFunction(outer.Kind)
+	return !isFunction(outer.Kind) && outer.Kind != "property"
 }
 
 // firstString returns what stands between the first quotes of a line.

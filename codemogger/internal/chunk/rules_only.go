@@ -57,6 +57,7 @@ func dartRules() []rule {
 		line(field, start+typeName+`\s+`+name+`\s*(?:=[^>]|=$|[;,])`, inType),
 		line("variable", start+typeName+`\s+`+name+`\s*(?:=[^>]|=$|;)`, topLevel),
 		line("function", start+typeName+`\s+`+dottedName+`\s*(?:<[^()=]*>)?\(`, memberOrBody),
+		line("function", `external\s+`+typed+name+`\(`, topLevel),
 		line("function", dottedName+`\(`, inType),
 		line("function", name+`\(.*(?:\{$|=>)`, topLevel),
 	}

@@ -171,8 +171,8 @@ func localsIn(f file, text string) map[string]bool {
 	}
 	locals := map[string]bool{}
 	for _, groups := range localStatement.FindAllStringSubmatch(text, -1) {
-		for name := range strings.SplitSeq(groups[1], ",") {
-			locals[strings.TrimSpace(name)] = true
+		for name := range strings.FieldsSeq(strings.ReplaceAll(groups[1], ",", " ")) {
+			locals[name] = true
 		}
 	}
 	return locals
