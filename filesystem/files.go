@@ -48,12 +48,19 @@ func (f *files) existing(path string) (roots.Place, fs.FileInfo, error) {
 
 // open opens an ordinary file for reading.
 func (f *files) open(path string) (*os.File, fs.FileInfo, error) {
-	place, err := f.readable(path)
+	place, err := f.roots.Resolve(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	file, info, err := place.OpenRegular(os.O_RDONLY)
-	return file, info, f.explain("read", path, err)
+	if err != nil {
+		return nil, nil, cmp.Or(f.protected.CheckRead(path, place), f.explain("read", path, err))
+	}
+	if err := f.protected.CheckOpened(path, place.Path, file, info); err != nil {
+		file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
 }
 
 // explain words an error for the model, with the path as it gave it and what to try next.

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -126,6 +127,8 @@ func (s *searcher) oneFile(ctx context.Context) (found findings, err error) {
 
 func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []walk.Entry) (found findings) {
 	defer background.Recover(s.files.log, &found.err)
+	folder := filepath.Dir(batch[0].Place().Path) // a batch is from one folder
+	hides := s.files.protected.HidesIn(folder)
 	for _, entry := range batch {
 		if found.count >= s.enough || ctx.Err() != nil {
 			break
@@ -133,7 +136,7 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 		var file io.ReadCloser
 		var err error
 		switch {
-		case s.files.protected.Hides(entry.Place().Path):
+		case hides(entry.Name()):
 			err = protect.ErrProtected
 		case s.inDocuments && isDocument(entry.Path):
 			err = s.documentEntry(ctx, scanner, entry, &found)
@@ -149,7 +152,8 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 			file, err = entry.Open()
 		}
 		if err == nil && file != nil {
-			err = s.scanEntry(ctx, scanner, entry, file, &found)
+			screened := s.files.protected.Screen(folder+string(filepath.Separator)+entry.Name(), file)
+			err = s.scanEntry(ctx, scanner, entry, screened, &found)
 			file.Close()
 		}
 		if err != nil {
@@ -159,13 +163,12 @@ func (s *searcher) batch(ctx context.Context, scanner *search.Scanner, batch []w
 	return found
 }
 
-// scanEntry leaves out a private key, and a hard link to a credential. Looking for that is worth it only after a match.
+// scanEntry leaves out a hard link to a credential. Looking for that is worth it only after a match.
 func (s *searcher) scanEntry(ctx context.Context, scanner *search.Scanner, entry walk.Entry, file io.Reader, found *findings) error {
 	before := *found
-	place := entry.Place()
-	err := s.scan(ctx, scanner, s.files.protected.Screen(place.Path, file), func() string { return s.name(entry.Path) }, found)
+	err := s.scan(ctx, scanner, file, func() string { return s.name(entry.Path) }, found)
 	if len(found.matches) > len(before.matches) {
-		if err := s.files.protected.CheckRead(place.Path, place); err != nil {
+		if err := s.files.protected.CheckScreened(entry.Place()); err != nil {
 			*found = before
 			return err
 		}

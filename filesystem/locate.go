@@ -65,6 +65,12 @@ func (f *files) locate(ctx context.Context, given string) (found, sentence strin
 // mayBeElsewhere holds for a missing path that is a bare name, or whose folder does not exist either.
 // In a folder that does exist, the caller knows where it is looking, and a file from another would be a wrong answer.
 func (f *files) mayBeElsewhere(given string) bool {
+	// Most paths are whole and right, and this saves resolving those twice.
+	if filepath.IsAbs(given) {
+		if _, err := os.Lstat(given); err == nil {
+			return false
+		}
+	}
 	mended := f.mend(given, new(note.List))
 	if len(given) > roots.MaxPath || strings.Contains(given, "..") || !f.isMissing(mended) {
 		return false

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -94,11 +95,12 @@ func (f *files) read(ctx context.Context, args readArgs) (readResult, error) {
 func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResult, error) {
 	var said note.List
 	args.Path = f.mend(args.Path, &said)
-	file, info, err := f.open(args.Path)
+	opened, info, err := f.open(args.Path)
 	if err != nil {
 		return readResult{}, err
 	}
-	defer file.Close()
+	defer opened.Close()
+	file := inMemory(opened, info.Size())
 	shown, err := f.view(ctx, file, info, args, room, &said)
 	if err != nil {
 		return readResult{}, f.explain("read", args.Path, err)
@@ -114,6 +116,19 @@ func (f *files) readOne(ctx context.Context, args readArgs, room int) (readResul
 	said.Add(result.Note)
 	result.Note = said.String()
 	return result, f.explain("read", args.Path, err)
+}
+
+// inMemory reads a small file once, since its start is looked at several times. One that is longer than it claims is left as it is.
+func inMemory(file io.ReaderAt, size int64) io.ReaderAt {
+	const small = 32 << 10
+	if size > small {
+		return file
+	}
+	content := make([]byte, size+1)
+	if n, err := file.ReadAt(content, 0); errors.Is(err, io.EOF) {
+		return bytes.NewReader(content[:n])
+	}
+	return file
 }
 
 func readPage(ctx context.Context, file io.ReaderAt, args readArgs, room int) (readResult, error) {
@@ -165,7 +180,7 @@ type page struct {
 // add takes the part of a line that starts at column, and reports whether there was room.
 func (p *page) add(number int, part string, column, length int) bool {
 	line := fmt.Sprintf("%4d| ", number)
-	if clip.Size(line+part) <= p.wholeRoom {
+	if len(line)+clip.Size(part) <= p.wholeRoom {
 		line += part
 	} else {
 		const mark = "… [cut: %d bytes more; read offset=%d column=%d]"
@@ -177,7 +192,7 @@ func (p *page) add(number int, part string, column, length int) bool {
 		line += part + fmt.Sprintf(mark, length-column-len(part), number-1, column+len(part))
 		p.cut = true
 	}
-	p.room -= clip.Size(line + "\n")
+	p.room -= clip.Size(line) + clip.Size("\n")
 	if p.room < 0 && len(p.lines) > 0 {
 		return false
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ type view struct {
 }
 
 // view returns the text of a document, the answer to a question about a table, or else the file itself.
-func (f *files) view(ctx context.Context, file *os.File, info fs.FileInfo, args readArgs, room int, said *note.List) (view, error) {
+func (f *files) view(ctx context.Context, file io.ReaderAt, info fs.FileInfo, args readArgs, room int, said *note.List) (view, error) {
 	converted, err := f.convert(ctx, file, info, args, said)
 	if err != nil {
 		return view{}, err
@@ -73,7 +72,7 @@ func startOf(file io.ReaderAt) []byte {
 }
 
 // convert returns nil for a file that is to be shown as it is stored.
-func (f *files) convert(ctx context.Context, file *os.File, info fs.FileInfo, args readArgs, said *note.List) (*document.Text, error) {
+func (f *files) convert(ctx context.Context, file io.ReaderAt, info fs.FileInfo, args readArgs, said *note.List) (*document.Text, error) {
 	start := startOf(file)
 	options := document.Options{Formulas: args.Formulas, IsMail: extension(args.Path) == ".eml"}
 	isText := !document.Likely(start)

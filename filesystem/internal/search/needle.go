@@ -49,6 +49,22 @@ func newNeedle(l literal) needle {
 // isInMostLines holds for a lone space or common letter.
 func isInMostLines(n needle) bool { return len(n.text) == 1 && rarity(n.text[0]) < rarity('c') }
 
+// costOf guesses the work for each byte of text. Without needles, the automaton reads it all.
+func costOf(needles []needle) float64 {
+	if len(needles) == 0 {
+		return automatonCost
+	}
+	total := 0.0
+	for _, n := range needles {
+		whole := 1.0
+		for _, b := range n.text {
+			whole *= chanceOf(b)
+		}
+		total += needleCost + stopCost*max(whole, chanceOf(n.pair.first)*chanceOf(n.pair.second)) + whole
+	}
+	return total
+}
+
 // index returns where the needle first starts in text from a position on, or len(text).
 func (n *needle) index(text []byte, from int) int {
 	for at := from; at+len(n.text) <= len(text); at++ {

@@ -1,5 +1,5 @@
 // Package search finds the lines that match a regular expression. It looks for
-// literals that every match must hold, rules out more lines with an automaton,
+// literals or runs of classes that every match must hold, rules out more lines with an automaton,
 // and runs the expression only on those that are left.
 package search
 
@@ -29,6 +29,8 @@ type Pattern struct {
 	program *syntax.Prog
 	// needles is empty if any line may match.
 	needles []needle
+	// sieve is set if it finds lines sooner than the needles or the automaton.
+	sieve *sieve
 	// spansLines means that the expression is run on whole files.
 	spansLines bool
 }
@@ -62,6 +64,11 @@ func Compile(expression string, options Options) (*Pattern, error) {
 	}
 	if slices.ContainsFunc(p.needles, isInMostLines) {
 		p.needles = nil // the automaton alone is quicker
+	}
+	if runs := requiredRuns(tree); runs != nil && canSift() {
+		if s := newSieve(runs); s.cost() < costOf(p.needles) {
+			p.sieve = s
+		}
 	}
 	if options.Word {
 		// RE2 cannot look ahead, so a last group takes the character after the word.

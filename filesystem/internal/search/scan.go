@@ -32,7 +32,7 @@ type Scanner struct {
 func NewScanner(p *Pattern) *Scanner {
 	return &Scanner{
 		pattern: p, automaton: newAutomaton(p.program),
-		buf: make([]byte, bufferSize), longest: longestLine, next: make([]int, len(p.needles)),
+		buf: make([]byte, bufferSize, bufferSize+slack), longest: longestLine, next: make([]int, len(p.needles)),
 	}
 }
 
@@ -100,8 +100,9 @@ func (s *Scanner) search(chunk []byte, number int, found func(int, []byte) bool)
 		start := from + bytes.LastIndexByte(chunk[from:at], '\n') + 1
 		rest, _, _ := bytes.Cut(chunk[at:], newline)
 		from = at + len(rest) + 1
-		// A line that was found by a literal has yet to pass the automaton.
-		if whole := chunk[start:min(from, len(chunk))]; len(s.next) > 0 && s.automaton.candidate(whole) == len(whole) {
+		// A line that was found by a literal or a run has yet to pass the automaton.
+		isRough := len(s.next) > 0 || s.pattern.sieve != nil
+		if whole := chunk[start:min(from, len(chunk))]; isRough && s.automaton.candidate(whole) == len(whole) {
 			continue
 		}
 		if line := bytes.TrimSuffix(chunk[start:from-1], []byte{'\r'}); s.pattern.regexp.Match(line) {
@@ -117,6 +118,9 @@ func (s *Scanner) search(chunk []byte, number int, found func(int, []byte) bool)
 
 // candidate returns a position in the next line that may match, or len(chunk).
 func (s *Scanner) candidate(chunk []byte, from int) int {
+	if s.pattern.sieve != nil {
+		return s.pattern.sieve.index(chunk, from)
+	}
 	if len(s.next) == 0 {
 		return from + s.automaton.candidate(chunk[from:])
 	}

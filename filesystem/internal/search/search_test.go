@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -42,11 +43,22 @@ func disagreement(t *testing.T, expression string, ignoreCase bool, content stri
 	if pattern.spansLines {
 		return ""
 	}
-	s := NewScanner(pattern)
-	s.buf = s.buf[:64:64] // so that lines cross its end
-	got = scan(t, s, content)
-	if !slices.Equal(got, want) {
-		return fmt.Sprintf("%q in %q:\ngot  %q\nwant %q", prefix+expression, content, got, want)
+	// Both ways of finding lines are tried, whichever would be chosen.
+	sieves := []*sieve{nil}
+	tree, err := syntax.Parse(prefix+expression, syntax.Perl)
+	servetest.Must(t, err)
+	if runs := requiredRuns(tree); runs != nil && canSift() {
+		sieves = append(sieves, newSieve(runs))
+	}
+	for _, pattern.sieve = range sieves {
+		for _, room := range []int{64, 64 + slack} {
+			s := NewScanner(pattern)
+			s.buf = s.buf[:64:room] // so that lines cross its end
+			got = scan(t, s, content)
+			if !slices.Equal(got, want) {
+				return fmt.Sprintf("%q in %q:\ngot  %q\nwant %q", prefix+expression, content, got, want)
+			}
+		}
 	}
 	return ""
 }
@@ -104,6 +116,35 @@ func TestSkippingPassesNoPair(t *testing.T) {
 					r.Fatalf("skipped to %d, past %d", stop, i)
 				}
 			}
+		}
+	})
+}
+
+func TestASievePassesNoRun(t *testing.T) {
+	if !canSift() {
+		return // none is made
+	}
+	servetest.Property(t, func(r *rapid.T) {
+		letter := rapid.SampledFrom([]byte("abqQ1\xe1"))
+		set := rapid.Custom(func(r *rapid.T) (s byteSet) {
+			for _, b := range rapid.SliceOfN(letter, 1, 6).Draw(r, "members") {
+				s.add(b)
+			}
+			return s
+		})
+		one := rapid.Map(rapid.SliceOfN(set, 1, maxRun), func(sets []byteSet) run { return sets })
+		s := newSieve(rapid.SliceOfN(one, 1, lanes+2).Draw(r, "runs"))
+		content := rapid.SliceOfN(letter, 100, 300).Draw(r, "text")
+		want := len(content)
+		for i, one := range s.runs {
+			for start := range content {
+				if one.starts(content[start:]) {
+					want = min(want, start+s.anchors[i])
+				}
+			}
+		}
+		if got := s.index(content, 0); got != want {
+			r.Fatalf("got %d, want %d", got, want)
 		}
 	})
 }

@@ -21,8 +21,12 @@ type Lines struct {
 
 // NewLines starts at the top of a file, which fails with ErrBinary if it is not text.
 func NewLines(file io.ReaderAt) (*Lines, error) {
-	reader := bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), chunkSize)
-	start, err := reader.Peek(SampleSize)
+	size := chunkSize
+	if content, ok := file.(*bytes.Reader); ok {
+		size = min(size, int(content.Size())+1)
+	}
+	reader := bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), size)
+	start, err := reader.Peek(min(size, SampleSize))
 	if encoding := Detect(start); encoding != UTF8 {
 		reader = bufio.NewReaderSize(encoding.Reader(reader), chunkSize)
 		start, err = reader.Peek(SampleSize)

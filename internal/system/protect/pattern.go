@@ -1,8 +1,10 @@
 package protect
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -65,6 +67,37 @@ func (p pattern) starts(names []string) bool {
 		}
 	}
 	return true
+}
+
+// endings rule out the names with which no pattern ends.
+type endings struct {
+	names map[string]bool
+	// pieces has, for each name with wildcards, some text that it cannot match without.
+	pieces []string
+}
+
+func endingsOf(sets ...patterns) endings {
+	e := endings{names: map[string]bool{}}
+	for _, s := range sets {
+		for _, p := range slices.Concat(s.wild, slices.Concat(slices.Collect(maps.Values(s.byName))...)) {
+			name := p.names[len(p.names)-1]
+			if !isWild(name) {
+				e.names[name] = true
+				continue
+			}
+			piece := strings.TrimLeft(name, "*?")
+			if end := strings.IndexAny(piece, `*?[\`); end >= 0 {
+				piece = piece[:end]
+			}
+			e.pieces = append(e.pieces, piece)
+		}
+	}
+	return e
+}
+
+func (e endings) mayMatch(name string) bool {
+	name = strings.ToLower(name)
+	return e.names[name] || slices.ContainsFunc(e.pieces, func(piece string) bool { return strings.Contains(name, piece) })
 }
 
 func matchName(want, name string) bool {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -42,6 +43,8 @@ type List struct {
 	closedPaths                             []string // what closed was made from
 	// links has the real paths of listed files in the home folder, where those are links, as with a folder of dotfiles.
 	links func() linkTargets
+	// endings has the last names of all that may be hidden.
+	endings func() endings
 	// files describes what InHome first found.
 	files func() []fs.FileInfo
 }
@@ -69,6 +72,7 @@ func New(s Settings, environ settings.Environ, own ...string) (*List, error) {
 		targets.runLater.add(realPaths(l.inHome(strings.Fields(runLater)))...)
 		return targets
 	})
+	l.endings = sync.OnceValue(func() endings { return endingsOf(l.credentials, l.links().credentials, l.closed) })
 	l.files = sync.OnceValue(func() (files []fs.FileInfo) {
 		for _, path := range l.InHome() {
 			if info, err := os.Stat(path); err == nil {
@@ -163,6 +167,19 @@ func (l *List) Hides(path string) bool {
 	return (isCredential || l.closed.match(names)) && !l.allowed.match(names)
 }
 
+// HidesIn returns Hides for the names in one folder. It is much quicker, for a search that asks about every file.
+func (l *List) HidesIn(folder string) func(name string) bool {
+	if l == nil {
+		return func(string) bool { return false }
+	}
+	names := split(folder)
+	targets := l.links()
+	// Unless the folder itself is listed, only a pattern that ends with a file's name can hide that file.
+	listed := l.credentials.match(names) || targets.credentials.match(names) || l.closed.match(names)
+	last := l.endings()
+	return func(name string) bool { return (listed || last.mayMatch(name)) && l.Hides(filepath.Join(folder, name)) }
+}
+
 func (l *List) runsLater(path string) bool {
 	names := split(path)
 	targets := l.links()
@@ -172,10 +189,36 @@ func (l *List) runsLater(path string) bool {
 // CheckRead refuses a credential. given is the path as the call has it, which may be a link to the place.
 func (l *List) CheckRead(given string, place roots.Place) error {
 	info, err := place.Stat()
-	if err != nil || info.IsDir() || l.allowed.match(split(place.Path)) {
+	if err != nil || info.IsDir() {
 		return nil //nolint:nilerr // There is nothing to read, and the caller's own attempt will say why.
 	}
-	if l.Hides(given) || l.Hides(place.Path) || info.Mode().IsRegular() && (holdsKey(place) || l.isHardLink(info)) {
+	return l.check(given, place.Path, info, func() bool {
+		file, opened, err := place.OpenRegular(os.O_RDONLY)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		return holdsKey(file, opened.Size())
+	})
+}
+
+// CheckOpened is CheckRead for a file that has been opened at a real path, and not yet read.
+func (l *List) CheckOpened(given, path string, file io.ReaderAt, info fs.FileInfo) error {
+	return l.check(given, path, info, func() bool { return holdsKey(file, info.Size()) })
+}
+
+// CheckScreened is CheckRead for a file that has passed Screen.
+func (l *List) CheckScreened(place roots.Place) error {
+	info, err := place.Stat()
+	if err != nil {
+		return nil //nolint:nilerr // It has gone since, and was no key.
+	}
+	return l.check(place.Path, place.Path, info, func() bool { return false })
+}
+
+func (l *List) check(given, path string, info fs.FileInfo, isKey func() bool) error {
+	hidden := l.Hides(path) || given != path && l.Hides(given) || info.Mode().IsRegular() && (isKey() || l.isHardLink(info))
+	if hidden && !l.allowed.match(split(path)) {
 		return refusal(given, holdsCredentials)
 	}
 	return nil
@@ -190,14 +233,13 @@ func (l *List) CheckPath(path string) error {
 	return l.CheckRead(path, place)
 }
 
-func holdsKey(place roots.Place) bool {
-	file, _, err := place.OpenRegular(os.O_RDONLY)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head := make([]byte, headSize)
+// holdsKey takes size only as a hint, which saves a large buffer for a small file.
+func holdsKey(file io.ReaderAt, size int64) bool {
+	head := make([]byte, min(size+1, headSize))
 	n, _ := file.ReadAt(head, 0) // most files are shorter
+	if n == len(head) && n < headSize {
+		return holdsKey(file, headSize)
+	}
 	return isKey(head[:n])
 }
 

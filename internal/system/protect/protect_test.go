@@ -56,6 +56,11 @@ func TestWhatIsReadAndWritten(t *testing.T) {
 		if read != c.read || write != c.write {
 			t.Errorf("%s: read %t, written %t", c.name, read, write)
 		}
+		info, err := place.Stat()
+		must(t, err)
+		if opened := l.CheckOpened(c.name, place.Path, strings.NewReader(c.content), info) == nil; opened != c.read {
+			t.Errorf("%s: read %t once it is open", c.name, opened)
+		}
 	}
 	if _, err := io.ReadAll(l.Screen("/p/x", strings.NewReader(key))); !errors.Is(err, ErrProtected) {
 		t.Errorf("a key passed the screen: %v", err)
@@ -63,6 +68,34 @@ func TestWhatIsReadAndWritten(t *testing.T) {
 	must(t, l.CheckMove(t.Context(), filepath.Join(home, "p"), filepath.Join(home, "q")))
 	if l.CheckMove(t.Context(), filepath.Join(home, "mount/u/.kube"), filepath.Join(home, "open")) == nil {
 		t.Error("a move took a credential off the list")
+	}
+}
+
+func TestAKeyIsFoundWhateverSizeItsFileClaims(t *testing.T) {
+	if !holdsKey(strings.NewReader(key), 0) {
+		t.Error("it was not")
+	}
+}
+
+func TestHidesInAgreesWithHides(t *testing.T) {
+	added := []string{"*.secret", "vault", "/srv/*/k?y", "[ab]*.txt"}
+	l, err := New(Settings{Allowed: []string{"/ok"}, Added: added}, []string{"HOME=" + t.TempDir()})
+	must(t, err)
+	hidden := 0
+	for _, entry := range append(strings.Fields(credentials+stores+harmless+"a.txt main.go"), added...) {
+		entry = strings.NewReplacer("$", "", "*", "x", "?", "e").Replace(entry)
+		for _, path := range []string{"/" + entry, "/a/" + strings.ToUpper(entry), "/ok/" + entry, "/" + entry + "/b", "/" + entry + "/b/c"} {
+			got := l.HidesIn(filepath.Dir(path))(filepath.Base(path))
+			if got != l.Hides(path) {
+				t.Errorf("%s: %t", path, got)
+			}
+			if got {
+				hidden++
+			}
+		}
+	}
+	if hidden == 0 {
+		t.Error("nothing was hidden")
 	}
 }
 

@@ -3,6 +3,7 @@ package walk
 import (
 	"iter"
 	"runtime"
+	"slices"
 
 	"github.com/mcps/mcps/internal/system/background"
 )
@@ -66,20 +67,19 @@ func InParallel[Result any](entries iter.Seq[Entry], newWorker func() func([]Ent
 // batches holds the folder of each, for whoever takes it to release.
 func batches(entries iter.Seq[Entry]) iter.Seq[[]Entry] {
 	return func(yield func([]Entry) bool) {
-		var batch []Entry
+		batch := make([]Entry, 0, batchSize) // most are short, so each is copied from this one
 		for entry := range entries {
 			if entry.IsDir() {
 				continue
 			}
 			if len(batch) == batchSize || len(batch) > 0 && batch[0].folder != entry.folder {
-				if !yield(batch) {
+				if !yield(slices.Clone(batch)) {
 					return
 				}
-				batch = nil
+				batch = batch[:0]
 			}
-			if batch == nil {
+			if len(batch) == 0 {
 				entry.folder.hold()
-				batch = make([]Entry, 0, batchSize)
 			}
 			batch = append(batch, entry)
 		}

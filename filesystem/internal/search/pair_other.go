@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package search
-
-func skip(text []byte, p *pair) int { return skipWords(text, p) }
