@@ -20,7 +20,7 @@ import probatio
 import start
 import yaml
 from homeassistant import core
-from homeassistant.helpers import llm
+from homeassistant.helpers import entity_registry, llm
 from homeassistant.helpers.entity_component import DATA_INSTANCES
 from homeassistant.setup import async_setup_component
 
@@ -47,6 +47,7 @@ def entity_of(fixture: Object) -> Object:
     state = {True: "on", False: "off"}.get(fixture.get("state", False), fixture.get("state"))
     is_simulated = fixture["id"].split(".")[0] in KINDS
     known = {key: fixture[key] for key in ("id", "name", "area") if key in fixture}
+    known["aliases"] = [entity_registry.COMPUTED_NAME]  # without which Assist does not know the name
     return known | {"state": state, "attributes": attributes, "simulated": is_simulated, "exposed": True}
 
 

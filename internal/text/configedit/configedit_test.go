@@ -112,6 +112,7 @@ func TestAFileThatCannotBeReadNamesItsLine(t *testing.T) {
 		{inTOML, "\nservers = 5\n", "line 2: servers must be a table"},
 		{inYAML, "- name: a\n", "line 1: the file must hold keys"},
 		{inYAML, "a: 1\na: 2\n", "line 2"},
+		{inYAML, "a: 1\rmcp:\r  stdio: '{}'\r", "LF or CRLF"},
 		{inYAML, "mcp:\n  stdio:\n    a: 1\n", "line 2: stdio must be a text"},
 		{inYAML, "mcp:\n  stdio: |\n    {\n    \"a\" 1}\n", "line 4"},
 	} {

@@ -43,6 +43,11 @@ func find(mapping *yaml.Node, name string) pair {
 }
 
 func parseYAML(text string) (*yaml.Node, error) {
+	// The parser would count these as line ends, and its lines would not be those that are edited.
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if at := strings.IndexAny(text, "\r\u0085\u2028\u2029"); at >= 0 {
+		return nil, fmt.Errorf("line %d: it ends in an unusual way; save the file with LF or CRLF line ends", lineAt(text, at))
+	}
 	const name = "YAML"
 	top, err := configfile.Parse(name, []byte(text))
 	switch {
