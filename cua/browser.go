@@ -77,7 +77,7 @@ func (c *cua) snapshot(ctx context.Context, args snapshotArgs) (tool.Content, er
 	if err != nil {
 		return tool.Content{}, err
 	}
-	view := browser.View{Detail: browser.Compact, Ref: ref, Text: strings.TrimSpace(args.Text)}
+	view := browser.View{Detail: browser.Compact, Ref: ref, Text: strings.TrimSpace(args.Text), Reach: args.Offset + c.limit.Room()}
 	if args.Full {
 		view.Detail = browser.Full
 	}

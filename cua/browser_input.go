@@ -22,6 +22,7 @@ func optionalRef(text string) (browser.Ref, error) {
 type typeArgs struct {
 	Ref    string      `json:"ref,omitempty"    help:"Such as @e5"`
 	Text   *string     `json:"text,omitempty"   help:"Empty clears the field" is:"secret"`
+	Old    string      `json:"old,omitempty" help:"Replace only this passage" is:"secret"`
 	Fields []fieldArgs `json:"fields,omitempty" help:"To fill several"        is:"secret"`
 }
 
@@ -40,6 +41,8 @@ func (c *cua) typeText(ctx context.Context, args typeArgs) (tool.Content, error)
 		return tool.Content{}, fmt.Errorf(`"fields" has %d fields, and one call fills at most %d`, len(args.Fields), maxFields)
 	case len(args.Fields) > 0 && hasText:
 		return tool.Content{}, errors.New(`give either "text" or "fields", not both`)
+	case args.Old != "":
+		return c.edit(ctx, args)
 	case len(args.Fields) > 0:
 		return c.fill(ctx, args.Fields)
 	case args.Ref != "" && args.Text != nil:
@@ -55,6 +58,22 @@ func (c *cua) typeText(ctx context.Context, args typeArgs) (tool.Content, error)
 		return tool.Content{}, errors.New(`nothing took the text; give a "ref", or click where it should go first`)
 	}
 	return c.after("typed at the cursor")(page, err)
+}
+
+func (c *cua) edit(ctx context.Context, args typeArgs) (tool.Content, error) {
+	if args.Ref == "" || args.Text == nil || len(args.Fields) > 0 {
+		return tool.Content{}, errors.New(`"old" needs a "ref", and the "text" to put in its place`)
+	}
+	ref, err := browser.ParseRef(args.Ref)
+	if err == nil {
+		err = c.guard.Fill(*args.Text)
+	}
+	if err != nil {
+		return tool.Content{}, err
+	}
+	page, err := c.browser.Edit(ctx, ref, args.Old, *args.Text)
+	page.Effect = browser.Changed // it was read back, though it may be out of view
+	return c.after("changed the passage in "+ref.String())(page, err)
 }
 
 func (c *cua) fill(ctx context.Context, given []fieldArgs) (tool.Content, error) {

@@ -17,6 +17,7 @@ func (c *cua) developerTools() []tool.Tool {
 	}
 	return []tool.Tool{
 		tool.New(browserSpec("console", tool.Reads, "List the page's console messages and failed requests."), c.console),
+		tool.New(browserSpec("requests", tool.Reads, "List the tab's network requests, or read one."), c.requests),
 		tool.New(browserSpec("evaluate", tool.Changes, "Run JavaScript in the page and return its value."), c.evaluate),
 		tool.New(browserSpec("resize", tool.Adds, "Set the size of the tab's viewport."), c.resize),
 	}

@@ -37,7 +37,7 @@ type config struct {
 	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR" mount:"writable"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
 	Downloads    settings.Path   `env:"CUA_DOWNLOAD_DIR" mount:"writable"        default:"~/Downloads"             help:"Where downloads go."`
 	Uploads      []settings.Path `env:"CUA_UPLOAD_ROOTS"                              is:"limit" help:"Offer browser_upload, for files in these folders."`
-	Developer    bool            `env:"CUA_DEVELOPER_TOOLS"                                       help:"Offer browser_console, browser_evaluate and browser_resize, and screenshots of a whole page or an element."`
+	Developer    bool            `env:"CUA_DEVELOPER_TOOLS"                                       help:"Offer browser_console, browser_requests, browser_evaluate and browser_resize, and screenshots of a whole page or an element."`
 	Driver       string          `env:"CUA_DRIVER_CMD"                                            help:"Accepted, with no effect."`
 }
 
@@ -90,7 +90,7 @@ func setup(given config, env serve.Env) (serve.App, error) {
 	}
 	c.browser = browser.New(chrome)
 	tools, err := c.tools()
-	return serve.App{Tools: tools, Checks: c.checks(screen, chrome), Close: func() error {
+	return serve.App{Tools: tools, Simple: c.simpleTools, Checks: c.checks(screen, chrome), Close: func() error {
 		c.browser.Close()
 		c.desktop.Close()
 		return errors.Join(c.uploads.Close(), runner.Close())

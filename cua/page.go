@@ -46,7 +46,8 @@ func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, err
 	}
 }
 
-// renderOutcome writes a page after an action: what has changed, then the whole page or, if that is too long, what is in view.
+// renderOutcome writes a page after an action: what has changed. If the view has moved,
+// the whole page follows or, if that is too long, what is in view.
 func renderOutcome(page browser.Page, room int) string {
 	lines := heading(page, room)
 	left := room - tool.Size(lines)
@@ -62,15 +63,16 @@ func renderOutcome(page browser.Page, room int) string {
 	if page.Gone > 0 {
 		lines = append(lines, fmt.Sprintf("The page has %d lines fewer.", page.Gone))
 	}
+	whole := fmt.Sprintf("… [the whole page has %d characters; browser_snapshot gives it, or with text= the parts that match]",
+		utf8.RuneCountInString(page.Text))
+	if page.SamePage && !page.Moved {
+		return strings.Join(append(lines, whole), "\n") // the rest is as the model last saw it
+	}
 	left = room - tool.Size(lines) - clip.NoteRoom
 	if clip.Size(page.Text) <= left {
 		return strings.Join(append(lines, "Whole page:", page.Text), "\n")
 	}
-	lines = append(lines, "In view:", firstLines(page.InView, left), fmt.Sprintf(
-		"… [the whole page has %d characters; browser_snapshot gives it, or with text= the parts that match]",
-		utf8.RuneCountInString(page.Text),
-	))
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, "In view:", firstLines(page.InView, left), whole), "\n")
 }
 
 // firstLines returns the lines of a text that fit the room, and says how many do not.

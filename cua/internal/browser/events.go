@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -86,11 +87,13 @@ func (c *chrome) attached(parent devtools.Session, e target.EventAttachedToTarge
 		c.update(func() { c.addTab(s, info) })
 	}
 	devtools.Send(s, page.Enable, page.EnableParams{EnableFileChooserOpenedEvent: new(true)})
-	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0))})
+	var buffer int64
 	if c.Console {
+		buffer = keptBodies
 		devtools.Send(s, runtime.Enable, cdp.Empty{})
 		devtools.Send(s, log.Enable, cdp.Empty{})
 	}
+	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: &buffer})
 	devtools.Send(s, target.SetAutoAttach, autoAttach())
 }
 
@@ -180,6 +183,9 @@ func (c *chrome) listenToRequests() {
 			t.status = 0
 			t.netError = ""
 		}
+		if c.Console && isWeb(e.Request.URL) {
+			t.addExchange(cmp.Or(c.remote[e.FrameID], t.session), e)
+		}
 		if top || len(t.requests) < maxRequests && isWeb(e.Request.URL) {
 			t.requests[e.RequestID] = request{e.Request.Method, e.Request.URL, e.Type, top, time.Now()}
 			t.lastRequest = time.Now()
@@ -190,6 +196,7 @@ func (c *chrome) listenToRequests() {
 			t.status = e.Response.Status
 			t.challenge = header(e.Response.Headers, "WWW-Authenticate")
 		}
+		t.onExchange(e.RequestID, func(exchange *Exchange) { exchange.Response = e.Response })
 		if e.Response.Status >= 400 {
 			t.console.addRequest(t.requests[e.RequestID], fmt.Sprintf("HTTP %d", e.Response.Status))
 		}
@@ -198,6 +205,7 @@ func (c *chrome) listenToRequests() {
 	onTab(c, network.LoadingFailed, func(t *tab, e network.EventLoadingFailed) {
 		r := t.requests[e.RequestID]
 		delete(t.requests, e.RequestID)
+		t.onExchange(e.RequestID, func(exchange *Exchange) { exchange.Failure = e.ErrorText })
 		cause := c.proxy.Failure(r.url)
 		if cause != nil && !e.Canceled {
 			t.console.addRequest(r, cause.Error())

@@ -56,12 +56,25 @@ func (b *Browser) Fill(ctx context.Context, fields []Field) (Page, error) {
 }
 
 func (c *chrome) fill(ctx context.Context, t *tab, e element, text string) error {
+	if err := t.checkSeen(ctx, e); err != nil {
+		return err
+	}
+	err := c.overwrite(ctx, t, e, text)
+	if err == nil {
+		t.know(e.ref, text)
+	}
+	return err
+}
+
+func (c *chrome) overwrite(ctx context.Context, t *tab, e element, text string) error {
 	next, err := ask[string](ctx, e, "prepare", text)
 	switch {
 	case err != nil:
 		return err
 	case next == "click":
 		return t.toggle(ctx, e, strings.EqualFold(text, "true"))
+	case next == "slider":
+		return t.slide(ctx, e, text)
 	case next == "editor":
 		return t.replaceInEditor(ctx, e, text)
 	case next == "keys":
@@ -125,6 +138,10 @@ func (t *tab) replaceInEditor(ctx context.Context, e element, text string) error
 	if err := t.paste(ctx, e, text); err != nil {
 		return err
 	}
+	return t.awaitText(ctx, e, text)
+}
+
+func (t *tab) awaitText(ctx context.Context, e element, text string) error {
 	var held value
 	var err error
 	arrived := poll.Until(ctx, editorTime, func() bool {
@@ -144,15 +161,21 @@ func (t *tab) readEditor(ctx context.Context, e element, expected string) (value
 	if err != nil || sameWords(held.Text, expected) {
 		return held, err
 	}
+	copied, err := t.copyAll(ctx, e)
+	held.Text = cmp.Or(copied, held.Text)
+	return held, err
+}
+
+// copyAll leaves nothing selected, since the next key would replace it.
+func (t *tab) copyAll(ctx context.Context, e element) (string, error) {
 	if err := t.selectAll(ctx, e); err != nil {
-		return held, err
+		return "", err
 	}
 	copied, err := run[string](ctx, e.frame, "copy")
 	if err != nil {
-		return held, err
+		return "", err
 	}
-	held.Text = cmp.Or(copied, held.Text)
-	return held, pressNamed(ctx, t.session, "ctrl+End")
+	return copied, pressNamed(ctx, t.session, "ctrl+End")
 }
 
 func (t *tab) selectAll(ctx context.Context, e element) error {

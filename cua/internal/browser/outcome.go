@@ -16,6 +16,7 @@ const (
 type Outcome struct {
 	Effect   Effect
 	SamePage bool   // it is the same document, so Changes and Gone say something
+	Moved    bool   // it has been scrolled, or has another address
 	Changes  string // the lines that are new or different
 	Gone     int    // how many more lines went than came
 	InView   string // the lines that are in the window
@@ -69,6 +70,7 @@ func compare(before, now snapshot, byKey bool) Outcome {
 		return o
 	}
 	scrolled := before.scroll != now.scroll || !slices.Equal(before.panes(), now.panes())
+	o.Moved = scrolled || before.url != now.url
 	keys := func(lines []line) []string {
 		all := make([]string, len(lines))
 		for i, l := range lines {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
+	"github.com/mcps/mcps/internal/text/clip"
 )
 
 // A Detail is how much of a page an outline shows.
@@ -72,6 +74,8 @@ type View struct {
 	Detail Detail
 	Ref    Ref    // only this element, if set
 	Text   string // only the parts that hold this, if set
+	// Reach is how many characters of the result will have reached the model.
+	Reach  int
 	action *action
 }
 
@@ -85,6 +89,8 @@ type reader struct {
 	frames  []*frame
 	refs    map[Ref]*frame
 	lines   []line
+	fields  []NamedRef
+	whole   *string // the text of the field that Ref names
 }
 
 // A placement is where a frame lies in its tab.
@@ -100,7 +106,7 @@ func (c *chrome) read(ctx context.Context, t *tab, view View) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	r := reader{chrome: c, View: view, nextRef: t.nextRef, refs: map[Ref]*frame{}}
+	r := reader{chrome: c, View: view, nextRef: t.nextRef, refs: map[Ref]*frame{}, whole: t.wholeFor(ctx, view)}
 	o, err := r.frame(ctx, top, placement{inView: true})
 	if err != nil {
 		return Page{}, err
@@ -111,7 +117,7 @@ func (c *chrome) read(ctx context.Context, t *tab, view View) (Page, error) {
 	if err := readable(o.URL); err != nil {
 		return Page{}, err
 	}
-	p := Page{URL: withoutPassword(o.URL), Title: o.Title, Refs: len(r.refs)}
+	p := Page{URL: withoutPassword(o.URL), Title: o.Title, Refs: len(r.refs), Fields: r.fields}
 	if view.Detail != TextOnly {
 		t.refs, t.frames, t.nextRef = r.refs, r.frames, r.nextRef
 	}
@@ -123,6 +129,9 @@ func (c *chrome) read(ctx context.Context, t *tab, view View) (Page, error) {
 		t.seen = now
 	}
 	p.Text, err = view.narrow(r.lines)
+	if r.whole != nil && view.Text == "" && clip.Size(p.Text)+clip.NoteRoom < view.Reach {
+		t.know(view.Ref, *r.whole)
+	}
 	return p, err
 }
 
@@ -136,7 +145,7 @@ func (r *reader) frame(ctx context.Context, f *frame, at placement) (outline, er
 		}
 	}
 	o, err := run[outline](ctx, f, "outline", map[string]any{
-		"Detail": r.Detail, "FirstFree": r.nextRef, "Scope": r.Ref, "View": r.action != nil, "Listeners": kinds,
+		"Detail": r.Detail, "FirstFree": r.nextRef, "Scope": r.Ref, "View": r.action != nil, "Listeners": kinds, "Whole": r.whole,
 	})
 	if err != nil {
 		return o, err
@@ -172,6 +181,9 @@ func (r *reader) add(f *frame, n node, at placement) {
 	l := line{depth: at.depth + n.Depth, ref: Ref(n.Ref), role: n.Role, text: n.String(), focused: n.Focused, inView: at.inView && n.InView}
 	if n.Ref != 0 {
 		r.refs[l.ref] = f
+	}
+	if n.Ref != 0 && slices.Contains([]string{"textbox", "searchbox", "combobox", "slider", "spinbutton", "checkbox", "switch"}, n.Role) {
+		r.fields = append(r.fields, NamedRef{l.ref, n.Name})
 	}
 	if len(n.Box) == 4 {
 		corner := at.origin.plus(point{n.Box[0], n.Box[1]}).times(r.zoom)

@@ -32,10 +32,17 @@ const (
 // A Page is what a call found.
 type Page struct {
 	URL, Title string
-	Notes      []string // what happened or is under way
-	Text       string   // the outline; empty if the page cannot be read now
-	Refs       int      // how many the outline has
-	Outcome             // after an action
+	Notes      []string   // what happened or is under way
+	Text       string     // the outline; empty if the page cannot be read now
+	Refs       int        // how many the outline has
+	Fields     []NamedRef // those of them that take a value
+	Outcome               // after an action
+}
+
+// A NamedRef is an element and what it is called.
+type NamedRef struct {
+	Ref  Ref
+	Name string
 }
 
 // An action says how a page is expected to react to something that is done to it.

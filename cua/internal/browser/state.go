@@ -65,17 +65,20 @@ type tab struct {
 	netError        string // why the latest request for a page failed
 	requests        map[network.RequestID]request
 
-	challenge   string // the WWW-Authenticate header of the page
-	lastRequest time.Time
-	console     console
-	drag        *input.DragData // what the page has begun to drag
-	chooser     *chooser        // the latest request for files
+	challenge    string // the WWW-Authenticate header of the page
+	lastRequest  time.Time
+	console      console
+	traffic      []Exchange // only with Options.Console
+	lastExchange int
+	drag         *input.DragData // what the page has begun to drag
+	chooser      *chooser        // the latest request for files
 
 	refs    map[Ref]*frame // of the latest snapshot
 	frames  []*frame       // likewise
 	nextRef int
-	visited bool     // it has been given an address
-	seen    snapshot // what the next action's outcome is compared with
+	known   map[Ref]string // the texts of fields, without white space, that the model has read or typed whole
+	visited bool           // it has been given an address
+	seen    snapshot       // what the next action's outcome is compared with
 }
 
 type request struct {

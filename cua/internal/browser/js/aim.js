@@ -16,6 +16,13 @@ function topmost(x, y) {
   return el
 }
 
+/** The part of the page that takes input: all of it, or a modal dialog, whose backdrop lies over everything else. @returns {Element} */
+function activeRoot() {
+  const isModal = (/** @type {Element} */ el) => el.matches('dialog:modal')
+  return nearest(topmost(0, 0), isModal) ?? nearest(focusedElement(), isModal) ?? [...document.querySelectorAll('dialog:modal')].pop() ??
+    document.documentElement
+}
+
 /** Slotted text counts as its host's. @param {Element | null} hit @param {Element} el */
 const isWithin = (hit, el) => !!nearest(hit, other => other === el) || el.getRootNode() === hit?.shadowRoot
 
@@ -54,6 +61,8 @@ function aim(ref, centre, clicks) {
   const targets = [surfaceOf(el) ?? el, ...labelsOf(el)].filter(target => target.getClientRects().length)
   if (!targets.length) throw 'is hidden now; call browser_snapshot for the refs'
   const phrase = phrases.get(el)
+  // A control may lay a part of itself over its text, to take the clicks.
+  const control = phrase && nearest(el, other => CONTROLS.has(roleOf(other)))
   let cover = null, second = null
   for (const target of targets) {
     reveal(phrase ?? target, centre)
@@ -64,7 +73,9 @@ function aim(ref, centre, clicks) {
       const { left, top, right, bottom } = overlap(box, windowEdges())
       for (const [across, down] of right >= left && bottom >= top ? SPOTS : []) {
         const at = { X: left + (right - left) * across, Y: top + (bottom - top) * down }, hit = topmost(at.X, at.Y)
-        if (!targets.some(t => isWithin(hit, t))) cover ??= hit
+        const onTarget = targets.some(t => isWithin(hit, t))
+        if (!onTarget && control && nearest(hit, other => other === control || hasRef(other)) === control) second ??= at
+        else if (!onTarget) cover ??= hit
         // A point on a target inside this one would act on that instead.
         else if (nearest(hit, other => targets.includes(other) || hasRef(other)) === target) return at
         else second ??= at
@@ -88,13 +99,16 @@ function awaitsPicture(ref) {
   return isPicture && !(el.matches(':hover') && hasArea(el.getBoundingClientRect()))
 }
 
-/** The middle of an element, whatever lies over it, or null if that is out of the window. @param {number} ref @param {boolean} scrolls */
+/** Where to drop on an element: its middle, unless that is covered. It is null out of the window. @param {number} ref @param {boolean} scrolls */
 function middle(ref, scrolls) {
   const el = element(ref), part = phrases.get(el) ?? surfaceOf(el) ?? el
   if (!part.getClientRects().length) throw 'is hidden now; call browser_snapshot for the refs'
   if (scrolls) reveal(part, false)
   const box = overlap(part.getBoundingClientRect(), windowEdges())
-  return box.right >= box.left && box.bottom >= box.top ? { X: (box.left + box.right) / 2, Y: (box.top + box.bottom) / 2 } : null
+  if (box.right < box.left || box.bottom < box.top) return null
+  const at = { X: (box.left + box.right) / 2, Y: (box.top + box.bottom) / 2 }, hit = topmost(at.X, at.Y), target = surfaceOf(el) ?? el
+  const letsThrough = getComputedStyle(target).pointerEvents === 'none'
+  return !hit || letsThrough || isWithin(hit, target) || isWithin(target, hit) ? at : aim(ref, false, false)
 }
 
 /** The corners of an element, once it is in view. @param {number} ref @returns {Point[]} */

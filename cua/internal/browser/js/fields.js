@@ -28,8 +28,8 @@ function drawnText(surface) {
   const range = new Range()
   for (const node of shownTexts(surface)) {
     range.selectNode(node)
-    const box = range.getClientRects()[0], margin = node.parentElement?.closest('[class*=gutter], [class*=line-number], [class*=linenumber]')
-    if (!box || margin && surface.contains(margin)) continue
+    const box = range.getClientRects()[0]
+    if (!box || isInMargin(node, surface)) continue
     const top = [-2, -1, 0, 1, 2].map(offset => Math.round(box.top) + offset).find(y => rows.has(y)) ?? Math.round(box.top)
     rows.set(top, (rows.get(top) ?? '') + node.data)
   }
@@ -53,8 +53,8 @@ function setValue(input, text) {
 }
 
 /** The element that takes the text meant for a ref: itself, or the only field in it, as in a cell being edited. @param {number} ref */
-function fieldAt(ref) {
-  const el = enabled(ref)
+function fieldAt(ref, find = enabled) {
+  const el = find(ref)
   if (el.matches('input, textarea, select, :read-write') || hasEditContext(el)) return el
   const inner = [...el.querySelectorAll('input:read-write, textarea:read-write, [contenteditable]:read-write')].filter(isShown)
   return inner.length === 1 ? inner[0] : el
@@ -62,7 +62,7 @@ function fieldAt(ref) {
 
 /**
  * Readies a field to be typed over, or sets one that takes no typing.
- * @param {number} ref @param {string} text @returns {'done' | 'click' | 'keys' | 'editor'} what is left to do
+ * @param {number} ref @param {string} text @returns {'done' | 'click' | 'keys' | 'editor' | 'slider'} what is left to do
  */
 function prepare(ref, text) {
   const el = fieldAt(ref), role = roleOf(el)
@@ -79,9 +79,14 @@ function prepare(ref, text) {
     setValue(el, text)
     return 'done'
   }
+  if (role === 'slider' && el instanceof HTMLElement) {
+    el.focus()
+    return 'slider'
+  }
+  if (CONTROLS.has(role)) throw `is a ${role}, which takes no text; give the ref of a field`
   if (role === 'gridcell') throw 'is a gridcell, which takes no text until it is edited; double-click it first'
   if (!(el instanceof HTMLElement) || !el.matches(':read-write') && !hasEditContext(el)) {
-    throw `is a ${role || 'clickable'}, which takes no text; use browser_click, then type with no ref to send it keys`
+    throw `is a ${role || 'clickable'}, which takes no text; give the ref of a field, or no ref to send keys to what has the focus`
   }
   el.focus()
   if (!isWithin(focusedElement(), el)) throw 'did not take the focus; click it first'
@@ -95,8 +100,29 @@ const isChecked = ref => element(ref).matches(':checked, [aria-checked=true]')
 
 /** @param {number} ref @returns {{Text: string, Secret: boolean}} */
 function valueAt(ref) {
-  const el = fieldAt(ref)
+  const el = fieldAt(ref, element)
   return { Text: valueOf(el), Secret: el.matches('[type=password]') }
+}
+
+/** @param {number} ref */
+const isPart = ref => isPartlyDrawn(fieldAt(ref, element))
+
+/** @param {number} ref */
+function sliderAt(ref) {
+  const el = element(ref)
+  return { Now: Number(el.ariaValueNow), Min: Number(el.ariaValueMin ?? 0), Max: Number(el.ariaValueMax ?? 100) }
+}
+
+/** The point at a share of a slider's length. @param {number} ref @param {number} share @returns {Point | null} null if it is only the handle */
+function trackPoint(ref, share) {
+  const el = element(ref), upright = el.ariaOrientation === 'vertical'
+  reveal(el, false)
+  const { left, top, width, height } = el.getBoundingClientRect()
+  if (upright ? height < 2 * width : width < 2 * height) return null
+  const at = upright ? { X: left + width / 2, Y: top + Math.min(height * (1 - share), height - 1) }
+    : { X: left + Math.min(width * share, width - 1), Y: top + height / 2 }
+  if (!isWithin(topmost(at.X, at.Y), el)) throw covered(topmost(at.X, at.Y))
+  return at
 }
 
 /** Sends the focused editor an event of the clipboard, and leaves the real clipboard alone. @param {string} type @param {DataTransfer} clipboardData */

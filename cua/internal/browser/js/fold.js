@@ -48,3 +48,34 @@ function foldRow(lines, start) {
     if (lines[start].role === 'cell') unwrap(lines, start)
   }
 }
+
+
+/** @param {Element} el */
+function areaOf(el) {
+  const { width, height } = el.getBoundingClientRect()
+  return width * height
+}
+
+/** Whether one element takes up most of another, so that a click on either is a click on both. @param {Element} inner @param {Element} outer */
+const fills = (inner, outer) => areaOf(inner) >= 0.7 * areaOf(outer)
+
+/** @param {Line} line */
+const isPlainGuess = line => (line.role === 'clickable' || line.role === 'focusable') && !line.states?.includes('takes=')
+
+/** Takes out the lines inside a control that only repeat it, as the layers of a web component do. @param {Line[]} lines @param {number} start */
+function dropRepeats(lines, start) {
+  const outer = lines[start]
+  for (let i = start + 1; i < lines.length; i++) {
+    const line = lines[i]
+    const repeats = (isPlainGuess(line) || line.role === outer.role && !line.states) && (!line.name || line.name === outer.name)
+    if (line.depth !== outer.depth + 1 || !line.el || !outer.el || !repeats || !fills(line.el, outer.el)) continue
+    lines.splice(i, 1)
+    for (let inner = i--; inner < lines.length && lines[inner].depth > line.depth; inner++) lines[inner].depth--
+  }
+}
+
+/** Whether an element that seems to take clicks is only wrapped around one that has a ref. @param {Line[]} lines @param {number} start */
+function isWrapper(lines, start) {
+  const outer = lines[start], inner = lines.slice(start + 1).filter(line => line.depth === outer.depth + 1), only = inner[0]
+  return inner.length === 1 && !!only.el && !!outer.el && (!outer.name || outer.name === only.name) && fills(only.el, outer.el)
+}

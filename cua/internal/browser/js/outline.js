@@ -41,6 +41,7 @@ const ALWAYS_SHOWN = new Set(['alert', 'menu', 'tablist', 'progressbar'])
 // These get a ref, so that they can be read or scrolled alone.
 const REGIONS = new Set(['dialog', 'alertdialog', 'grid', 'treegrid'])
 const STRUCTURE = new Set(['paragraph', 'list', 'listitem', 'table', 'form', 'group', 'article', 'main', 'navigation', 'complementary'])
+const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog]'
 const CELLS = new Set(['cell', 'gridcell', 'columnheader', 'rowheader'])
 
 /** @type {Element[]} */
@@ -59,7 +60,8 @@ const overlap = (a, b) =>
 /** @param {Edges} edges */
 const hasArea = edges => edges.right > edges.left && edges.bottom > edges.top
 
-/** @typedef {{Detail: 'compact' | 'full' | 'text', FirstFree: number, Scope: number, View: boolean, Listeners: Record<number, number>}} Request */
+/** @typedef {{Detail: 'compact' | 'full' | 'text', FirstFree: number, Scope: number, View: boolean, Listeners: Record<number, number>,
+ *   Whole: string | null}} Request */
 
 class Outliner {
   /** @type {Line[]} */
@@ -83,6 +85,7 @@ class Outliner {
     this.full = request.Detail === 'full'
     this.marksView = request.View
     this.scope = elements.get(request.Scope)
+    this.whole = request.Whole
   }
 
   /** @param {Line} line */
@@ -121,7 +124,7 @@ class Outliner {
   /** The line of an element that gets a ref. @param {Element} el @param {string} role @returns {Line} */
   control(el, role) {
     const most = el === this.scope ? MAX_CHARACTERS : el.matches('input') ? MAX_VALUE : 4 * MAX_VALUE
-    let value = FIELDS.has(role) ? clip(valueOf(el), most) : ''
+    let value = FIELDS.has(role) ? clip(el === this.scope && this.whole || valueOf(el), most) : ''
     if (value && el.matches('[type=password]')) value = '••••'
     const url = this.full && role === 'link' ? clip(el.getAttribute('href') ?? '', 300) : ''
     return {
@@ -176,9 +179,14 @@ class Outliner {
     if (el instanceof SVGGeometryElement && (target || inFigure && el.matches(SHAPES) && colourOf(el, style))) {
       return this.control(el, el.localName)
     }
+    // Some pages give a menu's role to what opens it.
+    if (role === 'menu' && (el.hasAttribute('aria-haspopup') || target && ![...el.querySelectorAll('[role^=menuitem]')].some(isShown))) {
+      return this.control(el, role)
+    }
     if (ALWAYS_SHOWN.has(role)) return { depth, role, name: nameOf(el, role), value: valueOf(el) || undefined }
     if (style.overflow !== 'visible' && scrollState(el, style)) return this.control(el, 'pane')
-    if (target) return this.control(el, target)
+    const onlyHovers = kinds === HOVER && style.cursor === around.cursor
+    if (target && !(isCell && onlyHovers)) return this.control(el, target)
     if (inFigure && el instanceof SVGTextElement) return this.control(el, 'label')
     if (around.said === null && !around.inTarget && isSwatch(el, style)) return { depth, role: 'swatch', name: '', states: ` color=${colourOf(el, style)}` }
     if (isCell) return { depth, role: 'cell', name: '', span: el instanceof HTMLTableCellElement && el.colSpan > 1 ? el.colSpan : undefined }
@@ -216,7 +224,16 @@ class Outliner {
     const heard = this.plain ? 0 : listensFor(el) | around.delegated
     const series = heard !== 0 && isSeries(el), kinds = series ? heard & DROP : heard
     // Icons are often hidden from screen readers although they take clicks.
-    if (!this.plain && el.ariaHidden === 'true' && !(visible && this.targetRole(el, style, around, kinds).endsWith('able'))) return
+    if (!this.plain && el.ariaHidden === 'true' && !(visible && this.targetRole(el, style, around, kinds).endsWith('able'))) {
+      // So is a dialog, when a page hides all that is around it and takes it along.
+      const dialogs = [el, ...el.querySelectorAll(DIALOGS)].filter(other => other.matches(DIALOGS) && isOnTop(other))
+      if (dialogs[0] !== el) return dialogs.filter(inner => !dialogs.some(outer => outer !== inner && outer.contains(inner))).forEach(inner => this.visit(inner, around))
+    }
+    if (!this.plain && el.hasAttribute('inert')) return
+    if (this.plain && visible && roleOf(el) === 'image' && nameOf(el, 'image')) {
+      this.text += `${this.text ? ' ' : ''}${clip(nameOf(el, 'image'), MAX_NAME)} `
+      return
+    }
 
     const inside = { ...around, level: around.level + 1, cursor: style.cursor, delegated: series ? heard & ~DROP : 0 }
     inside.inListener ||= !!(kinds & CLICK)
@@ -237,6 +254,18 @@ class Outliner {
     }
     if (breaks) this.flush()
     if (line) this.close(start, el, style, kinds)
+    if (visible && !(el === this.scope && this.whole)) this.remark(el, style, line)
+  }
+
+  /** Says so if an element holds more than has been written of it. @param {Element} el @param {CSSStyleDeclaration} style @param {Line} [line] */
+  remark(el, style, line) {
+    const isCut = line?.role === 'textbox' && (line.value?.length ?? 0) > 4 * MAX_VALUE && el !== this.scope
+    const text = isCut ? 'this is only the start of its text; browser_snapshot with its ref gives all'
+      : this.editor?.contains(el) && line?.role !== 'textbox' ? '' : unseenPart(el, style)
+    if (!text) return
+    this.flush()
+    const depth = this.depth + (line?.el ? 1 : 0)
+    this.add(this.plain ? { depth, role: 'text', name: `(${text})` } : { depth, role: `… ${text}`, name: '', inView: line?.inView })
   }
 
   /** @param {HTMLLabelElement} label @param {HTMLElement} control @param {Surroundings} inside */
@@ -282,8 +311,14 @@ class Outliner {
 
     const guessed = role === 'clickable' || role === 'draggable' || role === 'focusable'
     if (guessed || role === 'label' || CELLS.has(role)) nameByText(lines, start)
+    if (CONTROLS.has(role) || guessed && line.name) dropRepeats(lines, start)
     const inner = lines.length - start - 1
-    if (guessed && el !== this.focused && !isTarget(line, inner, style, kinds)) return unwrap(lines, start)
+    if (guessed && el !== this.focused && !isTarget(line, inner, style, kinds)) {
+      if (inner > 0 || !CELLS.has(roleOf(el)) && style.display !== 'table-cell') return unwrap(lines, start)
+      lines[start] = { depth: line.depth, role: 'cell', name: '' } // or the cells after it would move to other columns
+      return
+    }
+    if (guessed && role !== 'draggable' && !(kinds & (DOUBLE | RIGHT | DROP)) && isWrapper(lines, start)) return unwrap(lines, start)
 
     let states = line.states ?? ''
     const gestures = GESTURES.filter(([kind]) => kinds & kind && (kind !== HOVER || kinds === HOVER && guessed))
@@ -320,6 +355,12 @@ function isTarget(line, inner, style, kinds) {
   return !!line.name || !!painted || line.role === 'clickable' && kinds !== HOVER && hasOwnText(el)
 }
 
+/** Whether a person would see an element, or a part of it, in its middle. @param {Element} el */
+function isOnTop(el) {
+  const box = overlap(el.getBoundingClientRect(), windowEdges())
+  return hasArea(box) && el.checkVisibility({ opacityProperty: true }) && isWithin(topmost((box.left + box.right) / 2, (box.top + box.bottom) / 2), el)
+}
+
 /** Whether an element has text beside that of the targets in it. @param {Element} el @returns {boolean} */
 const hasOwnText = el => [...childrenOf(el)].some(node =>
   node instanceof Text ? node.data.trim() !== '' : node instanceof Element && !listeners.has(node) && !CONTROLS.has(roleOf(node)) && hasOwnText(node))
@@ -335,8 +376,7 @@ function viewInside(el, style, view) {
 function outline(request) {
   const outliner = new Outliner(request)
   if (!outliner.plain) setListeners(request.Listeners)
-  // Behind a modal dialog, nothing takes input.
-  const root = [...document.querySelectorAll('dialog:modal')].pop() ?? document.documentElement
+  const root = activeRoot()
   const around = {
     level: 0, view: windowEdges(), cursor: 'auto', said: null, delegated: 0,
     inListener: false, inTarget: false, inRow: false, inFigure: false,

@@ -76,7 +76,7 @@ function seek(text, firstFree) {
     const rank = 8 * fit + (isCovered(el, range ?? el) ? 0 : 4) + (tidy(written) === tidy(text) ? 2 : 0) + (control ? 1 : 0)
     if (rank > (found.get(el)?.rank ?? -1)) found.set(el, { rank, range })
   }
-  for (const range of rangesOf([...document.querySelectorAll('dialog:modal')].pop() ?? document.documentElement, text)) {
+  for (const range of rangesOf(activeRoot(), text)) {
     const common = range.commonAncestorContainer, el = common instanceof Element ? common : parentOf(/** @type {Text} */ (common))
     if (el) consider(el, squeeze(common.textContent ?? '') === wanted ? 2 : isWholeWords(range) ? 1 : 0, range.toString(), range)
   }
