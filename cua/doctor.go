@@ -40,7 +40,9 @@ func (c *cua) checks(screen desktop.Options, chrome browser.Options) []serve.Che
 	writable := func(name, folder string) serve.Check {
 		return serve.Check{Name: name, Run: func(context.Context) (string, error) { return folder, datadir.CheckWritable(folder) }}
 	}
-	checks = append(checks, writable("profile", chrome.Profile), writable("downloads", chrome.Downloads))
+	if chrome.Remote == nil {
+		checks = append(checks, writable("profile", chrome.Profile), writable("downloads", chrome.Downloads))
+	}
 	chrome.Profile = ""
 	chrome.Display = nil
 	return append(checks, serve.Check{Name: "browser", Run: func(ctx context.Context) (string, error) {

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcps/mcps/cua/internal/browser"
@@ -32,6 +34,7 @@ type config struct {
 	ReadyTimeout time.Duration   `env:"CUA_READY_TIMEOUT"       default:"60s"                     help:"How long the display and the browser may each take to start."                                               min:"0.001"`
 	Timeout      time.Duration   `env:"CUA_BROWSER_TIMEOUT"     default:"30s"                     help:"How long a browser call may take; a site gets half of it to answer."                                        min:"1"`
 	Headless     bool            `env:"CUA_HEADLESS"                                              help:"Hide the browser even if there is a display."`
+	Remote       string          `env:"CUA_CDP_URL" help:"Use your own running Chrome, at an address such as http://127.0.0.1:9222."`
 	Chrome       settings.Path   `env:"CUA_CHROME_PATH" mount:"nothing"                                           help:"The browser; else google-chrome, chromium, chromium-browser or brave-browser."`
 	ChromeArgs   string          `env:"CUA_CHROME_ARGS"                                           help:"Further flags for the browser."`
 	Profile      settings.Path   `env:"CUA_BROWSER_PROFILE_DIR" mount:"writable"                                   help:"Where cookies and logins are kept; else dante-browser-profile in the user's cache folder."`
@@ -118,11 +121,30 @@ func (c *cua) browserOptions(screen desktop.Options) (browser.Options, error) {
 		Profile: cmp.Or(string(c.Profile), filepath.Join(cache, "dante-browser-profile")), SpareProfile: c.Profile == "",
 		Guard:   httpclient.Guard{AllowPrivate: c.AllowPrivate, Setting: "CUA_ALLOW_PRIVATE_URLS", Hosts: c.hosts},
 		Environ: screen.Environ, Runner: screen.Runner, ReadyTimeout: c.ReadyTimeout, Timeout: c.Timeout,
-		Console: c.Developer, Uploads: len(c.Uploads) > 0,
+		Unguarded: c.AllowPrivate && len(c.hosts) == 0, Console: c.Developer, Uploads: len(c.Uploads) > 0,
 	}
 	if screen.Display != "" && !c.Headless {
 		o.Display = c.desktop.Ready
 	}
+	o.Remote, err = debuggingAddress(c.Remote)
+	if err != nil {
+		return o, err
+	}
 	o.Downloads, err = filepath.Abs(string(c.Downloads))
 	return o, err
+}
+
+// debuggingAddress reads CUA_CDP_URL. It is nil if that is unset.
+func debuggingAddress(text string) (address *url.URL, err error) {
+	if text == "" {
+		return address, nil
+	}
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	address, err = url.Parse(text)
+	if err != nil || address.Hostname() == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, address.Scheme) {
+		return nil, errors.New("CUA_CDP_URL must be an http or ws address, such as http://127.0.0.1:9222")
+	}
+	return address, nil
 }

@@ -26,7 +26,7 @@ func TestAPartOfAnEditorNeverPassesForTheWhole(t *testing.T) {
 		servetest.Lacks(t, v.do("wait", args{"text": "old second", "timeout": 60}), "only a part")
 		editor := v.ref(`textbox "[^"]*" value="old first`)
 		v.do("type", args{"ref": editor, "old": "old first\nold second", "text": lines.String()})
-		v.shows("only a part of the editor's text")
+		v.shows("only a part of the editor's text: lines ", " to 401")
 		servetest.Contains(t, v.do("read", nil), "only a part")
 		v.Fail("browser_type", args{"ref": editor, "text": "call(399)"}, "401 lines", "nothing was done")
 		v.Fail("browser_type", args{"ref": editor, "old": "call(20", "text": ""}, "11 times")
@@ -43,7 +43,7 @@ func TestAPartOfAnEditorNeverPassesForTheWhole(t *testing.T) {
 	servetest.Equal(t, holds(), "old first\nold 2nd")
 	v.open("/pages/grid.html")
 	v.do("wait", args{"text": "Item 1", "timeout": 60})
-	v.shows("rows are drawn")
+	servetest.Contains(t, v.do("snapshot", nil), "rows are drawn")
 }
 
 const awkwardControls = `<title>Controls</title><p id=said></p>
@@ -72,18 +72,19 @@ func TestWhatAPersonCanUseHasARefAndNothingElseHas(t *testing.T) {
 	v := visit(t, serveSite(t, map[string]string{"/": awkwardControls}))
 	v.open("/")
 	page := v.do("snapshot", nil)
-	servetest.Contains(t, page, `"lamp |  | zigbee"`, "only the rows near the view", "only the start of its text")
+	servetest.Contains(t, page, `"lamp |  | zigbee"`, "only the rows near the view", "cut at 2000 characters")
 	servetest.Lacks(t, page, "Asleep", "Unread", `clickable ""`)
 	servetest.Equal(t, strings.Count(page, `"Run"`), 1)
 	servetest.Contains(t, v.do("read", nil), "guest | Blocked")
 
 	v.do("click", args{"text": "Account"})
-	v.do("click", args{"ref": v.ref(`button "Agree"`)})
+	v.do("click", args{"ref": ref(t, page, `button "Agree"`)})
 	v.shows("menu agreed")
 	servetest.Contains(t, v.do("click", args{"text": "Agenda"}), "#agenda")
-	v.do("type", args{"ref": v.ref(`slider "Keys"`), "text": "7"})
-	v.do("type", args{"ref": v.ref(`slider "Track"`), "text": "35"})
-	v.Fail("browser_type", args{"ref": v.ref(`slider "Keys"`), "text": "10"}, "from 0 to 9")
+	v.do("type", args{"ref": ref(t, page, `slider "Keys"`), "text": "7"})
+	v.do("type", args{"ref": ref(t, page, `slider "Track"`), "text": "35"})
+	v.Fail("browser_type", args{"ref": ref(t, page, `slider "Keys"`), "text": "10"}, "from 0 to 9")
+	v.do("snapshot", nil)
 	v.shows(`"Keys" value="7"`, `"Track" value="35"`)
 	v.Fail("browser_click", args{"text": "Agenda", "action": "drag", "to": v.ref(`button "Bin"`)}, `covered by <span> "Lid"`)
 

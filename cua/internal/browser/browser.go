@@ -6,19 +6,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/cua/internal/proxy"
 	"github.com/mcps/mcps/internal/mcp/settings"
 	"github.com/mcps/mcps/internal/system/proc"
 )
 
 // Options are what a Browser needs.
 type Options struct {
-	Program string   // found among the usual ones if empty
-	Args    []string // further flags
-	Profile string   // the folder for cookies and logins; a temporary one if empty
+	// Remote is the debugging address of a browser that the user runs. With it, none is started.
+	Remote *url.URL
+	// Unguarded says that Guard allows every address.
+	Unguarded bool
+	Program   string   // found among the usual ones if empty
+	Args      []string // further flags
+	Profile   string   // the folder for cookies and logins; a temporary one if empty
 	// SpareProfile allows a temporary profile while another server has Profile.
 	SpareProfile bool
 	Downloads    string
@@ -28,7 +32,7 @@ type Options struct {
 	Uploads bool
 	// Display waits for the X display to show the browser on. It is nil for a headless one.
 	Display      func(context.Context) error
-	Guard        proxy.Guard
+	Guard        Guard
 	Environ      settings.Environ
 	Runner       *proc.Runner
 	ReadyTimeout time.Duration
@@ -45,7 +49,7 @@ type Browser struct {
 // New returns a Browser without starting anything.
 func New(o Options) *Browser { return &Browser{options: o, turn: make(chan struct{}, 1)} }
 
-// Close ends Chromium in good order, so that it saves its cookies.
+// Close ends Chromium in good order, so that it saves its cookies. Of the user's own browser it closes only our tabs.
 func (b *Browser) Close() {
 	select {
 	case b.turn <- struct{}{}:
@@ -101,6 +105,10 @@ func (b *Browser) prepare(ctx context.Context, start bool) (err error) {
 		return fmt.Errorf("%w; browser_navigate starts it again", devtools.ErrClosed)
 	case !start:
 		return errNoPage
+	}
+	if b.options.Remote != nil {
+		b.chrome, err = attach(ctx, b.options)
+		return err
 	}
 	b.chrome, err = launch(ctx, b.options)
 	if err == nil && lost {

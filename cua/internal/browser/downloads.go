@@ -1,14 +1,17 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
 	"github.com/mcps/mcps/internal/httpclient"
@@ -18,26 +21,40 @@ const maxDownload = 2 << 30
 
 func (c *chrome) listenToDownloads() {
 	devtools.On(c.root.Conn, cdpbrowser.DownloadWillBegin, func(_ devtools.Session, e cdpbrowser.EventDownloadWillBegin) {
-		c.update(func() { c.downloads[e.GUID] = filepath.Base(e.SuggestedFilename) })
+		c.update(func() {
+			if c.Remote == nil || c.hasFrame(e.FrameID) {
+				c.downloads[e.GUID] = filepath.Base(e.SuggestedFilename)
+			}
+		})
 	})
 	devtools.On(c.root.Conn, cdpbrowser.DownloadProgress, func(_ devtools.Session, e cdpbrowser.EventDownloadProgress) {
-		if max(e.TotalBytes, e.ReceivedBytes) > maxDownload {
+		ours := locked(c, func() bool { return c.downloads[e.GUID] != "" })
+		if ours && max(e.TotalBytes, e.ReceivedBytes) > maxDownload {
 			devtools.Send(c.root, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID})
 		}
 		if e.State == cdpbrowser.DownloadProgressStateInProgress {
 			return
 		}
 		c.update(func() {
-			name, known := c.downloads[e.GUID]
+			name := c.downloads[e.GUID]
 			delete(c.downloads, e.GUID)
-			if e.State == cdpbrowser.DownloadProgressStateCompleted && known {
-				c.note("Downloaded %s (%.0f bytes).", rename(filepath.Join(c.Downloads, e.GUID), name), e.ReceivedBytes)
-			} else if known {
+			switch {
+			case !ours:
+			case e.State != cdpbrowser.DownloadProgressStateCompleted:
 				c.note("The download of %q failed: it broke off, is over %s, or CUA_DOWNLOAD_DIR cannot be written.",
 					name, httpclient.Bytes(maxDownload))
+			case c.Remote != nil:
+				c.note("Downloaded %s (%.0f bytes), to where the user's browser saves files.", cmp.Or(e.FilePath, name), e.ReceivedBytes)
+			default:
+				c.note("Downloaded %s (%.0f bytes).", rename(filepath.Join(c.Downloads, e.GUID), name), e.ReceivedBytes)
 			}
 		})
 	})
+}
+
+// hasFrame reports whether a frame is one of our tabs, or is loading in one. It needs the lock.
+func (c *chrome) hasFrame(id cdp.FrameID) bool {
+	return slices.ContainsFunc(c.tabs, func(t *tab) bool { return t.id == id || t.loading[id] })
 }
 
 // rename gives a finished download its name, numbered if that is taken, and returns where it is.

@@ -42,7 +42,11 @@ func onTab[E any](c *chrome, event cdp.Event[E], handle func(*tab, E)) {
 }
 
 func (c *chrome) listen() {
-	devtools.On(c.root.Conn, target.AttachedToTarget, c.attached)
+	attached := c.attached
+	if c.Remote != nil {
+		attached = c.attachedAsGuest
+	}
+	devtools.On(c.root.Conn, target.AttachedToTarget, attached)
 	devtools.On(c.root.Conn, target.DetachedFromTarget, c.detached)
 	devtools.On(c.root.Conn, inspector.TargetCrashed, func(s devtools.Session, _ inspector.EventTargetCrashed) {
 		c.update(func() {
@@ -196,6 +200,7 @@ func (c *chrome) listenToRequests() {
 			t.status = e.Response.Status
 			t.challenge = header(e.Response.Headers, "WWW-Authenticate")
 		}
+		c.checkAnswer(t, e.Response)
 		t.onExchange(e.RequestID, func(exchange *Exchange) { exchange.Response = e.Response })
 		if e.Response.Status >= 400 {
 			t.console.addRequest(t.requests[e.RequestID], fmt.Sprintf("HTTP %d", e.Response.Status))
@@ -206,7 +211,7 @@ func (c *chrome) listenToRequests() {
 		r := t.requests[e.RequestID]
 		delete(t.requests, e.RequestID)
 		t.onExchange(e.RequestID, func(exchange *Exchange) { exchange.Failure = e.ErrorText })
-		cause := c.proxy.Failure(r.url)
+		cause := c.failure(r.url)
 		if cause != nil && !e.Canceled {
 			t.console.addRequest(r, cause.Error())
 		} else if !e.Canceled {

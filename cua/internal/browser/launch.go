@@ -52,13 +52,14 @@ func launch(ctx context.Context, o Options) (_ *chrome, err error) {
 	}
 	env := func(name string) string { return cmp.Or(o.Environ.Get(name), o.Environ.Get(strings.ToLower(name))) }
 	upstream := httpproxy.Config{HTTPProxy: env("HTTP_PROXY"), HTTPSProxy: env("HTTPS_PROXY"), NoProxy: env("NO_PROXY")}
-	c.proxy, err = proxy.Start(o.Guard, upstream.ProxyFunc())
+	guarded, err := proxy.Start(o.Guard, upstream.ProxyFunc())
 	if err != nil {
 		return nil, err
 	}
-	c.cleanups = append(c.cleanups, c.proxy.Close)
+	c.failure = guarded.Failure
+	c.cleanups = append(c.cleanups, guarded.Close)
 	stderr := proc.NewCapture(8192)
-	args := slices.Concat([]string{program}, flags(o, profile, c.proxy.URL), o.Args, []string{"about:blank"})
+	args := slices.Concat([]string{program}, flags(o, profile, guarded.URL), o.Args, []string{"about:blank"})
 	process, err := c.start(ctx, args, stderr)
 	if err != nil {
 		return nil, err

@@ -53,15 +53,25 @@ func (f *frame) listeners(ctx context.Context) (map[cdp.BackendNodeID]int, error
 	}
 	kinds := map[cdp.BackendNodeID]int{}
 	counts := map[cdp.BackendNodeID]int{}
+	followsPresses := map[cdp.BackendNodeID]bool{}
 	var ids []cdp.BackendNodeID
 	for _, listener := range found.Listeners {
 		id := listener.BackendNodeID
 		counts[id]++
+		if listener.Type == "pointercancel" || listener.Type == "touchcancel" {
+			followsPresses[id] = true
+		}
 		if gesture := gestureOf(listener.Type); gesture != 0 {
 			if kinds[id] == 0 {
 				ids = append(ids, id)
 			}
 			kinds[id] |= gesture
+		}
+	}
+	// A ripple or a long press listens for the context menu only to suppress it.
+	for id := range followsPresses {
+		if kinds[id]&gestureOf("click") != 0 {
+			kinds[id] &^= gestureOf("contextmenu")
 		}
 	}
 	for id, count := range counts {

@@ -221,7 +221,7 @@ func (c *chrome) explain(ctx context.Context, t *tab) error {
 	reason := cmp.Or(t.netError, "the browser refused it")
 	if t.status >= 400 {
 		reason = strings.TrimSuffix(fmt.Sprintf("HTTP %d. %s", t.status, t.signIn()), ". ")
-	} else if cause := c.proxy.Failure(address); cause != nil {
+	} else if cause := c.failure(address); cause != nil {
 		reason = cause.Error()
 	}
 	return fmt.Errorf("%.200s did not load: %s", withoutPassword(address), reason)

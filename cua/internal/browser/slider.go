@@ -13,7 +13,10 @@ import (
 // maxSliderKeys is how many steps a slider is moved by its keys. For more, its track is clicked first.
 const maxSliderKeys = 40
 
-type slider struct{ Now, Min, Max float64 }
+type slider struct {
+	Now, Min, Max float64
+	Focused       bool // or keys would go to something else
+}
 
 // slide sets a slider that the page has drawn itself. Its keys are tried first, since they never pass the value.
 func (t *tab) slide(ctx context.Context, e element, text string) error {
@@ -39,7 +42,7 @@ func (t *tab) slide(ctx context.Context, e element, text string) error {
 }
 
 func (t *tab) stepSlider(ctx context.Context, e element, s slider, want float64) (slider, error) {
-	for s.Now != want {
+	for s.Focused && s.Now != want {
 		key := "ArrowRight"
 		if want < s.Now {
 			key = "ArrowLeft"

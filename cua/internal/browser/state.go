@@ -14,7 +14,6 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/mcps/mcps/cua/internal/devtools"
-	"github.com/mcps/mcps/cua/internal/proxy"
 	"github.com/mcps/mcps/internal/system/background"
 	"github.com/mcps/mcps/internal/text/clip"
 	"github.com/mcps/mcps/internal/text/note"
@@ -33,7 +32,9 @@ var (
 type chrome struct {
 	Options
 	root     devtools.Session
-	proxy    *proxy.Proxy
+	gate     *gate                      // only in the user's own browser
+	failure  func(address string) error // why a request has just failed, if that was on our side
+	blank    string                     // the address of a new tab, by which ours are told from the user's
 	version  string
 	cleanups []func()
 
@@ -45,6 +46,7 @@ type chrome struct {
 	owners       map[target.SessionID]*tab        // of tabs and of their frames
 	remote       map[cdp.FrameID]devtools.Session // the frames that have a process of their own
 	opening      string                           // the URL of a tab that is about to appear
+	unclaimed    map[cdp.FrameID]bool             // new tabs that may be ours or the user's
 	downloads    map[string]string                // the names of those under way, by id
 	notes        note.List
 	droppedNotes int // the older ones that maxNotes pushed out
@@ -91,7 +93,7 @@ type request struct {
 
 func newChrome(o Options) *chrome {
 	return &chrome{
-		Options: o, changed: make(chan struct{}),
+		Options: o, blank: "about:blank", changed: make(chan struct{}),
 		owners: map[target.SessionID]*tab{}, remote: map[cdp.FrameID]devtools.Session{}, downloads: map[string]string{},
 	}
 }

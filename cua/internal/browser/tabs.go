@@ -100,7 +100,11 @@ func (c *chrome) newTab(ctx context.Context) (*tab, error) {
 	if locked(c, func() int { return len(c.tabs) }) >= maxTabs {
 		return nil, fmt.Errorf("%d tabs are open, which is the limit; close some with browser_tabs", maxTabs)
 	}
-	created, err := devtools.Call(ctx, c.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+	params := target.CreateTargetParams{URL: c.blank}
+	if locked(c, func() int { return len(c.tabs) }) == 0 { // or it would hide the tab that the user is reading
+		params.NewWindow = new(true)
+	}
+	created, err := devtools.Call(ctx, c.root, target.CreateTarget, params)
 	if err != nil {
 		return nil, err
 	}

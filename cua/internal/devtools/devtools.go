@@ -23,10 +23,9 @@ const writeTime = 10 * time.Second
 // ErrClosed is why every call fails once the browser has gone.
 var ErrClosed = errors.New("the browser has crashed or was closed")
 
-// A Conn is the pipe to one browser.
+// A Conn is the connection to one browser.
 type Conn struct {
-	out      *os.File
-	pipe     *chromedp.PipeConn
+	wire     chromedp.Transport
 	handlers map[string]func(Session, jsonv2.Value)
 	closed   chan struct{}
 
@@ -42,9 +41,23 @@ type Session struct {
 }
 
 // New returns a connection that reads nothing until Serve.
-func New(from, to *os.File) *Conn {
+func New(from, to *os.File) *Conn { return newConn(pipe{chromedp.NewPipeConn(from, to), to}) }
+
+// A pipe honours the deadline of a write, which chromedp's does not.
+type pipe struct {
+	*chromedp.PipeConn
+	out *os.File
+}
+
+func (p pipe) Write(ctx context.Context, m *cdproto.Message) error {
+	deadline, _ := ctx.Deadline()
+	_ = p.out.SetWriteDeadline(deadline) // on a closed pipe the write fails too
+	return p.PipeConn.Write(ctx, m)
+}
+
+func newConn(wire chromedp.Transport) *Conn {
 	return &Conn{
-		out: to, pipe: chromedp.NewPipeConn(from, to), closed: make(chan struct{}),
+		wire: wire, closed: make(chan struct{}),
 		handlers: map[string]func(Session, jsonv2.Value){}, waiting: map[int64]chan *cdproto.Message{},
 	}
 }
@@ -62,10 +75,10 @@ func On[E any](c *Conn, event cdp.Event[E], handle func(Session, E)) {
 // Serve reads until the browser has gone.
 func (c *Conn) Serve() {
 	defer close(c.closed)
-	defer c.pipe.Close()
+	defer c.wire.Close()
 	for {
 		var m cdproto.Message
-		if c.pipe.Read(context.Background(), &m) != nil {
+		if c.wire.Read(context.Background(), &m) != nil {
 			return
 		}
 		if handle := c.handlers[string(m.Method)]; handle != nil {
@@ -80,7 +93,7 @@ func (c *Conn) Serve() {
 func (c *Conn) Closed() <-chan struct{} { return c.closed }
 
 // Close ends Serve.
-func (c *Conn) Close() { c.pipe.Close() }
+func (c *Conn) Close() { c.wire.Close() }
 
 func (c *Conn) forget(id int64) chan *cdproto.Message {
 	c.mu.Lock()
@@ -102,11 +115,9 @@ func (s Session) write(method string, params any, reply chan *cdproto.Message) (
 		c.waiting[id] = reply
 	}
 	c.mu.Unlock()
-	_ = c.out.SetWriteDeadline(time.Now().Add(writeTime)) // on a closed pipe the write fails too
-	if c.pipe.Write(
-		context.Background(),
-		&cdproto.Message{ID: id, SessionID: s.ID, Method: cdproto.MethodType(method), Params: data},
-	) != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), writeTime)
+	defer cancel()
+	if c.wire.Write(ctx, &cdproto.Message{ID: id, SessionID: s.ID, Method: cdproto.MethodType(method), Params: data}) != nil {
 		return id, ErrClosed
 	}
 	return id, nil

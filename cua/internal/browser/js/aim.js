@@ -130,6 +130,13 @@ function through(n, inner, onTop) {
   return { X, Y }
 }
 
+/** An element and all in it, through shadow roots and slots. @param {Element} root @returns {Element[]} */
+function descendants(root) {
+  const all = [root]
+  for (const el of all) for (const node of childrenOf(el)) if (node instanceof Element) all.push(node)
+  return all
+}
+
 /**
  * Scrolls the pane that an element is or lies in, or with no ref the page or its largest pane.
  * @param {number} ref @param {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} direction
@@ -141,11 +148,11 @@ function scrollPane(ref, direction) {
   const range = el => sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight
   /** @param {Element} el */
   const scrolls = el => range(el) > 1 && scrollState(el, getComputedStyle(el)).includes(sideways ? 'across' : 'down')
-  /** @param {ParentNode} root */
-  const largest = root => [...root.querySelectorAll('*')].filter(scrolls).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0]
-  const el = ref ? element(ref) : null
+  /** @param {Element} root */
+  const largest = root => descendants(root).filter(scrolls).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0]
+  const el = ref ? element(ref) : null, root = activeRoot()
   if (el && (surfaceOf(el) || el.matches('canvas, iframe, frame'))) return null
-  const pane = el ? (scrolls(el) ? el : largest(el) ?? nearest(el, scrolls) ?? page) : range(page) > 1 ? page : largest(document) ?? page
+  const pane = el ? (scrolls(el) ? el : largest(el) ?? nearest(el, scrolls) ?? page) : range(page) > 1 && root === document.documentElement ? page : largest(root) ?? page
   const what = pane === page ? 'page' : 'pane'
   if (range(pane) < 2) return { Moved: false, Where: `Nothing ${el ? 'there' : 'on the page'} scrolls ${sideways ? 'sideways' : 'up or down'}.` }
 

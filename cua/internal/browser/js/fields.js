@@ -3,6 +3,8 @@
 /** @type {Record<string, string>} */
 const EXAMPLES = { date: '2030-12-31', time: '23:59', 'datetime-local': '2030-12-31T23:59', month: '2030-12', week: '2030-W52', color: '#ff8800', range: '5' }
 
+const MAX_EMPTY_LINES = 100
+
 /** @param {Element} el */
 const hasEditContext = el => 'editContext' in el && !!el.editContext
 
@@ -26,15 +28,28 @@ function drawnText(surface) {
   /** @type {Map<number, string>} */
   const rows = new Map()
   const range = new Range()
+  let pitch = NaN
   for (const node of shownTexts(surface)) {
     range.selectNode(node)
     const box = range.getClientRects()[0]
     if (!box || isInMargin(node, surface)) continue
     const top = [-2, -1, 0, 1, 2].map(offset => Math.round(box.top) + offset).find(y => rows.has(y)) ?? Math.round(box.top)
     rows.set(top, (rows.get(top) ?? '') + node.data)
+    pitch ||= parseFloat(getComputedStyle(node.parentElement ?? surface).lineHeight)
   }
-  return [...rows].sort(([a], [b]) => a - b).map(([, row]) => row).join('\n').replaceAll('\u00a0', ' ').replace(/[\u200b\u200c]/g, '')
+  // An empty line has no text, and shows only as a gap.
+  const tops = [...rows.keys()].sort((a, b) => a - b)
+  const breaksBefore = (/** @type {number} */ i) => i && Math.min(Math.round((tops[i] - tops[i - 1]) / pitch) || 1, MAX_EMPTY_LINES)
+  return tops.map((top, i) => '\n'.repeat(breaksBefore(i)) + rows.get(top)).join('').replaceAll('\u00a0', ' ').replace(/[\u200b\u200c]/g, '')
 }
+
+/** Whether an editable element holds plain lines of code, and not text with a format. @param {Element} el */
+const isCode = el => !!el.firstElementChild && [...el.children].every(line => line.localName === 'div') &&
+  !el.querySelector('p, li, table, b, strong, em, i, u, a[href], font') &&
+  (el.hasAttribute('data-language') || getComputedStyle(el).fontFamily.includes('monospace'))
+
+/** innerText would count an empty line twice. @param {Element} el */
+const codeLines = el => [...el.childNodes].filter(line => line.firstChild || line instanceof Text).map(line => line.textContent).join('\n')
 
 /** @param {Element} el */
 function announce(el) {
@@ -79,7 +94,7 @@ function prepare(ref, text) {
     setValue(el, text)
     return 'done'
   }
-  if (role === 'slider' && el instanceof HTMLElement) {
+  if (role === 'slider' && (el instanceof HTMLElement || el instanceof SVGElement)) {
     el.focus()
     return 'slider'
   }
@@ -109,8 +124,8 @@ const isPart = ref => isPartlyDrawn(fieldAt(ref, element))
 
 /** @param {number} ref */
 function sliderAt(ref) {
-  const el = element(ref)
-  return { Now: Number(el.ariaValueNow), Min: Number(el.ariaValueMin ?? 0), Max: Number(el.ariaValueMax ?? 100) }
+  const el = element(ref), Focused = !!focusedElement() && isWithin(focusedElement(), el)
+  return { Now: Number(el.ariaValueNow), Min: Number(el.ariaValueMin ?? 0), Max: Number(el.ariaValueMax ?? 100), Focused }
 }
 
 /** The point at a share of a slider's length. @param {number} ref @param {number} share @returns {Point | null} null if it is only the handle */

@@ -49,7 +49,6 @@ function foldRow(lines, start) {
   }
 }
 
-
 /** @param {Element} el */
 function areaOf(el) {
   const { width, height } = el.getBoundingClientRect()
@@ -58,6 +57,21 @@ function areaOf(el) {
 
 /** Whether one element takes up most of another, so that a click on either is a click on both. @param {Element} inner @param {Element} outer */
 const fills = (inner, outer) => areaOf(inner) >= 0.7 * areaOf(outer)
+
+/** @param {Element} inner @param {Element} outer */
+function coversMiddle(inner, outer) {
+  const box = inner.getBoundingClientRect(), { left, top, width, height } = outer.getBoundingClientRect()
+  const x = left + width / 2, y = top + height / 2
+  return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom
+}
+
+/** Whether a person sees nothing where an element is. @param {Element} el */
+const isBlank = el => descendants(el).every(part => {
+  const style = getComputedStyle(part)
+  const isPainted = !!colourOf(part, style) || parseFloat(style.borderWidth) > 0 || (style.backgroundImage + style.maskImage + style.content).includes('(')
+  const hasContent = part.matches('img, svg, canvas, video') || ['::before', '::after'].some(side => getComputedStyle(part, side).content !== 'none')
+  return !isPainted && !hasContent && !part.textContent?.trim()
+})
 
 /** @param {Line} line */
 const isPlainGuess = line => (line.role === 'clickable' || line.role === 'focusable') && !line.states?.includes('takes=')
@@ -68,7 +82,10 @@ function dropRepeats(lines, start) {
   for (let i = start + 1; i < lines.length; i++) {
     const line = lines[i]
     const repeats = (isPlainGuess(line) || line.role === outer.role && !line.states) && (!line.name || line.name === outer.name)
-    if (line.depth !== outer.depth + 1 || !line.el || !outer.el || !repeats || !fills(line.el, outer.el)) continue
+    if (line.depth !== outer.depth + 1 || !line.el || !outer.el || !repeats) continue
+    const isItsIcon = lines.length === start + 2 && !outer.el.textContent?.trim() && coversMiddle(line.el, outer.el)
+    const isFiller = isPlainGuess(line) && !line.name && !!outer.name && isBlank(line.el)
+    if (!isItsIcon && !isFiller && !fills(line.el, outer.el)) continue
     lines.splice(i, 1)
     for (let inner = i--; inner < lines.length && lines[inner].depth > line.depth; inner++) lines[inner].depth--
   }
@@ -76,6 +93,6 @@ function dropRepeats(lines, start) {
 
 /** Whether an element that seems to take clicks is only wrapped around one that has a ref. @param {Line[]} lines @param {number} start */
 function isWrapper(lines, start) {
-  const outer = lines[start], inner = lines.slice(start + 1).filter(line => line.depth === outer.depth + 1), only = inner[0]
+  const outer = lines[start], inner = lines.slice(start + 1).filter(line => line.depth === outer.depth + 1 && line.el), only = inner[0]
   return inner.length === 1 && !!only.el && !!outer.el && (!outer.name || outer.name === only.name) && fills(only.el, outer.el)
 }

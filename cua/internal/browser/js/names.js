@@ -107,7 +107,7 @@ function valueOf(el) {
   const surface = surfaceOf(el)
   if (surface) return drawnText(surface)
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement || el instanceof HTMLProgressElement) return String(el.value)
-  if (el instanceof HTMLElement && el.isContentEditable) return el.innerText.trim()
+  if (el instanceof HTMLElement && el.isContentEditable) return isCode(el) ? codeLines(el) : el.innerText.trim()
   return el.getAttribute('aria-valuetext') ?? el.getAttribute('aria-valuenow') ?? ''
 }
 

@@ -34,13 +34,15 @@
  * @property {boolean} inFigure
  */
 
-const MAX_LINES = 50000, MAX_CHARACTERS = 4e6, MAX_DEPTH = 400, MAX_OPTIONS = 25, MAX_NAME = 300, MAX_VALUE = 500
+const MAX_LINES = 50000, MAX_CHARACTERS = 4e6, MAX_DEPTH = 400, MAX_OPTIONS = 25, MAX_NAME = 300, MAX_VALUE = 2000
 // An element with more lines than this inside it is a region of the page, whatever it listens for.
 const MAX_TARGET_LINES = 12
 const ALWAYS_SHOWN = new Set(['alert', 'menu', 'tablist', 'progressbar'])
 // These get a ref, so that they can be read or scrolled alone.
 const REGIONS = new Set(['dialog', 'alertdialog', 'grid', 'treegrid'])
 const STRUCTURE = new Set(['paragraph', 'list', 'listitem', 'table', 'form', 'group', 'article', 'main', 'navigation', 'complementary'])
+// These listen for the sake of what is in them.
+const CONTAINERS = new Set(['toolbar', 'menubar', 'navigation', 'complementary', 'main', 'banner', 'contentinfo'])
 const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog]'
 const CELLS = new Set(['cell', 'gridcell', 'columnheader', 'rowheader'])
 
@@ -123,7 +125,7 @@ class Outliner {
 
   /** The line of an element that gets a ref. @param {Element} el @param {string} role @returns {Line} */
   control(el, role) {
-    const most = el === this.scope ? MAX_CHARACTERS : el.matches('input') ? MAX_VALUE : 4 * MAX_VALUE
+    const most = el === this.scope ? MAX_CHARACTERS : MAX_VALUE
     let value = FIELDS.has(role) ? clip(el === this.scope && this.whole || valueOf(el), most) : ''
     if (value && el.matches('[type=password]')) value = '••••'
     const url = this.full && role === 'link' ? clip(el.getAttribute('href') ?? '', 300) : ''
@@ -148,6 +150,8 @@ class Outliner {
   targetRole(el, style, around, kinds) {
     if (el === document.body || el === document.documentElement || el instanceof HTMLLabelElement && el.control && !(kinds & DOUBLE)) return ''
     if (el.localName === 'canvas') return 'canvas'
+    if (style.pointerEvents === 'none' && descendants(el).every(part => getComputedStyle(part).pointerEvents === 'none' || listeners.has(part))) return ''
+    if (CONTAINERS.has(roleOf(el)) && style.cursor !== 'pointer' && !(kinds & DROP)) return ''
     if (around.said !== null) return kinds & CLICK && tidy(contentOf(el)) !== around.said ? 'clickable' : ''
     const ownCursor = style.cursor === around.cursor ? '' : style.cursor
     if (el.getAttribute('draggable') === 'true' || DRAG_CURSORS.test(ownCursor)) return 'draggable'
@@ -226,10 +230,10 @@ class Outliner {
     // Icons are often hidden from screen readers although they take clicks.
     if (!this.plain && el.ariaHidden === 'true' && !(visible && this.targetRole(el, style, around, kinds).endsWith('able'))) {
       // So is a dialog, when a page hides all that is around it and takes it along.
-      const dialogs = [el, ...el.querySelectorAll(DIALOGS)].filter(other => other.matches(DIALOGS) && isOnTop(other))
-      if (dialogs[0] !== el) return dialogs.filter(inner => !dialogs.some(outer => outer !== inner && outer.contains(inner))).forEach(inner => this.visit(inner, around))
+      const dialogs = shownDialogs(el)
+      if (dialogs[0] !== el) return dialogs.forEach(dialog => this.visit(dialog, around))
     }
-    if (!this.plain && el.hasAttribute('inert')) return
+    if (!this.plain && el.hasAttribute('inert') && !el.matches('dialog:modal')) return
     if (this.plain && visible && roleOf(el) === 'image' && nameOf(el, 'image')) {
       this.text += `${this.text ? ' ' : ''}${clip(nameOf(el, 'image'), MAX_NAME)} `
       return
@@ -259,9 +263,9 @@ class Outliner {
 
   /** Says so if an element holds more than has been written of it. @param {Element} el @param {CSSStyleDeclaration} style @param {Line} [line] */
   remark(el, style, line) {
-    const isCut = line?.role === 'textbox' && (line.value?.length ?? 0) > 4 * MAX_VALUE && el !== this.scope
-    const text = isCut ? 'this is only the start of its text; browser_snapshot with its ref gives all'
-      : this.editor?.contains(el) && line?.role !== 'textbox' ? '' : unseenPart(el, style)
+    const isCut = !!line?.el && (line.value?.length ?? 0) > MAX_VALUE && el !== this.scope
+    const isInEditor = this.editor?.contains(el) && line?.role !== 'textbox'
+    const text = isCut ? `this is only a part of its text, cut at ${MAX_VALUE} characters; ${READ_WHOLE}` : isInEditor ? '' : unseenPart(el, style)
     if (!text) return
     this.flush()
     const depth = this.depth + (line?.el ? 1 : 0)
@@ -288,6 +292,7 @@ class Outliner {
     this.add(line)
     this.depth++
     inside.inRow = line.role === 'row'
+    if (inside.inRow && line.el) inside.delegated = 0 // a click on any of its cells is one on the row
     if (el instanceof HTMLSelectElement && line.el) this.options(el)
     if (line.role === 'textbox') this.editor = surfaceOf(el) ?? this.editor
     if (CONTROLS.has(line.role) || line.role === 'heading') {
@@ -310,6 +315,7 @@ class Outliner {
     if (!line.el || lines[start] !== line) return
 
     const guessed = role === 'clickable' || role === 'draggable' || role === 'focusable'
+    if (guessed && role !== 'draggable' && !(kinds & (DOUBLE | RIGHT | DROP)) && isWrapper(lines, start)) return unwrap(lines, start)
     if (guessed || role === 'label' || CELLS.has(role)) nameByText(lines, start)
     if (CONTROLS.has(role) || guessed && line.name) dropRepeats(lines, start)
     const inner = lines.length - start - 1
@@ -318,7 +324,6 @@ class Outliner {
       lines[start] = { depth: line.depth, role: 'cell', name: '' } // or the cells after it would move to other columns
       return
     }
-    if (guessed && role !== 'draggable' && !(kinds & (DOUBLE | RIGHT | DROP)) && isWrapper(lines, start)) return unwrap(lines, start)
 
     let states = line.states ?? ''
     const gestures = GESTURES.filter(([kind]) => kinds & kind && (kind !== HOVER || kinds === HOVER && guessed))
@@ -353,6 +358,13 @@ function isTarget(line, inner, style, kinds) {
   // One that is painted, such as a slider's track, can be hit beside what it holds.
   const painted = kinds & CLICK && (colourOf(el, style) !== '' || parseFloat(style.borderTopWidth) > 0)
   return !!line.name || !!painted || line.role === 'clickable' && kinds !== HOVER && hasOwnText(el)
+}
+
+/** The outermost dialogs that a person can see in an element. @param {Element} el @returns {Element[]} */
+function shownDialogs(el) {
+  if (el.matches(DIALOGS) && isOnTop(el)) return [el]
+  if (el.localName === 'svg' || getComputedStyle(el).display === 'none') return []
+  return [...childrenOf(el)].flatMap(node => node instanceof Element ? shownDialogs(node) : [])
 }
 
 /** Whether a person would see an element, or a part of it, in its middle. @param {Element} el */

@@ -2,6 +2,7 @@
 
 // The fewest texts that make a list, and the most that one which draws only a part would have.
 const MIN_LISTED = 8, MAX_DRAWN = 3000
+const READ_WHOLE = 'browser_snapshot with its ref gives all', READ_ON = 'browser_scroll shows the others'
 
 /** How far the texts in an element reach. @param {Text[]} texts @returns {{top: number, bottom: number, line: number}} */
 function extentOf(texts) {
@@ -21,18 +22,39 @@ function extentOf(texts) {
 function isPartlyDrawn(el) {
   const surface = surfaceOf(el)
   if (!surface) {
-    // What is not drawn is stood in for by an empty block.
-    const isGap = (/** @type {Element} */ part) => !part.firstChild && !part.matches('img, br, hr, iframe, video, canvas') &&
-      (part.matches('[class*=gap]') || part.clientHeight > 200)
-    return el instanceof HTMLElement && el.isContentEditable && [...el.children].some(isGap)
+    // What is out of view or folded away has a placeholder.
+    return el instanceof HTMLElement && el.isContentEditable && isCode(el) && !!el.querySelector('[class*=gap], [class*=foldPlaceholder]')
   }
   const texts = shownTexts(surface).filter(node => node.data.trim()), box = surface.getBoundingClientRect()
   const { bottom, line } = extentOf(texts)
-  const numbers = texts.filter(node => isInMargin(node, surface)).map(node => parseInt(node.data)).filter(Number.isInteger)
+  const numbers = lineNumbers(surface)
   const isAbove = (/** @type {Element} */ part) => part === surface || part.getBoundingClientRect().top < box.top - line
   const isScrolled = texts.some(node => nearest(node.parentElement, isAbove) !== surface)
   const fillsWindow = bottom > box.bottom - 2 * line && box.height > 4 * line
-  return isScrolled || fillsWindow || numbers.length > 0 && !numbers.includes(1)
+  return isScrolled || fillsWindow || numbers.some((number, i) => number !== i + 1)
+}
+
+/** The numbers in an editor's margin, in order. @param {Element} editor @returns {number[]} */
+function lineNumbers(editor) {
+  const numbers = shownTexts(editor).filter(node => isInMargin(node, editor)).map(node => parseInt(node.data))
+  return [...new Set(numbers.filter(Number.isInteger))].sort((a, b) => a - b)
+}
+
+/** Which lines of an editor are drawn, as far as its margin tells. @param {Element} el */
+function drawnLines(el) {
+  const numbers = lineNumbers(surfaceOf(el) ?? el.parentElement ?? el)
+  const gaps = numbers.filter((number, i) => i > 0 && number !== numbers[i - 1] + 1).length
+  if (!numbers.length) return 'the lines near its view'
+  return `lines ${numbers[0]} to ${numbers.at(-1)}${gaps ? ', with gaps' : ''}`
+}
+
+/** Whether a list keeps much more room than its items take, as one does that follows the page's own scrolling. @param {Element} el */
+function keepsRoomForMore(el) {
+  if (el.childElementCount < MIN_LISTED || el.clientHeight < 3 * innerHeight) return false
+  const items = [...el.children].filter(item => item.firstChild), boxes = items.map(item => item.getBoundingClientRect())
+  if (items.length < MIN_LISTED || items.length > MAX_DRAWN || items.some(item => item.localName !== items[0].localName)) return false
+  const taken = Math.max(...boxes.map(box => box.bottom)) - Math.min(...boxes.map(box => box.top))
+  return taken > 0 && taken < el.clientHeight / 2 && !nearest(el, other => !!scrollState(other, getComputedStyle(other)))
 }
 
 /** @param {Text} node @param {Element} surface */
@@ -44,16 +66,22 @@ function isInMargin(node, surface) {
 /** What to say if an element holds more than the outline has of it. @param {Element} el @param {CSSStyleDeclaration} style @returns {string} */
 function unseenPart(el, style) {
   if (roleOf(el) === 'textbox') {
-    return isPartlyDrawn(el) ? "this may be only a part of the editor's text; browser_snapshot with its ref gives all" : ''
+    return isPartlyDrawn(el) ? `this may be only a part of the editor's text: ${drawnLines(el)}; ${READ_WHOLE}` : ''
   }
   const total = Number(el.ariaRowCount ?? 0), drawn = total ? el.querySelectorAll('[role=row], tr').length : 0
-  if (drawn && (total < 0 || total > drawn)) return `only ${drawn} of ${total < 0 ? 'its' : total} rows are drawn; browser_scroll shows the others`
+  if (drawn && (total < 0 || total > drawn)) return `only ${drawn} of ${total < 0 ? 'its' : total} rows are drawn; ${READ_ON}`
+  const items = Number(el.firstElementChild?.ariaSetSize ?? 0)
+  if (items > el.childElementCount && el.childElementCount >= MIN_LISTED && el.lastElementChild?.ariaSetSize === String(items)) {
+    return `only ${el.childElementCount} of ${items} rows are drawn; ${READ_ON}`
+  }
+  const perhaps = `only the rows near the view may be drawn; ${READ_ON}`
+  if (keepsRoomForMore(el)) return perhaps
   if (style.overflowY === 'visible' || el.scrollHeight < 2 * el.clientHeight || !scrollState(el, style)) return ''
   if (el.closest('[aria-rowcount]') || el.querySelector('[aria-rowcount], [contenteditable]')) return ''
   const texts = shownTexts(el).filter(node => node.data.trim())
   if (texts.length < MIN_LISTED || texts.length > MAX_DRAWN) return ''
   const { top, bottom } = extentOf(texts)
-  return el.scrollHeight - (bottom - top) > el.clientHeight ? 'only the rows near the view may be drawn; browser_scroll shows the others' : ''
+  return el.scrollHeight - (bottom - top) > el.clientHeight ? perhaps : ''
 }
 
 /**
@@ -65,7 +93,7 @@ function kindOfText(ref) {
   if (surfaceOf(el)) return 'code'
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return ['textbox', 'searchbox'].includes(roleOf(el)) ? 'value' : 'none'
   if (!(el instanceof HTMLElement) || !el.isContentEditable) return 'none'
-  return isPartlyDrawn(el) || getComputedStyle(el).fontFamily.includes('monospace') ? 'code' : 'rich'
+  return isCode(el) ? 'code' : 'rich'
 }
 
 /** @param {number} ref */
