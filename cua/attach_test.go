@@ -18,7 +18,7 @@ import (
 	"github.com/mcps/mcps/internal/testing/servetest"
 )
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	if !poll.Until(t.Context(), 2*time.Minute, holds) {
 		t.Fatal("it never happened that " + what)

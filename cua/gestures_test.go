@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,9 +19,10 @@ import (
 // A visitor uses the browser tools, and knows only what they have answered.
 type visitor struct {
 	*servetest.Client
-	t    *testing.T
-	site string
-	page string // the latest answer
+	t     *testing.T
+	site  string
+	page  string // the latest answer
+	sizes []int  // of the answers to input
 }
 
 func visit(t *testing.T, site string, env ...string) *visitor {
@@ -35,6 +37,9 @@ func (v *visitor) do(tool string, given args) string {
 		v.t.Fatalf("browser_%s %v failed: %s", tool, given, reply.Text)
 	}
 	v.page = reply.Text
+	if slices.Contains([]string{"click", "type", "press", "select"}, tool) {
+		v.sizes = append(v.sizes, len([]rune(v.page)))
+	}
 	return v.page
 }
 

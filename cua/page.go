@@ -14,7 +14,7 @@ const (
 	// previewSize is the size of the snapshot that follows an action, which the model did not ask for.
 	previewSize = 8000
 	// shortPage is the size up to which a page is taken in at a glance, so that listing its changes would only repeat it.
-	shortPage = 2000
+	shortPage = 1200
 	// maxHeading is how many characters of a URL or a title are shown.
 	maxHeading = 300
 )
@@ -46,8 +46,8 @@ func (c *cua) after(outcome string) func(browser.Page, error) (tool.Content, err
 	}
 }
 
-// renderOutcome writes a page after an action: what has changed. If the view has moved,
-// the whole page follows or, if that is too long, what is in view.
+// renderOutcome writes a page after an action: what has changed. After scrolling, or where the view has moved
+// on a page too long to have been shown whole, what is in view follows.
 func renderOutcome(page browser.Page, room int) string {
 	lines := heading(page, room)
 	left := room - tool.Size(lines)
@@ -57,7 +57,7 @@ func renderOutcome(page browser.Page, room int) string {
 	if fromStart || mostlyNew || len(page.Text) <= min(shortPage, left/2) {
 		return render(page, browser.View{}, 0, room)
 	}
-	if page.Changes != "" {
+	if page.Changes != "" && (!page.Browsed || !page.Moved) { // or they follow among what is in view
 		lines = append(lines, "Changed:", firstLines(page.Changes, left/2))
 	}
 	if page.Gone > 0 {
@@ -65,11 +65,12 @@ func renderOutcome(page browser.Page, room int) string {
 	}
 	whole := fmt.Sprintf("… [the whole page has %d characters; browser_snapshot gives it, or with text= the parts that match]",
 		utf8.RuneCountInString(page.Text))
-	if page.SamePage && !page.Moved {
+	left = room - tool.Size(lines) - clip.NoteRoom
+	fits := clip.Size(page.Text) <= left
+	if page.SamePage && (!page.Moved || fits && !page.Browsed) {
 		return strings.Join(append(lines, whole), "\n") // the rest is as the model last saw it
 	}
-	left = room - tool.Size(lines) - clip.NoteRoom
-	if clip.Size(page.Text) <= left {
+	if fits {
 		return strings.Join(append(lines, "Whole page:", page.Text), "\n")
 	}
 	return strings.Join(append(lines, "In view:", firstLines(page.InView, left), whole), "\n")

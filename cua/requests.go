@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -54,7 +53,7 @@ func exchangeLine(e browser.Exchange, room int) string {
 	if e.Response != nil && e.Failure == "" {
 		outcome = fmt.Sprint(e.Response.Status)
 	}
-	return fmt.Sprintf("%d: %s %s (%s) %s", e.Number, e.Request.Method, clip.Abbreviate(withoutCredentials(e.Request.URL), room), e.Kind, outcome)
+	return fmt.Sprintf("%d: %s %s (%s) %s", e.Number, e.Request.Method, clip.Abbreviate(hideCredentials(e.Request.URL), room), e.Kind, outcome)
 }
 
 func (c *cua) describeExchange(ctx context.Context, e browser.Exchange) string {
@@ -78,15 +77,9 @@ func (c *cua) describeExchange(ctx context.Context, e browser.Exchange) string {
 	return strings.Join(append(lines, "", bodyText(body, room/2)), "\n")
 }
 
-func isCredential(name string) bool {
-	lower := strings.ToLower(name)
-	return redact.NamesSecret(name) || slices.ContainsFunc([]string{"cookie", "authorization", "csrf", "xsrf", "session", "signature"},
-		func(word string) bool { return strings.Contains(lower, word) })
-}
-
 func headerLines(headers network.Headers) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		value := withoutCredentials(fmt.Sprint(headers[name]))
+		value := hideCredentials(fmt.Sprint(headers[name]))
 		if isCredential(name) {
 			value = redact.Mark
 		}
@@ -95,42 +88,19 @@ func headerLines(headers network.Headers) (lines []string) {
 	return lines
 }
 
-// withoutCredentials hides those in an address. Any other text stays as it is.
-func withoutCredentials(text string) string {
-	address, err := url.Parse(text)
-	if err != nil || address.User == nil && address.RawQuery == "" {
-		return text
-	}
-	address.User = nil
-	address.RawQuery = hideInForm(address.RawQuery)
-	return address.String()
-}
-
-func hideInForm(form string) string {
-	pairs := strings.Split(form, "&")
-	for i, pair := range pairs {
-		if name, _, isPair := strings.Cut(pair, "="); isPair && isCredential(name) {
-			pairs[i] = name + "=" + redact.Mark
-		}
-	}
-	return strings.Join(pairs, "&")
-}
-
-// bodyText hides the credentials in JSON and in a form. Those of a form in several parts cannot be told apart, so it is not shown.
+// bodyText writes a body without its credentials. Those of a form in several parts cannot be told apart, so it is not shown.
 func bodyText(body []byte, room int) string {
 	text := string(body)
-	switch tree := jsontree.ParseContainer(text); {
-	case !utf8.Valid(body) || strings.HasPrefix(text, "--") && strings.Contains(text, "form-data"):
+	if !utf8.Valid(body) || strings.HasPrefix(text, "--") && strings.Contains(text, "form-data") {
 		return fmt.Sprintf("(%d bytes that are not shown)", len(body))
-	case tree != nil:
+	}
+	if tree := jsontree.ParseContainer(text); tree != nil {
 		tree.Each(func(n *jsontree.Node) {
 			if isCredential(n.Key) {
 				*n = *jsontree.NewString(redact.Mark).Named(n.Key)
 			}
 		})
 		text = string(tree.JSON())
-	case !strings.ContainsAny(text, " \n"):
-		text = hideInForm(text)
 	}
-	return clip.Middle(text, room)
+	return clip.Middle(hideCredentials(text), room)
 }

@@ -28,6 +28,7 @@ func TestAPartOfAnEditorNeverPassesForTheWhole(t *testing.T) {
 		v.do("type", args{"ref": editor, "old": "old first\nold second", "text": lines.String()})
 		v.shows("only a part of the editor's text: lines ", " to 401")
 		servetest.Contains(t, v.do("read", nil), "only a part")
+		v.do("scroll", args{"ref": editor, "direction": "up"})
 		v.Fail("browser_type", args{"ref": editor, "text": "call(399)"}, "401 lines", "nothing was done")
 		v.Fail("browser_type", args{"ref": editor, "old": "call(20", "text": ""}, "11 times")
 
@@ -97,6 +98,36 @@ func TestWhatAPersonCanUseHasARefAndNothingElseHas(t *testing.T) {
 	page = v.do("snapshot", nil)
 	servetest.Contains(t, page, `button "Yes"`)
 	servetest.Lacks(t, page, "Agenda")
+}
+
+func TestAListThatDrawsOnlySomeRowsIsReadToItsEnd(t *testing.T) {
+	t.Parallel()
+	const draw = `<script>
+const draw = (rows, offset) => rows.innerHTML = Array.from({length: 60}, (_, i) => i).filter(i => 30 * i > offset - 60 && 30 * i < offset + 330)
+	.map(i => '<div role=listitem style="position: absolute; top: ' + 30 * i + 'px">Row ' + i + '.</div>').join('')
+const shadow = host.attachShadow({mode: 'open'})
+shadow.innerHTML = '<div style="height: 300px"><div style="position: relative; height: 1800px"></div></div>'
+const pane = shadow.firstChild, rows = pane.firstChild
+pane.style.overflow = location.search.slice(1)
+let offset = 0
+if (pane.style.overflow === 'auto') pane.onscroll = () => draw(rows, pane.scrollTop)
+else pane.onwheel = event => {
+	offset = Math.min(Math.max(offset + 50 * Math.sign(event.deltaY), 0), 1500)
+	rows.style.top = -offset + 'px'
+	draw(rows, offset)
+}
+draw(rows, 0)</script>`
+	v := visit(t, serveSite(t, map[string]string{"/": "<div id=host></div>" + draw}))
+	for _, overflow := range []string{"auto", "hidden"} {
+		read := v.open("/?" + overflow)
+		v.shows("only the rows near the view")
+		for range 7 {
+			read += v.do("scroll", args{"direction": "down"})
+		}
+		for i := range 60 {
+			servetest.Contains(t, read, fmt.Sprintf("Row %d.", i))
+		}
+	}
 }
 
 func TestRequestsAreReadWithoutTheirCredentials(t *testing.T) {

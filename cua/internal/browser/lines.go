@@ -56,10 +56,13 @@ func parents(lines []line) []int {
 // excerpt writes the chosen lines, under those that they are inside. A cell comes with its whole row, and "…" stands for a gap.
 func excerpt(lines []line, chosen []bool) string {
 	chosen = slices.Clone(chosen)
+	holds := make([]bool, len(lines))
 	above := parents(lines)
 	for i, parent := range slices.Backward(above) {
-		if chosen[i] && parent >= 0 {
-			chosen[parent] = true
+		if (chosen[i] || holds[i]) && parent >= 0 {
+			holds[parent] = true
+			// A nameless wrapper tells nothing of where a line is.
+			chosen[parent] = chosen[parent] || !strings.Contains(lines[parent].text, ` clickable ""`)
 		}
 	}
 	var texts []string

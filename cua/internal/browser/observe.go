@@ -32,6 +32,9 @@ func (b *Browser) Wait(ctx context.Context, text string, gone bool, timeout time
 		}
 		p, err = c.report(ctx, View{Detail: Compact, action: &action{}})
 		p.Effect = Changed
+		if p.Changes == "" { // it was there already, though perhaps in a part that the last answer left out
+			p.Browsed, p.Moved = true, true
+		}
 		if err != nil || arrived {
 			return err
 		}

@@ -17,6 +17,7 @@ type Outcome struct {
 	Effect   Effect
 	SamePage bool   // it is the same document, so Changes and Gone say something
 	Moved    bool   // it has been scrolled, or has another address
+	Browsed  bool   // the call was made to see what is in view, as a scroll is
 	Changes  string // the lines that are new or different
 	Gone     int    // how many more lines went than came
 	InView   string // the lines that are in the window

@@ -81,11 +81,13 @@ function dropRepeats(lines, start) {
   const outer = lines[start]
   for (let i = start + 1; i < lines.length; i++) {
     const line = lines[i]
+    if (line.depth !== outer.depth + 1 || !line.el || !outer.el) continue
+    const isItsLabel = isPlainGuess(line) && !!outer.name && [outer.el, line.el].every(el => tidy(el.textContent) === outer.name)
     const repeats = (isPlainGuess(line) || line.role === outer.role && !line.states) && (!line.name || line.name === outer.name)
-    if (line.depth !== outer.depth + 1 || !line.el || !outer.el || !repeats) continue
+    if (!repeats && !isItsLabel) continue
     const isItsIcon = lines.length === start + 2 && !outer.el.textContent?.trim() && coversMiddle(line.el, outer.el)
     const isFiller = isPlainGuess(line) && !line.name && !!outer.name && isBlank(line.el)
-    if (!isItsIcon && !isFiller && !fills(line.el, outer.el)) continue
+    if (!isItsLabel && !isItsIcon && !isFiller && !fills(line.el, outer.el)) continue
     lines.splice(i, 1)
     for (let inner = i--; inner < lines.length && lines[inner].depth > line.depth; inner++) lines[inner].depth--
   }
@@ -94,5 +96,20 @@ function dropRepeats(lines, start) {
 /** Whether an element that seems to take clicks is only wrapped around one that has a ref. @param {Line[]} lines @param {number} start */
 function isWrapper(lines, start) {
   const outer = lines[start], inner = lines.slice(start + 1).filter(line => line.depth === outer.depth + 1 && line.el), only = inner[0]
-  return inner.length === 1 && !!only.el && !!outer.el && (!outer.name || outer.name === only.name) && fills(only.el, outer.el)
+  if (inner.length !== 1 || !only.el || !outer.el || outer.name && outer.name !== only.name) return false
+  return fills(only.el, outer.el) || CONTROLS.has(only.role) && coversMiddle(only.el, outer.el) && 2 * areaOf(only.el) > areaOf(outer.el)
+}
+
+/** Whether a control beside an element is stretched over it, as on a card, and takes its clicks. @param {Element} el @param {CSSStyleDeclaration} style */
+const liesUnderControl = (el, style) => style.position === 'static' && [el.previousElementSibling, el.nextElementSibling].some(other =>
+  !!other && CONTROLS.has(roleOf(other)) && isShown(other) && getComputedStyle(other).position === 'absolute' && coversMiddle(other, el) && fills(other, el))
+
+/** Shortens the list of a dense chart's nameless shapes, which would drown the page. @param {Line[]} lines @param {number} start */
+function foldShapes(lines, start) {
+  const inner = lines.slice(start), shapes = inner.filter(line => line.el instanceof SVGGeometryElement && !line.name)
+  if (shapes.length <= MAX_SHAPES) return
+  const left = new Set(shapes.slice(3))
+  lines.length = start
+  for (const line of inner) if (!left.has(line)) lines.push(line)
+  lines.push({ depth: shapes[0].depth, role: `… ${left.size} more shapes; browser_snapshot with full=true lists them`, name: '', inView: shapes[0].inView })
 }

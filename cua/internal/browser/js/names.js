@@ -17,6 +17,7 @@ const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'slider',
 const CONTROLS = new Set([
   'link', 'button', 'checkbox', 'radio', 'switch', 'option', 'tab', 'menuitem', 'menuitemcheckbox', 'menuitemradio', 'treeitem',
 ])
+const LIST_ROWS = '[role=row], [role=treeitem], [role=listitem], [role=option]'
 const UNSHOWN = new Set([
   'script', 'style', 'noscript', 'template', 'head', 'datalist',
   'defs', 'title', 'desc', 'metadata', 'symbol', 'clipPath', 'mask', 'marker', 'pattern', // of SVG
@@ -48,6 +49,10 @@ function childrenOf(el) {
   const first = el.firstElementChild
   const index = first?.hasAttribute('aria-colindex') ? 'aria-colindex' : first?.hasAttribute('aria-rowindex') ? 'aria-rowindex' : ''
   if (index) return [...el.children].sort((a, b) => Number(a.getAttribute(index) ?? Infinity) - Number(b.getAttribute(index) ?? Infinity))
+  // A list that does so may only place them.
+  if (first instanceof HTMLElement && first.style.top && first.matches(LIST_ROWS)) {
+    return [...el.children].sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+  }
   return (el.shadowRoot ?? el).childNodes
 }
 
@@ -98,7 +103,8 @@ function nameOf(el, role) {
   if (name) return name
   if (el instanceof HTMLInputElement && role === 'button') return el.type === 'file' ? 'Choose file' : el.alt || el.value || el.type
   return (CONTROLS.has(role) || role === 'heading') && tidy(contentOf(el)) ||
-    tidy(el.getAttribute('alt') || el.getAttribute('placeholder') || el.getAttribute('title') || FIELDS.has(role) && el.getAttribute('name') || '')
+    tidy(el.getAttribute('alt') || el.getAttribute('placeholder') || el.getAttribute('title') || FIELDS.has(role) && el.getAttribute('name') ||
+      CONTROLS.has(role) && el.firstElementChild?.getAttribute('title') || '')
 }
 
 /** @param {Element} el @returns {string} */

@@ -1,4 +1,13 @@
-// A document as a list of lines.
+// A document as a list of lines: one for each text and each thing that can be acted on, indented under what holds it.
+//
+//   clickable, draggable, focusable    no role, but a listener, a cursor or an attribute shows that it takes input
+//   circle, rect, canvas and so on     drawings and their shapes; a swatch is only a patch of colour
+//   gridcell "7" column="Qty"          a grid's cell; a plain table's row is one line, with | between its cells
+//   pane "" down=40% across=0%         it scrolls, and has been scrolled so far
+//   hint="trash"                       no name, so this is its generated text, id, picture or class
+//   takes=double,right,hover,drop      the gestures that it listens for
+//   color=#cc0000 at=52,162 size=20x20 its colour, middle and size, in the screenshot's pixels
+//   multiline, focused                 Enter starts a new line in it; it has the keyboard
 
 /**
  * @typedef {object} Line
@@ -30,6 +39,7 @@
  * @property {number} delegated what a series listens for on behalf of its items
  * @property {boolean} inListener whether something around it listens for clicks
  * @property {boolean} inTarget
+ * @property {boolean} inTrigger whether it is a part of what opens a closed menu
  * @property {boolean} inRow
  * @property {boolean} inFigure
  */
@@ -42,7 +52,7 @@ const ALWAYS_SHOWN = new Set(['alert', 'menu', 'tablist', 'progressbar'])
 const REGIONS = new Set(['dialog', 'alertdialog', 'grid', 'treegrid'])
 const STRUCTURE = new Set(['paragraph', 'list', 'listitem', 'table', 'form', 'group', 'article', 'main', 'navigation', 'complementary'])
 // These listen for the sake of what is in them.
-const CONTAINERS = new Set(['toolbar', 'menubar', 'navigation', 'complementary', 'main', 'banner', 'contentinfo'])
+const CONTAINERS = new Set(['toolbar', 'menubar', 'form', 'navigation', 'complementary', 'main', 'banner', 'contentinfo'])
 const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog]'
 const CELLS = new Set(['cell', 'gridcell', 'columnheader', 'rowheader'])
 
@@ -149,8 +159,8 @@ class Outliner {
    */
   targetRole(el, style, around, kinds) {
     if (el === document.body || el === document.documentElement || el instanceof HTMLLabelElement && el.control && !(kinds & DOUBLE)) return ''
-    if (el.localName === 'canvas') return 'canvas'
-    if (style.pointerEvents === 'none' && descendants(el).every(part => getComputedStyle(part).pointerEvents === 'none' || listeners.has(part))) return ''
+    if (el.localName === 'canvas') return hasArea(el.getBoundingClientRect()) ? 'canvas' : ''
+    if (style.pointerEvents === 'none' && !isHitThroughPart(el) || around.inTrigger && !kinds) return ''
     if (CONTAINERS.has(roleOf(el)) && style.cursor !== 'pointer' && !(kinds & DROP)) return ''
     if (around.said !== null) return kinds & CLICK && tidy(contentOf(el)) !== around.said ? 'clickable' : ''
     const ownCursor = style.cursor === around.cursor ? '' : style.cursor
@@ -257,6 +267,7 @@ class Outliner {
       else if (visible && inside.said === null && node instanceof Text) this.write(node, style, inside.view)
     }
     if (breaks) this.flush()
+    if (el instanceof SVGSVGElement && !this.full) foldShapes(this.lines, start)
     if (line) this.close(start, el, style, kinds)
     if (visible && !(el === this.scope && this.whole)) this.remark(el, style, line)
   }
@@ -291,6 +302,7 @@ class Outliner {
     if (this.marksView) line.inView = hasArea(overlap(el.getBoundingClientRect(), inside.view)) || el === this.focused || undefined
     this.add(line)
     this.depth++
+    inside.inTrigger ||= line.role === 'menu' && el.ariaExpanded === 'false'
     inside.inRow = line.role === 'row'
     if (inside.inRow && line.el) inside.delegated = 0 // a click on any of its cells is one on the row
     if (el instanceof HTMLSelectElement && line.el) this.options(el)
@@ -315,8 +327,9 @@ class Outliner {
     if (!line.el || lines[start] !== line) return
 
     const guessed = role === 'clickable' || role === 'draggable' || role === 'focusable'
-    if (guessed && role !== 'draggable' && !(kinds & (DOUBLE | RIGHT | DROP)) && isWrapper(lines, start)) return unwrap(lines, start)
-    if (guessed || role === 'label' || CELLS.has(role)) nameByText(lines, start)
+    const onlyClicks = guessed && role !== 'draggable' && !(kinds & (DOUBLE | RIGHT | DROP))
+    if (onlyClicks && (isWrapper(lines, start) || liesUnderControl(el, style))) return unwrap(lines, start)
+    if (guessed || role === 'label' || role === 'menu' || CELLS.has(role)) nameByText(lines, start)
     if (CONTROLS.has(role) || guessed && line.name) dropRepeats(lines, start)
     const inner = lines.length - start - 1
     if (guessed && el !== this.focused && !isTarget(line, inner, style, kinds)) {
@@ -329,7 +342,7 @@ class Outliner {
     const gestures = GESTURES.filter(([kind]) => kinds & kind && (kind !== HOVER || kinds === HOVER && guessed))
     if (gestures.length) states += ` takes=${gestures.map(([, name]) => name).join(',')}`
     if (role === 'pane' || el.localName === 'textarea' && !surfaceOf(el)) states += scrollState(el, style)
-    const nameless = !line.name && (guessed || role === 'canvas' || role === 'pane' || CONTROLS.has(role) && !el.matches('input, option'))
+    const nameless = !line.name && (guessed || role === 'canvas' || role === 'pane' || role === 'menu' || CONTROLS.has(role) && !el.matches('input, option'))
     const drawn = el instanceof SVGElement && (el.localName !== 'svg' || inner > 0)
     const hint = nameless || drawn && !line.name ? hintOf(el, inner === 0) : ''
     if (hint) states += ` hint=${JSON.stringify(hint)}`
@@ -359,6 +372,10 @@ function isTarget(line, inner, style, kinds) {
   const painted = kinds & CLICK && (colourOf(el, style) !== '' || parseFloat(style.borderTopWidth) > 0)
   return !!line.name || !!painted || line.role === 'clickable' && kinds !== HOVER && hasOwnText(el)
 }
+
+/** Whether an element that lets the pointer through has a part which does not, and which is no target itself. @param {Element} el */
+const isHitThroughPart = el => descendants(el).some(part => getComputedStyle(part).pointerEvents !== 'none' && isShown(part) &&
+  hasArea(part.getBoundingClientRect()) && nearest(part, other => other === el || listeners.has(other) || CONTROLS.has(roleOf(other))) === el)
 
 /** The outermost dialogs that a person can see in an element. @param {Element} el @returns {Element[]} */
 function shownDialogs(el) {
@@ -391,7 +408,7 @@ function outline(request) {
   const root = activeRoot()
   const around = {
     level: 0, view: windowEdges(), cursor: 'auto', said: null, delegated: 0,
-    inListener: false, inTarget: false, inRow: false, inFigure: false,
+    inListener: false, inTarget: false, inTrigger: false, inRow: false, inFigure: false,
   }
   if (root) outliner.visit(root, around)
   outliner.flush()

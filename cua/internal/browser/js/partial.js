@@ -63,6 +63,26 @@ function isInMargin(node, surface) {
   return !!margin && surface.contains(margin)
 }
 
+/** Whether an element shows a part of a list that a script slides along under the wheel, with no scrolling of the browser's. @param {Element} el */
+function slidesRows(el) {
+  const rows = el.firstElementChild, row = rows?.firstElementChild
+  return !!rows && !!row?.matches(LIST_ROWS) && el.clientHeight > 0 &&
+    rows.clientHeight > el.clientHeight + row.clientHeight / 2 && getComputedStyle(el).overflowY === 'hidden'
+}
+
+/**
+ * How far such a list has been slid: the one that an element holds or lies in, or with no ref the largest, if nothing else scrolls.
+ * @param {number} ref @returns {{Offset: number, Range: number, Height: number, At: Point} | null}
+ */
+function slidingList(ref) {
+  const el = ref ? element(ref) : activeRoot(), parts = descendants(el)
+  if (!ref && (el.scrollHeight > innerHeight + 1 || parts.some(part => scrollState(part, getComputedStyle(part))))) return null
+  const list = parts.filter(slidesRows).sort((a, b) => areaOf(b) - areaOf(a))[0] ?? nearest(el, slidesRows)
+  if (!list?.firstElementChild) return null
+  const { left, top, width, height } = list.getBoundingClientRect(), rows = list.firstElementChild.getBoundingClientRect()
+  return { Offset: top - rows.top, Range: rows.height - height, Height: height, At: { X: left + width / 2, Y: top + height / 2 } }
+}
+
 /** What to say if an element holds more than the outline has of it. @param {Element} el @param {CSSStyleDeclaration} style @returns {string} */
 function unseenPart(el, style) {
   if (roleOf(el) === 'textbox') {
@@ -75,7 +95,7 @@ function unseenPart(el, style) {
     return `only ${el.childElementCount} of ${items} rows are drawn; ${READ_ON}`
   }
   const perhaps = `only the rows near the view may be drawn; ${READ_ON}`
-  if (keepsRoomForMore(el)) return perhaps
+  if (keepsRoomForMore(el) || slidesRows(el)) return perhaps
   if (style.overflowY === 'visible' || el.scrollHeight < 2 * el.clientHeight || !scrollState(el, style)) return ''
   if (el.closest('[aria-rowcount]') || el.querySelector('[aria-rowcount], [contenteditable]')) return ''
   const texts = shownTexts(el).filter(node => node.data.trim())
