@@ -111,8 +111,9 @@ func TestJobsInDjangosAdmin(t *testing.T) {
 	v.click(`button "Yes`)
 	v.await("Successfully deleted 1")
 
-	servetest.Equal(t, query(`*User.objects.filter(groups__name="Auditors").values_list("username", "first_name", "groups__permissions__codename"),
-User.objects.count(), User.objects.filter(username="clerk03").exists()`), "('clerk07', 'Zoë', 'view_user') 12 False")
+	stored := query(`*User.objects.filter(groups__name="Auditors").values_list("username", "first_name", "groups__permissions__codename"),
+User.objects.count(), User.objects.filter(username="clerk03").exists()`)
+	servetest.Equal(t, stored, "('clerk07', 'Zoë', 'view_user') 12 False")
 	v.checkSizes()
 }
 

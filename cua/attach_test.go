@@ -82,7 +82,8 @@ func TestIsAGuestInTheUsersBrowser(t *testing.T) {
 		"/links": `<a href=/away target=_blank>Popup</a> <a href=/away>Link</a>`,
 		"/scripts": addresses.Replace(`<img src=http://AWAY/image><iframe src=http://AWAY/frame></iframe><script>
 const socket = url => new Promise(done => { try { new WebSocket(url).onclose = done } catch { done() } })
-const work = "fetch('http://AWAY/worker').catch(() => {}).then(() => (" + socket + ")('ws://AWAY/worker-socket')).then(() => postMessage(1))"
+const work = "fetch('http://AWAY/worker').catch(() => {})" +
+	".then(() => (" + socket + ")('ws://AWAY/worker-socket')).then(() => postMessage(1))"
 const worker = new Promise(done => new Worker(URL.createObjectURL(new Blob([work]))).onmessage = done)
 Promise.allSettled([fetch('http://AWAY/fetch'), socket('ws://AWAY/socket'), socket('ws://NEAR/allowed'), worker])
 	.then(() => document.body.append('all ' + 'tried'))</script>`),

@@ -9,7 +9,8 @@ import (
 
 var (
 	// credentialName finds the names that are the web's own, and those within a longer one, as in user[password].
-	credentialName = regexp.MustCompile(`(?i)cookie|authorization|csrf|xsrf|session|signature|passw|secret|token($|[^s])|jwt|^(key|auth|pass|pwd|otp|sig|sid)$`)
+	credentialName = regexp.MustCompile(`(?i)cookie|authorization|csrf|xsrf|session|signature|passw|secret|token($|[^s])|jwt|` +
+		`^(key|auth|pass|pwd|otp|sig|sid)$`)
 
 	// In each of these, the first group is a name and the second its value.
 	namedValues = []*regexp.Regexp{

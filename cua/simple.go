@@ -19,6 +19,11 @@ type targetArgs struct {
 type fillArgs struct {
 	Field string `json:"field" alias:"ref,name" help:"Its label, or a ref such as @e5"`
 	Text  string `json:"text"  alias:"value"    help:"The text or option"              is:"secret"`
+	Old   string `json:"old,omitempty" is:"unlisted,secret" help:"Replace only this passage"`
+}
+
+type directionArgs struct {
+	Direction string `json:"direction" enum:"up,down" help:"Which way"`
 }
 
 type keyArgs struct {
@@ -58,6 +63,9 @@ func (c *cua) simpleTools(full []tool.Tool) []tool.Tool {
 	simple.Add(set, spec("press", "Press a key."), func(_ context.Context, args keyArgs) (simple.Args, error) {
 		return simple.Args{"key": args.Key}, nil
 	})
+	simple.Add(set, spec("scroll", "Show more of a long list."), func(_ context.Context, args directionArgs) (simple.Args, error) {
+		return simple.Args{"direction": args.Direction}, nil
+	})
 	simple.Add(set, spec("dialog", "Answer an alert."), func(_ context.Context, args acceptArgs) (simple.Args, error) {
 		return simple.Args{"accept": args.Accept}, nil
 	})
@@ -77,7 +85,7 @@ type acceptArgs struct {
 
 func (c *cua) fieldToFill(ctx context.Context, args fillArgs) (simple.Args, error) {
 	if ref := refPattern.FindString(strings.TrimSpace(args.Field)); ref != "" {
-		return simple.Args{"ref": ref, "text": args.Text}, nil
+		return simple.Args{"ref": ref, "text": args.Text, "old": args.Old}, nil
 	}
 	page, err := c.browser.Read(ctx, browser.View{Detail: browser.Compact})
 	if err != nil {
@@ -86,5 +94,5 @@ func (c *cua) fieldToFill(ctx context.Context, args fillArgs) (simple.Args, erro
 	simple.Notes(ctx).Add(page.Notes...)
 	field, sentence, err := fieldsByName.One(args.Field, page.Fields, lookup.Part)
 	simple.Notes(ctx).Add(sentence)
-	return simple.Args{"ref": field.Ref.String(), "text": args.Text}, err
+	return simple.Args{"ref": field.Ref.String(), "text": args.Text, "old": args.Old}, err
 }

@@ -30,6 +30,7 @@ func TestAPartOfAnEditorNeverPassesForTheWhole(t *testing.T) {
 		servetest.Contains(t, v.do("read", nil), "only a part")
 		v.do("scroll", args{"ref": editor, "direction": "up"})
 		v.Fail("browser_type", args{"ref": editor, "text": "call(399)"}, "401 lines", "nothing was done")
+		v.Fail("browser_type", args{"ref": editor, "old": "call(400)", "text": ""}, "does not hold")
 		v.Fail("browser_type", args{"ref": editor, "old": "call(20", "text": ""}, "11 times")
 
 		v.do("type", args{"ref": editor, "old": "\tcall(200)\n", "text": "\tif (x) {\n"})
@@ -55,7 +56,8 @@ const awkwardControls = `<title>Controls</title><p id=said></p>
 <div role=table><div role=row><span role=cell>lamp</span><span role=cell onmouseover=1></span><span role=cell>zigbee</span></div></div>
 <div role=slider tabindex=0 aria-label=Keys aria-valuenow=3 aria-valuemax=9
 	onkeydown="this.ariaValueNow -= event.key == 'ArrowLeft' ? 1 : -1">o</div>
-<div role=slider aria-label=Track aria-valuenow=0 style="width:400px;height:20px" onclick="this.ariaValueNow = Math.round(event.offsetX / 4)"></div>
+<div role=slider aria-label=Track aria-valuenow=0 style="width:400px;height:20px"
+	onclick="this.ariaValueNow = Math.round(event.offsetX / 4)"></div>
 <p style="position:relative"><button>Bin</button><span style="position:absolute;inset:0">Lid</span></p>
 <div inert><button>Asleep</button></div>
 <div aria-hidden=true><button>Unread</button><div role=dialog><button onclick="said.append('agreed')">Agree</button></div></div>
@@ -65,7 +67,8 @@ const awkwardControls = `<title>Controls</title><p id=said></p>
 long.value = 'start ' + 'and on '.repeat(400) + 'end'
 document.querySelector('side-link').attachShadow({mode: 'open'}).innerHTML =
 	'<a href=#agenda style="position:relative"><slot></slot><i style="position:absolute;inset:0"></i></a>'
-host.attachShadow({mode: 'open'}).innerHTML = '<button onclick="this.nextSibling.showModal()">Ask</button><dialog><button>Yes</button></dialog>'
+host.attachShadow({mode: 'open'}).innerHTML =
+	'<button onclick="this.nextSibling.showModal()">Ask</button><dialog><button>Yes</button></dialog>'
 </script>`
 
 func TestWhatAPersonCanUseHasARefAndNothingElseHas(t *testing.T) {
@@ -103,7 +106,8 @@ func TestWhatAPersonCanUseHasARefAndNothingElseHas(t *testing.T) {
 func TestAListThatDrawsOnlySomeRowsIsReadToItsEnd(t *testing.T) {
 	t.Parallel()
 	const draw = `<script>
-const draw = (rows, offset) => rows.innerHTML = Array.from({length: 60}, (_, i) => i).filter(i => 30 * i > offset - 60 && 30 * i < offset + 330)
+const draw = (rows, offset) => rows.innerHTML = Array.from({length: 60}, (_, i) => i)
+	.filter(i => 30 * i > offset - 60 && 30 * i < offset + 330)
 	.map(i => '<div role=listitem style="position: absolute; top: ' + 30 * i + 'px">Row ' + i + '.</div>').join('')
 const shadow = host.attachShadow({mode: 'open'})
 shadow.innerHTML = '<div style="height: 300px"><div style="position: relative; height: 1800px"></div></div>'
@@ -157,5 +161,6 @@ func TestTheSimpleSetTakesNames(t *testing.T) {
 	c.OK("browser_navigate", args{"url": site})
 	c.Fail("browser_type", args{"field": "surname", "text": "x"}, "Home town")
 	c.OK("browser_type", args{"field": "town", "text": "Ely"})
-	servetest.Contains(t, c.OK("browser_click", args{"text": "Go"}), "town=Ely")
+	c.OK("browser_type", args{"field": "town", "old": "ly", "text": "ton"})
+	servetest.Contains(t, c.OK("browser_click", args{"text": "Go"}), "town=Eton")
 }

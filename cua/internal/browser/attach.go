@@ -32,8 +32,7 @@ func attach(ctx context.Context, o Options) (_ *chrome, err error) {
 	defer func() {
 		if err != nil {
 			c.stop()
-			//nolint:errorlint // the cause is only to be read
-			err = fmt.Errorf("the browser at CUA_CDP_URL cannot be reached: %v. "+
+			err = fmt.Errorf("the browser at CUA_CDP_URL cannot be reached: %w. "+
 				"Start Chrome with --remote-debugging-port=9222 and a --user-data-dir", err)
 		}
 	}()

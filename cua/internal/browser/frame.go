@@ -27,7 +27,7 @@ var scripts embed.FS
 // exported lists the scripts' functions that Go calls.
 const exported = `outline, holder, element, strangers, introduce, seek, selectText, windowSize, aim, middle, corners, through, scrollPane,
 prepare, isChecked, valueAt, paste, copy, choose, pickerAt, watch, hasReacted, drawn, quiet, awaitsPicture,
-kindOfText, focusField, isPart, sliderAt, trackPoint, slidingList`
+kindOfText, isField, focusField, isPart, sliderAt, trackPoint, slidingList`
 
 // notInstalled is thrown by a call into a document that has not been given the scripts yet.
 const notInstalled = refusal("not installed")

@@ -24,6 +24,7 @@ const (
 type fieldText struct {
 	kind, whole, drawn string
 	isSecret           bool
+	isGuess            bool // whole is only what is drawn, in which tabs and wrapped lines cannot be told
 }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
@@ -53,6 +54,7 @@ func (t *tab) textOf(ctx context.Context, e element) (fieldText, error) {
 	if isPart, _ := ask[bool](ctx, e, "isPart"); isPart {
 		return text, fmt.Errorf("%s draws only a part of its text, and does not give the rest, so nothing was done", e.name)
 	}
+	text.isGuess = true
 	return text, nil
 }
 
@@ -81,6 +83,9 @@ func (t *tab) wholeFor(ctx context.Context, view View) *string {
 	if err != nil {
 		return nil
 	}
+	if isField, _ := ask[bool](ctx, e, "isField"); !isField {
+		return nil
+	}
 	text, err := t.textOf(ctx, e)
 	if err != nil || text.kind == noText || text.isSecret {
 		return nil // the outline then says if it has only a part
@@ -103,6 +108,8 @@ func (b *Browser) Edit(ctx context.Context, ref Ref, old, replacement string) (P
 		switch places := strings.Count(whole, old); {
 		case text.kind == noText || text.isSecret:
 			return fmt.Errorf("%s has no text in which a passage could be changed", e.name)
+		case text.isGuess && whole != "":
+			return fmt.Errorf(`%s does not give its exact text, so nothing was done; leave "old" out, and give the whole text`, e.name)
 		case places == 0:
 			return fmt.Errorf(`%s does not hold "old", so nothing was done; browser_snapshot with this ref gives its text`, e.name)
 		case places > 1:
@@ -110,8 +117,21 @@ func (b *Browser) Edit(ctx context.Context, ref Ref, old, replacement string) (P
 		case text.kind == richText:
 			return t.editRich(ctx, e, old, replacement, strings.Replace(whole, old, replacement, 1))
 		}
-		return c.overwrite(ctx, t, e, strings.Replace(whole, old, replacement, 1))
+		expected := strings.Replace(whole, old, replacement, 1)
+		if err := c.overwrite(ctx, t, e, expected); err != nil || text.kind != codeText {
+			return err
+		}
+		return t.checkExact(ctx, e, expected)
 	})
+}
+
+// checkExact fails if an editor has laid a pasted text out anew, which would change lines that were not meant.
+func (t *tab) checkExact(ctx context.Context, e element, expected string) error {
+	held, err := t.textOf(ctx, e)
+	if err != nil || strings.ReplaceAll(held.whole, "\r\n", "\n") == strings.ReplaceAll(expected, "\r\n", "\n") {
+		return err
+	}
+	return partialError{fmt.Errorf("%s has the new passage, but changed spaces or line ends too; read it before you save", e.name)}
 }
 
 // editRich touches only the passage, so that the rest keeps its format.

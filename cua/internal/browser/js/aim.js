@@ -29,7 +29,7 @@ const isWithin = (hit, el) => !!nearest(hit, other => other === el) || el.getRoo
 /** @param {Element | null} cover */
 function covered(cover) {
   if (!cover) return 'is covered or out of view; close that first'
-  return `is covered by <${cover.localName}> ${JSON.stringify(clip(tidy(contentOf(cover)), 80))}; close that first, or click a coordinate`
+  return `is covered by <${cover.localName}> ${JSON.stringify(clip(tidy(contentOf(cover)), 80))}; close that first`
 }
 
 /** @param {Element} el */

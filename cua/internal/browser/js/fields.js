@@ -168,8 +168,9 @@ function pick(select, chosen) {
 
 /** @param {number} ref @param {string[]} wanted */
 function choose(ref, wanted) {
-  const select = enabled(ref).closest('select')
-  if (!select) throw 'is not a select; click it, then click the option'
+  const el = enabled(ref), select = el.closest('select')
+  const opensList = el.matches('[role=combobox], [role=listbox], [role=menu], [aria-haspopup], [aria-expanded]')
+  if (!select) throw opensList ? 'is not a select; click it, then click the option' : 'is not a select; give the ref of a drop-down list'
   if (wanted.length > 1 && !select.multiple) throw 'takes only one option'
   const all = [...select.options]
   pick(select, wanted.map(text => {

@@ -86,7 +86,7 @@ function slidingList(ref) {
 /** What to say if an element holds more than the outline has of it. @param {Element} el @param {CSSStyleDeclaration} style @returns {string} */
 function unseenPart(el, style) {
   if (roleOf(el) === 'textbox') {
-    return isPartlyDrawn(el) ? `this may be only a part of the editor's text: ${drawnLines(el)}; ${READ_WHOLE}` : ''
+    return !isTerminal(el) && isPartlyDrawn(el) ? `this may be only a part of the editor's text: ${drawnLines(el)}; ${READ_WHOLE}` : ''
   }
   const total = Number(el.ariaRowCount ?? 0), drawn = total ? el.querySelectorAll('[role=row], tr').length : 0
   if (drawn && (total < 0 || total > drawn)) return `only ${drawn} of ${total < 0 ? 'its' : total} rows are drawn; ${READ_ON}`
@@ -110,11 +110,18 @@ function unseenPart(el, style) {
  */
 function kindOfText(ref) {
   const el = fieldAt(ref, element)
+  if (isTerminal(el)) return 'none'
   if (surfaceOf(el)) return 'code'
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) return ['textbox', 'searchbox'].includes(roleOf(el)) ? 'value' : 'none'
   if (!(el instanceof HTMLElement) || !el.isContentEditable) return 'none'
   return isCode(el) ? 'code' : 'rich'
 }
+
+/** xterm.js is built like an editor, but would pass the keys that copy its text on to a program. @param {Element} el */
+const isTerminal = el => !!el.closest('.xterm')
+
+/** Whether a ref is a field's own, and not that of something around it. @param {number} ref */
+const isField = ref => fieldAt(ref, element) === element(ref)
 
 /** @param {number} ref */
 function focusField(ref) {
