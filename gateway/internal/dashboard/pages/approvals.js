@@ -26,7 +26,7 @@ function approvalRow({ id, key, tool, deadline, shown, mayAllow, ending }) {
     !mayAllow && element("small", {}, "Only an administrator with another key can allow it."),
     ending !== undefined && element("strong", { role: "status" }, ending));
   return element("li", { className: ending ? "stack ended" : "stack" },
-    element("p", {}, element("strong", {}, key), " wants to run ", element("code", {}, tool), " ",
+    element("p", {}, element("strong", {}, key), " wants to run ", element("code", {}, tool), ". ",
       element("small", {}, `With no answer by ${when(deadline)}, it is refused.`)),
     element("pre", { className: "whole" }, shown || "No arguments."), controls);
 }
