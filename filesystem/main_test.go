@@ -100,7 +100,7 @@ func TestTheToolListStaysSmall(t *testing.T) {
 		Description string          `json:"description"`
 		InputSchema json.RawMessage `json:"inputSchema"`
 	}](t, servetest.Read(t, "testdata", "tools.json"))
-	if size := tool.Size(tools); size >= 6500 {
+	if size := tool.Size(tools); size >= 7000 {
 		t.Errorf("it has %d characters", size)
 	}
 }

@@ -81,19 +81,20 @@ func (h handlers) listTasks(ctx context.Context, _ struct{}) (string, error) {
 	}
 	var open, done []string
 	for _, item := range all.Items {
-		line := fmt.Sprintf("- %q is %s", item.Title, strings.ReplaceAll(item.Status, "_", " "))
+		var line strings.Builder
+		fmt.Fprintf(&line, "- %q is %s", item.Title, strings.ReplaceAll(item.Status, "_", " "))
 		if item.Assignee != "" {
-			line += fmt.Sprintf(", assigned to %q", item.Assignee)
+			fmt.Fprintf(&line, ", assigned to %q", item.Assignee)
 		}
 		for _, id := range item.DependsOn {
 			if needed := byID[id]; !isDone(needed) && !isDone(item) {
-				line += fmt.Sprintf(", and cannot start until %q is done", cmp.Or(needed.Title, id))
+				fmt.Fprintf(&line, ", and cannot start until %q is done", cmp.Or(needed.Title, id))
 			}
 		}
 		if isDone(item) {
-			done = append(done, line)
+			done = append(done, line.String())
 		} else {
-			open = append(open, line)
+			open = append(open, line.String())
 		}
 	}
 	shown := tool.Fit(append(open, done...), h.limit.Room())
