@@ -21,7 +21,7 @@ func main() { serve.Main(server()) }
 
 func server() serve.Server[config] {
 	return serve.Server[config]{
-		Name: "github", Summary: "Reads and searches issues, pull requests and files on GitHub.", Setup: setup,
+		Name: "github", Summary: "Reads issues, pull requests, commits, code and CI logs on GitHub.", Setup: setup,
 		Trial: []string{"search_issues", "query=mcp"},
 	}
 }

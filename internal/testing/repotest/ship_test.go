@@ -70,7 +70,7 @@ func TestACloneSetsUpAClient(t *testing.T) {
 	run(t, clone, "git", "clone", "-q", "file://"+top, ".")
 	file := filepath.Join(t.TempDir(), "mcp.json")
 	out := run(t, clone, "make", "setup", "CLIENT=cursor", "SERVERS=filesystem wait", "PREFIX="+prefix, "CONFIG_FLAGS=--file "+file)
-	servetest.Contains(t, out, "Wrote the entry wait", "ok    tools", "go.mod", "Waited")
+	servetest.Contains(t, out, "Wrote the entry wait", "ok    tools", "Makefile", "Waited")
 	servetest.Contains(t, servetest.Read(t, file), filepath.Join(prefix, "bin", "mcp-filesystem"), filepath.Join(prefix, "bin", "mcp-wait"))
 	servetest.Must(t, os.RemoveAll(clone))
 	doRealWork(t, filepath.Join(prefix, "bin", "mcp-filesystem"))
