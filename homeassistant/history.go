@@ -83,6 +83,9 @@ func (h *handlers) getHistory(ctx context.Context, in historyArgs) (historyResul
 				break
 			}
 		}
+		if row.Increase != nil {
+			row.Total = nil // a model would take that count for the meter's sum
+		}
 		if row.Truncated {
 			row.Note = note.Join(row.Note, condensedNote)
 		}

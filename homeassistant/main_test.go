@@ -47,7 +47,7 @@ func TestEverydayRequestsTakeTwoSmallCallsInAHomeOf10000(t *testing.T) {
 		{"what is on my shopping list", "call_service", "Milk", func(e entity) object {
 			return object{"domain": e.Domain, "service": "get_items", "entity_id": e.ID}
 		}},
-		{"how cold did it get outside last night", "get_history", `"recorded_changes":480,"min":{"value":-4.5,`, func(e entity) object {
+		{"how cold did it get outside last night", "get_history", `"total":480,"min":{"value":-4.5,`, func(e entity) object {
 			return object{"entity_id": e.ID, "start": "22:00", "end": "06:00"}
 		}},
 	} {
@@ -91,7 +91,7 @@ func TestServicesShowTheirRealFields(t *testing.T) {
 func TestHistory(t *testing.T) {
 	c, fake := start(t, 0, "MCP_MAX_OUTPUT=3000")
 	week := servetest.Get[historyResult](c, "get_history", object{"entity_id": "sensor.outdoor, light.desk", "hours": 168, "points": 1000})
-	servetest.Equal(t, week.History[0].Total, 168*60)
+	servetest.Equal(t, *week.History[0].Total, 168*60)
 	servetest.Equal(t, week.History[0].Min.Time.Sub(week.Start), 5*time.Hour)
 	servetest.Equal(t, week.History[1].SecondsIn, map[string]int{"on": 84 * 3600, "off": 84 * 3600})
 	servetest.Contains(t, c.OK("get_history", object{"entity_id": "weather.home", "start": "2025-01-01 22:00", "end": "2025-01-02"}),

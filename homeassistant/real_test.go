@@ -115,6 +115,7 @@ func testStatistics(t *testing.T, home instance) {
 	yesterday := c.OK("get_history", object{"entity_id": "the meter", "start": "yesterday", "end": "yesterday"})
 	servetest.Contains(t, yesterday, `{"entity_id":"sensor.meter","increase":12,"unit":"kWh"`, "T00:00:00+09:00")
 	servetest.Lacks(t, yesterday, `"total"`)
+	servetest.Lacks(t, yesterday, `"total"`)
 	servetest.Equal(t, len(week.Spans), 7)
 	for _, day := range week.Spans {
 		servetest.Equal(t, *day.Increase, 12)

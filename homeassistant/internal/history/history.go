@@ -55,7 +55,7 @@ func (r Record) Older() []Hour {
 
 // A Summary describes a period. Its figures cover every change, listed or not.
 type Summary struct {
-	Total     int            `json:"recorded_changes"`
+	Total     *int           `json:"total,omitempty"` // of the changes
 	Min       *Reading       `json:"min,omitempty"`
 	Max       *Reading       `json:"max,omitempty"`
 	Mean      *float64       `json:"mean,omitempty"` // weighted by time
@@ -76,7 +76,7 @@ type stretch struct {
 // spans of numbers, or else the latest. Statistics stand in for the time before the first change.
 func Summarise(r Record, start, end time.Time, points int) Summary {
 	changes := r.Changes
-	s := Summary{Total: len(changes), SecondsIn: map[string]int{}}
+	s := Summary{Total: new(len(changes)), SecondsIn: map[string]int{}}
 	var numbers []stretch
 	for _, h := range r.Older() {
 		until := h.Start.Add(time.Hour)
