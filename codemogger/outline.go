@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcps/mcps/codemogger/internal/chunk"
 	"github.com/mcps/mcps/codemogger/internal/source"
 	"github.com/mcps/mcps/codemogger/internal/survey"
 	"github.com/mcps/mcps/internal/mcp/tool"
+	"github.com/mcps/mcps/internal/search/lookup"
 	"github.com/mcps/mcps/internal/text/clip"
 )
 
@@ -25,6 +27,10 @@ type outlineArgs struct {
 
 func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, error) {
 	path, err := h.locate(ctx, args.Path)
+	var sentence string
+	if errors.Is(err, fs.ErrNotExist) {
+		path, sentence, err = h.fileByName(ctx, args.Path)
+	}
 	if err != nil {
 		return tool.Content{}, err
 	}
@@ -47,7 +53,7 @@ func (h handlers) outline(ctx context.Context, args outlineArgs) (tool.Content, 
 	}
 	chunks, reading := language.Read(source.Text(content))
 	lines, count := outlineLines(chunks)
-	heading := fmt.Sprintf("%s: %d definitions", path, count)
+	heading := strings.TrimSpace(fmt.Sprintf("%s\n%s: %d definitions", sentence, path, count))
 	switch reading {
 	case chunk.NotParsed:
 		heading += "\nPart of it did not parse, so there may be others."
@@ -140,8 +146,30 @@ func (h handlers) locate(ctx context.Context, given string) (string, error) {
 			}
 		}
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("path %s does not exist; give it as codemogger_search shows it", given)
-	}
 	return path, err
+}
+
+// findTime bounds the search for a file's name, since the working directory may be a whole disk.
+const findTime = 2 * time.Second
+
+var filesByName = lookup.Kind[string]{
+	Noun:  "source file",
+	Names: func(path string) []string { return []string{filepath.Base(path)} },
+	Label: func(path string) string { return path },
+}
+
+// fileByName finds a file of the working directory by its bare name, or by a path whose start is made up.
+func (h handlers) fileByName(ctx context.Context, given string) (path, sentence string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, findTime)
+	defer cancel()
+	all, err := survey.Paths(ctx, h.index.Languages, ".")
+	if err != nil {
+		return "", "", fmt.Errorf("path %s does not exist; give it as a search shows it", given)
+	}
+	found, _, err := filesByName.One(filepath.Base(given), all, lookup.Same)
+	if err != nil {
+		return "", "", fmt.Errorf("path %s does not exist, and %w", given, err)
+	}
+	path, err = h.realPath(found)
+	return path, fmt.Sprintf("%s was taken as %s.", given, found), err
 }

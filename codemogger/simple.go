@@ -21,15 +21,16 @@ type fileArgs struct {
 
 func simpleTools(full []tool.Tool) []tool.Tool {
 	set := &simple.Set{Full: full}
-	simple.Add(set, simple.Spec{Name: "search_code", Full: "codemogger_search", Description: "Find a definition, with its code."},
-		func(_ context.Context, args queryArgs) (simple.Args, error) {
-			return simple.Args{"query": args.Query, "limit": 3}, nil
-		})
+	simple.Add(set, simple.Spec{
+		Name: "search_code", Full: "codemogger_search", Description: "Find where something is defined: its file and its code.",
+	}, func(_ context.Context, args queryArgs) (simple.Args, error) {
+		return simple.Args{"query": args.Query, "limit": 3}, nil
+	})
 	simple.Add(set, simple.Spec{Name: "find_callers", Full: "codemogger_references", Description: "List the places that call or use a name."},
 		func(_ context.Context, args symbolArgs) (simple.Args, error) {
 			return simple.Args{"name": args.Name}, nil
 		})
-	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List the classes and functions of a file."},
+	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List what is in a file that the user has named."},
 		func(_ context.Context, args fileArgs) (simple.Args, error) {
 			return simple.Args{"path": args.Path}, nil
 		})

@@ -51,13 +51,46 @@ type searchFilesArgs struct {
 // simpleTools never replaces or deletes a whole file: that is where a small model does its harm.
 func (f *files) simpleTools(full []tool.Tool) []tool.Tool {
 	set := &simple.Set{Full: full}
-	simple.AddText(set, simple.Spec{Name: "read_file", Full: "read", Description: "Read a file, or list a folder."}, f.readFile)
+	simple.AddText(set, simple.Spec{
+		Name: "read_file", Full: "read", Description: "Read a file, or list a folder.", Preview: f.previewFiles(set.Has("list")),
+	}, f.readFile)
 	simple.AddText(set, simple.Spec{Name: "search_files", Full: "grep", Description: "Find files by name or by text in them."}, f.searchFiles)
 	simple.Add(set, simple.Spec{Name: "create_file", Full: "write", Description: "Save a new file."}, f.createFile)
 	simple.Add(set, simple.Spec{Name: "append_to_file", Full: "write", Description: "Add a line to a file."}, f.appendToFile)
 	simple.Add(set, simple.Spec{Name: "edit_file", Full: "edit", Description: "Change text in a file."}, f.editFile)
 	simple.Add(set, simple.Spec{Name: "move_file", Full: "move", Description: "Move or rename a file."}, f.moveFile)
 	return set.Tools
+}
+
+// previewFiles names the files of the working folder or, if those are many, its top level.
+func (f *files) previewFiles(mayList bool) func(context.Context) string {
+	if !mayList {
+		return nil
+	}
+	return func(ctx context.Context) string {
+		const most, room = 30, 500
+		listed, err := f.list(ctx, listArgs{Path: ".", Depth: 1, Limit: 10 * most})
+		if err != nil || listed.Truncated {
+			return ""
+		}
+		if len(listed.Entries) <= most {
+			deeper, err := f.list(ctx, listArgs{Path: ".", Depth: 2, Limit: most})
+			if err == nil && !deeper.Truncated {
+				listed = deeper
+			}
+		}
+		var names []string
+		for _, entry := range listed.Entries {
+			switch {
+			case strings.HasPrefix(entry.Path, "."):
+			case entry.Type == "folder":
+				names = append(names, entry.Path+"/")
+			default:
+				names = append(names, entry.Path)
+			}
+		}
+		return simple.Quoted("In the folder:", names, room)
+	}
 }
 
 // meantFile is locate, which also takes a name in a person's words, such as shopping_list for shopping.txt.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -44,4 +45,15 @@ func TestTheSimpleSet(t *testing.T) {
 	c.OK("create_file", args{"path": "/made-up/notes/new.txt", "content": "hello"})
 	servetest.Equal(t, servetest.Read(t, dir+"/notes/new.txt"), "hello")
 	c.Fail("read_file", args{"path": filepath.Join(servetest.Folder(t, servetest.Files{"keep.md": "outside"}), "keep.md")}, "outside")
+}
+
+func TestTheSimpleSetNamesTheFiles(t *testing.T) {
+	files := servetest.Files{"notes/a.txt": "", ".hidden": ""}
+	c, _ := start(t, files, "MCP_TOOLSET=simple")
+	servetest.Contains(t, c.Description("read_file"), `["notes/","notes/a.txt"]`)
+	for i := range 40 {
+		files[fmt.Sprint("notes/", i)] = ""
+	}
+	c, _ = start(t, files, "MCP_TOOLSET=simple")
+	servetest.Contains(t, c.Description("read_file"), `["notes/"]`)
 }

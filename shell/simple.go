@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/mcps/mcps/internal/mcp/simple"
 	"github.com/mcps/mcps/internal/mcp/tool"
 	"github.com/mcps/mcps/internal/system/proc"
+	"github.com/mcps/mcps/shell/internal/policy"
 )
 
 type commandArgs struct {
@@ -23,6 +25,7 @@ func (s *shell) simpleTools(full []tool.Tool) []tool.Tool {
 	simple.Add(set, simple.Spec{
 		Name: "run_command", Full: "execute_command",
 		Description: strings.TrimSpace("Run a shell command in the user's folder, and get its output. " + s.policy.Summary()),
+		Preview:     s.previewFolder,
 	}, func(ctx context.Context, args commandArgs) (simple.Args, error) {
 		script := args.Command
 		if name := s.scriptHere(script, s.dir); name != "" {
@@ -31,7 +34,7 @@ func (s *shell) simpleTools(full []tool.Tool) []tool.Tool {
 		}
 		return simple.Args{"script": script}, nil
 	})
-	simple.Add(set, simple.Spec{Name: "read_job", Full: "read_job", Description: "Wait for a command that went on as a job."},
+	simple.Add(set, simple.Spec{Name: "read_job", Full: "read_job", Description: "Only if run_command gave a job_id: wait for that job."},
 		func(_ context.Context, args simpleJobArgs) (simple.Args, error) {
 			return simple.Args{"job_id": args.JobID, "until_done": true}, nil
 		})
@@ -40,6 +43,25 @@ func (s *shell) simpleTools(full []tool.Tool) []tool.Tool {
 			return simple.Args{"job_id": args.JobID}, nil
 		})
 	return set.Tools
+}
+
+// previewFolder names what is in the working folder, if the policy would let ls do so.
+func (s *shell) previewFolder(context.Context) string {
+	if _, err := s.policy.Judge(policy.Call{Script: "ls", Dir: s.dir}); err != nil {
+		return ""
+	}
+	entries, _ := os.ReadDir(s.dir) // a command will say why it fails
+	var names []string
+	for _, entry := range entries {
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			names = append(names, entry.Name()+"/")
+		default:
+			names = append(names, entry.Name())
+		}
+	}
+	return simple.Quoted("In the folder:", names, 400)
 }
 
 // scriptHere returns the first word of a script if that is no program on PATH, but one in the folder.

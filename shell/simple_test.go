@@ -16,3 +16,12 @@ func TestAScriptInTheFolderIsFoundWithoutItsDot(t *testing.T) {
 	c := servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple")
 	servetest.Contains(t, c.OK("run_command", args{"command": "status.sh now"}), "fine now", "was run as ./status.sh")
 }
+
+func TestTheSimpleSetNamesTheFolderIfThePolicyAllows(t *testing.T) {
+	dir := servetest.Folder(t, servetest.Files{"a.txt": "", "cache/b": "", ".policy": "security: {enabled: true, allowed_commands: [date]}"})
+	c := servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple")
+	servetest.Contains(t, c.Description("run_command"), `["a.txt","cache/"]`)
+	c.Fail("read_job", args{"job_id": "a.txt"}, "run a command first")
+	c = servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple", "SHELL_POLICY_FILE="+dir+"/.policy")
+	servetest.Lacks(t, c.Description("run_command"), "a.txt")
+}

@@ -50,12 +50,31 @@ func (h handlers) simpleTools(full []tool.Tool) []tool.Tool {
 			return simple.Args{"id": args.Task, "status": args.Status, "agent_name": cmp.Or(h.agent, simpleAgent)}, nil
 		})
 	simple.Add(set, simple.Spec{Name: "assign_task", Full: "update_todo_assignee", Description: "Give an existing task to someone."},
-		func(_ context.Context, args taskAssigneeArgs) (simple.Args, error) {
-			return simple.Args{"id": args.Task, "assignee": args.Assignee}, nil
+		func(ctx context.Context, args taskAssigneeArgs) (simple.Args, error) {
+			return simple.Args{"id": args.Task, "assignee": h.knownAssignee(ctx, args.Assignee)}, nil
 		})
 	simple.Add(set, simple.Spec{Name: "delete_task", Full: "remove_todo", Description: "Take a task off the list."},
 		func(_ context.Context, args taskArgs) (simple.Args, error) { return simple.Args{"id": args.Task}, nil })
 	return set.Tools
+}
+
+// knownAssignee spells a name as the list does, since "Runner" would be another agent than "runner".
+func (h handlers) knownAssignee(ctx context.Context, given string) string {
+	given = strings.TrimSpace(given)
+	all, _ := h.plan.List(ctx, plan.Query{Limit: mostCompared}) // the change itself will say why the store fails
+	known := given
+	for _, item := range all.Items {
+		if item.Assignee == given {
+			return given
+		}
+		if strings.EqualFold(item.Assignee, given) {
+			known = item.Assignee
+		}
+	}
+	if known != given {
+		simple.Notes(ctx).Addf("%.80q was taken as %.80q.", given, known)
+	}
+	return known
 }
 
 func (h handlers) previewTasks(ctx context.Context) string {
@@ -110,7 +129,7 @@ func (h handlers) addTask(ctx context.Context, args newTaskArgs) (string, error)
 		return "", fmt.Errorf("nothing was added: %q is on the list already, and is %s", twin.Title, twin.Status)
 	}
 	agent := cmp.Or(h.agent, simpleAgent)
-	item := plan.Item{ID: "task-" + strings.ToLower(rand.Text()[:6]), Title: args.Title, Assignee: strings.TrimSpace(args.Assignee)}
+	item := plan.Item{ID: "task-" + strings.ToLower(rand.Text()[:6]), Title: args.Title, Assignee: h.knownAssignee(ctx, args.Assignee)}
 	if !h.admin {
 		// Only an admin gives work to others, and only its assignee can finish a task.
 		if item.Assignee != "" && item.Assignee != agent {

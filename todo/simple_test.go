@@ -23,9 +23,16 @@ func TestTheSimpleSetNeedsNoSettings(t *testing.T) {
 	servetest.Equal(t, c.Tools(), []string{"add_task", "list_tasks", "set_task_status"})
 	c.OK("add_task", args{"title": "Buy stamps"})
 	c.Fail("add_task", args{"title": "buy stamps"}, "on the list already")
-	listed, err := c.Session.ListTools(t.Context(), nil)
-	servetest.Must(t, err)
-	servetest.Contains(t, listed.Tools[1].Description, `Open titles: ["Buy stamps"]`)
+	servetest.Contains(t, c.Description("list_tasks"), `Open titles: ["Buy stamps"]`)
 	c.OK("set_task_status", args{"task": "stamps", "status": "done"})
 	servetest.Contains(t, c.OK("list_tasks", nil), `- "Buy stamps" is done`)
+}
+
+func TestAnAssigneeIsSpeltAsOnTheList(t *testing.T) {
+	c := servetest.Start(t, server(), asAdmin, "MCP_TOOLSET=simple", "TODO_FILE_PATH="+t.TempDir()+"/todos.json")
+	c.OK("add_task", args{"title": "Buy stamps", "assignee": "runner"})
+	servetest.Contains(t, c.OK("add_task", args{"title": "Post letters", "assignee": "RUNNER"}), `was taken as "runner"`)
+	c.OK("add_task", args{"title": "Wash the van"})
+	c.OK("assign_task", args{"task": "Wash the van", "assignee": "Runner"})
+	servetest.Lacks(t, c.OK("list_tasks", nil), "Runner", "RUNNER")
 }

@@ -95,6 +95,9 @@ func (s *Store) find(ctx context.Context, id string) (*job, error) {
 	if n, err := strconv.Atoi(id); err == nil && n > 0 && n <= s.lastID[tool.Caller(ctx)] {
 		return nil, fmt.Errorf("job %s has ended, and its output has made way for that of newer ones", id)
 	}
+	if s.lastID[tool.Caller(ctx)] == 0 {
+		return nil, fmt.Errorf("there is no job %.40q, nor any other; run a command first", id)
+	}
 	return nil, fmt.Errorf("there is no job %.40q; list_jobs shows those that there are", id)
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"path/filepath"
 
@@ -52,15 +53,38 @@ type pass[T any] struct {
 	collect func(file, T)
 }
 
-func (p pass[T]) run(ctx context.Context, root string) error {
+// entriesBelow walks a folder without its clutter. The walker counts what it could not read.
+func entriesBelow(ctx context.Context, root string) (iter.Seq[walk.Entry], *walk.Walker, error) {
 	start, err := roots.Anywhere(root)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	walker := walk.Walker{Keep: func(e walk.Entry) bool { return !source.IsClutter(e) }}
+	walker := &walk.Walker{Keep: func(e walk.Entry) bool { return !source.IsClutter(e) }}
 	entries, err := walker.Entries(ctx, start)
 	if err != nil {
-		return fmt.Errorf("directory %s cannot be listed: %w", root, source.Cause(err))
+		return nil, nil, fmt.Errorf("directory %s cannot be listed: %w", root, source.Cause(err))
+	}
+	return entries, walker, nil
+}
+
+// Paths lists the files below a folder that are in a known language, without reading them.
+func Paths(ctx context.Context, languages chunk.Languages, root string) (paths []string, err error) {
+	entries, _, err := entriesBelow(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	for entry := range entries {
+		if languages.Of(entry.Name()) != nil && entry.Type().IsRegular() {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths, ctx.Err()
+}
+
+func (p pass[T]) run(ctx context.Context, root string) error {
+	entries, walker, err := entriesBelow(ctx, root)
+	if err != nil {
+		return err
 	}
 	readBatch := func(batch []walk.Entry) (readings []reading[T]) {
 		for _, entry := range batch {

@@ -140,6 +140,19 @@ type Reply struct {
 	Result  *mcp.CallToolResult
 }
 
+// Description returns a tool's description as it is listed just now.
+func (c *Client) Description(name string) string {
+	c.tb.Helper()
+	for listed, err := range c.Session.Tools(c.tb.Context(), nil) {
+		Must(c.tb, err)
+		if listed.Name == name {
+			return listed.Description
+		}
+	}
+	c.tb.Fatalf("there is no tool %s", name)
+	return ""
+}
+
 // Call makes a call. It never fails the test, so any goroutine may use it.
 func (c *Client) Call(ctx context.Context, name string, args any) Reply {
 	params := &mcp.CallToolParams{Name: name, Arguments: args}
