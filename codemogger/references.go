@@ -35,7 +35,7 @@ type referencesArgs struct {
 func (h handlers) references(ctx context.Context, args referencesArgs) (tool.Content, error) {
 	owner, name := splitName(args.Name)
 	if name == "" || len(args.Name) > maxName || strings.ContainsFunc(name, unicode.IsSpace) {
-		return tool.Content{}, fmt.Errorf("name %.80q is not one name; give one such as parseConfig, or ask codemogger_search", args.Name)
+		return tool.Content{}, fmt.Errorf("name %.80q is not one name; give one such as parseConfig, or search for the words", args.Name)
 	}
 	keep, err := h.filter(args.Path, "")
 	if err != nil {

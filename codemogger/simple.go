@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"regexp"
 
 	"github.com/mcps/mcps/internal/mcp/simple"
 	"github.com/mcps/mcps/internal/mcp/tool"
@@ -19,6 +20,9 @@ type fileArgs struct {
 	Path string `json:"path" alias:"file,file_path" help:"A source file"`
 }
 
+// nameInPhrase matches a name with its kind before or after it, as in "the parse function".
+var nameInPhrase = regexp.MustCompile(`(?i)^(?:the )?(?:(?:function|method|class|type) )?(\S+)(?: (?:function|method|class|type))?$`)
+
 func simpleTools(full []tool.Tool) []tool.Tool {
 	set := &simple.Set{Full: full}
 	simple.Add(set, simple.Spec{
@@ -27,8 +31,12 @@ func simpleTools(full []tool.Tool) []tool.Tool {
 		return simple.Args{"query": args.Query, "limit": 3}, nil
 	})
 	simple.Add(set, simple.Spec{Name: "find_callers", Full: "codemogger_references", Description: "List the places that call or use a name."},
-		func(_ context.Context, args symbolArgs) (simple.Args, error) {
-			return simple.Args{"name": args.Name}, nil
+		func(ctx context.Context, args symbolArgs) (simple.Args, error) {
+			name := nameInPhrase.ReplaceAllString(args.Name, "$1")
+			if name != args.Name {
+				simple.Notes(ctx).Addf("%q was taken as %s.", args.Name, name)
+			}
+			return simple.Args{"name": name}, nil
 		})
 	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List what is in a file that the user has named."},
 		func(_ context.Context, args fileArgs) (simple.Args, error) {

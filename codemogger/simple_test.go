@@ -12,7 +12,9 @@ func TestTheSimpleSetNeedsNoIndexAndTakesAFilesName(t *testing.T) {
 	}))
 	c := servetest.Start(t, server(), "CODEMOGGER_DB="+t.TempDir(), "MCP_TOOLSET=simple")
 	servetest.Contains(t, c.OK("search_code", args{"query": "total"}), "cart.py")
-	servetest.Contains(t, c.OK("find_callers", args{"name": "total"}), "util.py")
+	for _, name := range []string{"total", "the total function", "method total"} {
+		servetest.Contains(t, c.OK("find_callers", args{"name": name}), "util.py")
+	}
 	for _, path := range []string{"cart.py", "/path/to/cart.py"} {
 		servetest.Contains(t, c.OK("list_functions", args{"path": path}), "was taken as shop/cart.py", "total")
 	}

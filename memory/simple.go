@@ -48,7 +48,7 @@ func (h handlers) simpleTools(full []tool.Tool) []tool.Tool {
 	}, func(_ context.Context, args saveArgs) (simple.Args, error) {
 		return simple.Args{"name": args.Name, "content": args.Content}, nil
 	})
-	simple.Add(set, simple.Spec{Name: "remove_memory", Full: "remove_memory", Description: "Delete a note that the user wants forgotten."},
+	simple.Add(set, simple.Spec{Name: "remove_memory", Full: "remove_memory", Description: "Delete a saved note."},
 		h.noteToRemove)
 	return set.Tools
 }

@@ -21,6 +21,7 @@ type simpleJobArgs struct {
 }
 
 func (s *shell) simpleTools(full []tool.Tool) []tool.Tool {
+	s.jobs.WaitTool = "wait_for_job" // a small model takes read_job for a way to read files
 	set := &simple.Set{Full: full}
 	simple.Add(set, simple.Spec{
 		Name: "run_command", Full: "execute_command",
@@ -34,7 +35,7 @@ func (s *shell) simpleTools(full []tool.Tool) []tool.Tool {
 		}
 		return simple.Args{"script": script}, nil
 	})
-	simple.Add(set, simple.Spec{Name: "read_job", Full: "read_job", Description: "Only if run_command gave a job_id: wait for that job."},
+	simple.Add(set, simple.Spec{Name: s.jobs.WaitTool, Full: "read_job", Description: "Wait for a command that went on as a job."},
 		func(_ context.Context, args simpleJobArgs) (simple.Args, error) {
 			return simple.Args{"job_id": args.JobID, "until_done": true}, nil
 		})

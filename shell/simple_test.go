@@ -21,7 +21,13 @@ func TestTheSimpleSetNamesTheFolderIfThePolicyAllows(t *testing.T) {
 	dir := servetest.Folder(t, servetest.Files{"a.txt": "", "cache/b": "", ".policy": "security: {enabled: true, allowed_commands: [date]}"})
 	c := servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple")
 	servetest.Contains(t, c.Description("run_command"), `["a.txt","cache/"]`)
-	c.Fail("read_job", args{"job_id": "a.txt"}, "run a command first")
+	c.Fail("wait_for_job", args{"job_id": "a.txt"}, "run a command first")
 	c = servetest.Start(t, server(), "SHELL_WORKING_DIR="+dir, "MCP_TOOLSET=simple", "SHELL_POLICY_FILE="+dir+"/.policy")
 	servetest.Lacks(t, c.Description("run_command"), "a.txt")
+}
+
+func TestAResultNamesTheSimpleToolForItsJob(t *testing.T) {
+	c := servetest.Start(t, server(), "MCP_TOOLSET=simple")
+	servetest.Contains(t, c.OK("run_command", args{"command": "sleep 600 &"}), "as job 1: wait_for_job")
+	c.OK("stop_job", args{"job_id": "1"})
 }

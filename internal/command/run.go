@@ -160,7 +160,7 @@ func (s *Store) handOver(j *job, r Request, shown reading, result *Result) (err 
 	result.Output, result.Note, err = s.unread(j, shown)
 	if shown.need == noInput && result.Screen == "" {
 		result.Success = false // the caller asked for its outcome, which is not known yet
-		result.Note.Addf("It has not finished, and goes on as job %s: read_job waits for the rest, and stop_job ends it.", j.id)
+		result.Note.Addf("It has not finished, and goes on as job %s: %s waits for the rest, and stop_job ends it.", j.id, s.WaitTool)
 		result.Note.Add(j.bufferHint())
 	}
 	if lifetime := r.lifetime(); lifetime > 0 {
@@ -204,7 +204,7 @@ func (s *Store) adoptLeftovers(ctx context.Context, j *job) (note string) {
 	if err := s.admit(ctx, j, nil); err != nil {
 		return fmt.Sprintf("It left a process running, which cannot be read or stopped as a job, because %v.", err)
 	}
-	return fmt.Sprintf("It left a process running, as job %s: read_job gives its output, and stop_job ends it.", j.id)
+	return fmt.Sprintf("It left a process running, as job %s: %s gives its output, and stop_job ends it.", j.id, s.WaitTool)
 }
 
 func adviseOnStart(err error) error {

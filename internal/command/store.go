@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type Options struct {
 	Kind         string
 	KeptSetting  string
 	QuotaSetting string
+	// WaitTool is what a command's result calls read_job, if it is offered under another name.
+	WaitTool string
 	// CheckInput, if set, may refuse to let text be typed. It is given the whole of the line so far.
 	CheckInput func(ctx context.Context, line string) error
 }
@@ -43,6 +46,7 @@ type Store struct {
 
 // NewStore returns an empty Store.
 func NewStore(options Options) *Store {
+	options.WaitTool = cmp.Or(options.WaitTool, "read_job")
 	table := jobs.NewTable(jobs.Options[*job]{
 		MaxRunning: maxRunning,
 		MaxEnded:   maxEnded,
