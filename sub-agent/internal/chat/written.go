@@ -16,10 +16,8 @@ var (
 	// The tags of a result are not among them: a result that the model repeats must never be run.
 	callFrame = regexp.MustCompile(`(?i)^(\s|[,;]|</?(tools?|tool_?calls?|function_?calls?)>|\[(TOOL_CALLS|(END_)?TOOL_REQUEST)\]|` +
 		"<\\|(python_tag|tool_call)\\|>|```\\w*)*")
-	// namedCall matches a name that is given as in a call: in JSON or as Python prints it,
-	// before brackets at a line's start, or after a label such as "Tool call:".
-	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function|type)["']\s*:\s*["']([\w.-]+)["']|` +
-		`^\W{0,3}([\w.-]+)(?:\(| ?\{)|^\W*(?i:(?:tool|function) call)\W+([\w.-]+)`)
+	// namedCall matches a name that is given as in a call: in JSON or as Python prints it, or before brackets at a line's start.
+	namedCall = regexp.MustCompile(`(?m)["'](?:name|tool|function)["']\s*:\s*["']([\w.-]+)["']|^\W{0,3}([\w.-]+)(?:\(| ?\{)`)
 )
 
 // Written is what a reply's text holds of tool calls that the server did not recognise.
