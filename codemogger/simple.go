@@ -38,7 +38,7 @@ func simpleTools(full []tool.Tool) []tool.Tool {
 			}
 			return simple.Args{"name": name}, nil
 		})
-	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List what is in a file that the user has named."},
+	simple.Add(set, simple.Spec{Name: "list_functions", Full: "codemogger_outline", Description: "List the definitions in a named file."},
 		func(_ context.Context, args fileArgs) (simple.Args, error) {
 			return simple.Args{"path": args.Path}, nil
 		})
