@@ -15,13 +15,8 @@ import (
 
 // BenchmarkOverhead reads a small file through the gateway and, as the peer, directly.
 func BenchmarkOverhead(b *testing.B) {
-	bin, a := servetest.BuildAll(
-		b,
-		"gateway",
-		"filesystem",
-	), args{
-		"path": servetest.Folder(b, servetest.Files{"a": "a small file\n"}) + "/a",
-	}
+	bin := servetest.BuildAll(b, "gateway", "filesystem")
+	a := args{"path": servetest.Folder(b, servetest.Files{"a": "a small file\n"}) + "/a"}
 	spawn := func(name string) *servetest.Client {
 		cmd := exec.CommandContext(b.Context(), bin+"/mcp-"+name)
 		cmd.Env = configured(b, "servers: {filesystem: }")
@@ -33,13 +28,8 @@ func BenchmarkOverhead(b *testing.B) {
 
 // BenchmarkCrowd has 200 clients call without a pause for a minute.
 func BenchmarkCrowd(b *testing.B) {
-	bin, a := servetest.BuildAll(
-		b,
-		"gateway",
-		"filesystem",
-	), args{
-		"path": servetest.Folder(b, servetest.Files{"a": "a small file\n"}) + "/a",
-	}
+	bin := servetest.BuildAll(b, "gateway", "filesystem")
+	a := args{"path": servetest.Folder(b, servetest.Files{"a": "a small file\n"}) + "/a"}
 	cmd := exec.CommandContext(b.Context(), bin+"/mcp-gateway", "--http", "0")
 	cmd.Env = configured(b, "servers: {filesystem: }", "MCP_HTTP_TOKEN=the-token")
 	stderr, err := cmd.StderrPipe()

@@ -58,12 +58,3 @@ func AboveWorst[Key comparable](matches []Match[Key]) {
 		matches[i].Score -= worst
 	}
 }
-
-// Keys returns the items alone.
-func Keys[Key comparable](matches []Match[Key]) []Key {
-	keys := make([]Key, len(matches))
-	for i, m := range matches {
-		keys[i] = m.Key
-	}
-	return keys
-}

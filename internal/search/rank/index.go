@@ -22,20 +22,6 @@ type Field struct {
 // Synonyms, longer words and near spellings are further stems of the same Term.
 type Term map[string]float64
 
-// Terms makes a Term of each word, once. The caller chooses the words: words.Split
-// gives all of a query's, and words.Query leaves out the commonest.
-func Terms(query []words.Word) (terms []Term) {
-	var stemmer words.Stemmer
-	seen := map[string]bool{}
-	for _, w := range query {
-		if stem := stemmer.Stem(w); !seen[stem] {
-			seen[stem] = true
-			terms = append(terms, Term{stem: 1})
-		}
-	}
-	return terms
-}
-
 // An Index ranks items in memory. It keeps every word, however common. Once its items
 // have been added, it is safe for concurrent use.
 type Index struct {

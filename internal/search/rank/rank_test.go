@@ -20,7 +20,7 @@ func ExampleIndex() {
 	index.Add(Field{Text: "Kitchen lamp", Weight: 3}, Field{Text: "on", Weight: 1})
 	index.Add(Field{Text: "Kitchen fan", Weight: 3}, Field{Text: "off", Weight: 1})
 
-	terms := Terms(words.Split("lights on")) // words.Query would leave out "on"
+	terms := termsOf(words.Split("lights on")) // words.Query would leave out "on"
 	terms[0]["lamp"] = 0.6
 	for _, hit := range index.Search(terms) {
 		fmt.Println("item", hit.Key, "has", hit.Terms)
@@ -43,7 +43,7 @@ func TestScoresAreThoseOfTheTextbook(t *testing.T) {
 			}
 		}
 		all := float64(len(texts))
-		hits := index.Search(Terms(words.Split("The")))
+		hits := index.Search(termsOf(words.Split("The")))
 		if len(hits) != int(having) {
 			rt.Fatalf("%d hits for %v texts", len(hits), having)
 		}
@@ -61,13 +61,28 @@ func TestScoresAreThoseOfTheTextbook(t *testing.T) {
 func TestFusionFavoursAgreementAndClearWinners(t *testing.T) {
 	byMeaning := Evidence[string]{[]Match[string]{{"c", 0.5}, {"both", 0.4}, {"none", 0}}, 0.5}
 	narrow := Evidence[string]{[]Match[string]{{"a", 10}, {"both", 9}}, 1}
-	servetest.Equal(t, Keys(Fuse(narrow, byMeaning)), []string{"both", "a", "c", "none"})
+	servetest.Equal(t, keysOf(Fuse(narrow, byMeaning)), []string{"both", "a", "c", "none"})
 	wide := Evidence[string]{[]Match[string]{{"a", 10}, {"both", 2}}, 1}
-	servetest.Equal(t, Keys(Fuse(wide, byMeaning)), []string{"a", "both", "c", "none"})
+	servetest.Equal(t, keysOf(Fuse(wide, byMeaning)), []string{"a", "both", "c", "none"})
 }
 
 func TestRankingLinksNoBleve(t *testing.T) {
 	packages, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
 	servetest.Must(t, err)
 	servetest.Lacks(t, string(packages), "blevesearch/bleve")
+}
+
+func termsOf(query []words.Word) (terms []Term) {
+	var stemmer words.Stemmer
+	for _, w := range query {
+		terms = append(terms, Term{stemmer.Stem(w): 1})
+	}
+	return terms
+}
+
+func keysOf(matches []Match[string]) (keys []string) {
+	for _, m := range matches {
+		keys = append(keys, m.Key)
+	}
+	return keys
 }
