@@ -77,9 +77,12 @@ func TestTheRightToolIsInTheTopFive(t *testing.T) {
 	}
 }
 
-func TestTheModelDoesNoHarmWhereThereAreKeywords(t *testing.T) {
-	if topFive(t, catalogue(t), "held-out", meaningOf(t)) < 0.95 {
-		t.Error("that is under 95%")
+func TestTheModelDoesLittleHarmWhereThereAreKeywords(t *testing.T) {
+	const noise = 0.025 // four requests
+	byWords := topFive(t, catalogue(t), "held-out", nil)
+	withModel := topFive(t, catalogue(t), "held-out", meaningOf(t))
+	if withModel < byWords-noise {
+		t.Errorf("the model finds %.2f, and words alone %.2f", withModel, byWords)
 	}
 }
 
